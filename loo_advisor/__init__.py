@@ -1,0 +1,1 @@
+"""A linter and advisor for cross-validation design."""

@@ -1,0 +1,1 @@
+"""The rule engine, the recommendation and its cost."""

@@ -1,0 +1,1 @@
+"""Joins the parts: inputs to designs, designs to reports, reports to results."""

@@ -1,0 +1,1 @@
+"""Frozen records, and what is known about each metric and scheme."""

@@ -1,0 +1,139 @@
+"""The one vocabulary of command-line options, config keys and Python keywords."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
+
+from loo_advisor.core.errors import AdvisorError, did_you_mean
+from loo_advisor.core.metrics import require_metric
+from loo_advisor.core.record import Aggregate, Record, Severity, Task, Unseen
+from loo_advisor.core.schemes import parse_scheme
+
+DEFAULT_BUDGET_SECONDS = 600.0
+_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
+
+
+def _one_or_many(value: object) -> object:
+    return (value,) if isinstance(value, str | int | float) else value
+
+
+def _comma_separated(value: object) -> object:
+    items = _one_or_many(value)
+    if not isinstance(items, list | tuple):
+        return items
+    return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
+
+
+def _as_text(value: object) -> object:
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _seconds(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]*)", value.strip().lower())
+    if not match or match[2] not in _SECONDS:
+        raise ValueError(f"{value!r} is not a length of time such as 90s, 10m or 2h")
+    return float(match[1]) * _SECONDS[match[2]]
+
+
+def _regex_with_capture(pattern: str) -> str:
+    try:
+        captures = re.compile(pattern).groups
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from error
+    if not captures:
+        raise ValueError(f"{pattern!r} needs parentheses around the part that names the entity")
+    return pattern
+
+
+def _known_scheme(text: str) -> str:
+    parse_scheme(text)
+    return text
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_one_or_many)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
+Count = Annotated[int, Field(gt=0, le=10**12)]
+Counts = Annotated[tuple[Count, ...], BeforeValidator(_comma_separated)]
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, allow_inf_nan=False)]
+MetricName = Annotated[str, AfterValidator(lambda name: require_metric(name).name)]
+
+
+class Vocabulary(Record):
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate users' values, keyed with hyphens or underscores. None means "not given"."""
+        given = {key.replace("-", "_"): value for key, value in values.items() if value is not None}
+        try:
+            return cls.model_validate(given)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            key = str(error["loc"][0])
+            if error["type"] == "extra_forbidden":
+                raise AdvisorError(f"Unknown option {key!r}.{did_you_mean(key, cls.model_fields)}") from None
+            cause = error.get("ctx", {}).get("error") or f"{error['msg']}, not {error['input']!r}"
+            raise AdvisorError(f"{key.replace('_', '-')}: {cause}") from None
+
+    def overridden_by(self, other: Self) -> Self:
+        """These values, except where `other` was given its own."""
+        return self.replace(**{key: getattr(other, key) for key in other.model_fields_set})
+
+
+class Options(Vocabulary):
+    """What the user declared. Column names stay as typed (`features` and `drop` may hold commas) until a table is read."""
+
+    target: Text | None = None
+    task: Task | None = None
+    positive: Text | None = None
+    group: Texts = ()
+    group_pattern: Annotated[str, AfterValidator(_regex_with_capture)] | None = None
+    time: Texts = ()
+    horizon: Count | None = None
+    gap: NonNegativeInt = 0
+    unseen: Unseen | None = None
+    features: Texts = ()
+    drop: Texts = ()
+
+    cv: Annotated[str, AfterValidator(_known_scheme)] | None = None
+    repeats: Annotated[int, Field(gt=0, le=10_000)] | None = None
+    aggregate: Aggregate = "per-fold"
+    weight: Literal["group", "row"] | None = None
+    metric: Annotated[tuple[MetricName, ...], BeforeValidator(_comma_separated)] = ()
+    model: Texts = ()
+    param: Texts = ()
+    top_features: Counts = ()
+    candidates: Count | None = None
+    nested: bool = False
+    holdout: bool = False
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    budget: Seconds = DEFAULT_BUDGET_SECONDS
+    fit_seconds: Seconds | None = None
+    measure: bool = False
+
+    n_rows: Count | None = None
+    n_features: Count | None = None
+    n_groups: Count | None = None
+    n_times: Count | None = None
+    class_counts: Counts = ()
+
+    sep: str | None = None
+    encoding: str | None = None
+    sheet: Text | None = None
+    date_format: str | None = None
+    na: Texts = ()
+
+    select: Words = ()
+    extend_select: Words = ()
+    ignore: Words = ()
+    fail_on: Severity = "warning"
+
+    jobs: PositiveInt | Literal[-1] = 1
+    scheduler: str | None = None
+    resume: Annotated[str, BeforeValidator(str)] | None = None
+    engine: Literal["auto", "refit"] = "auto"
+    force: bool = False

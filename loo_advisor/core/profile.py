@@ -1,0 +1,166 @@
+"""The facts about a table that rules need. Saved as JSON, they are safe to commit when the data is not.
+
+Nothing here may hold a cell value, an ID, a class label or a date, and that includes the `evidence` sentences.
+Time is counted in ranks of distinct time points, and classes by their place in `class_counts`.
+"""
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from loo_advisor.core.record import Record, Task
+
+Origin = Literal["declared", "inferred", "possible"]
+"""`inferred` rests on strong evidence and shapes the advice; `possible` is only a question, asked in a note."""
+
+
+class Grouping(Record):
+    """A division of the rows among entities. A row with no value is an entity of its own."""
+
+    column: str
+    pattern: str | None = None
+    """A regular expression whose first capture extracts the entity from the column."""
+    origin: Origin
+    evidence: str = ""
+    """A phrase such as "18 values, 10 rows each, stored in runs"."""
+    count: PositiveInt
+    smallest: PositiveInt
+    largest: PositiveInt
+    repeated_rows: NonNegativeInt
+    """Rows whose entity has another row."""
+    per_class: tuple[PositiveInt, ...] = ()
+    """How many entities hold each class."""
+    lacking_a_class: NonNegativeInt = 0
+    constant_target: NonNegativeInt = 0
+    """Entities with a single target value, those with one row included."""
+    keeps_whole: tuple[str, ...] = ()
+    """The other groupings (by `column`) none of whose entities straddles two of these."""
+
+
+class TimeAxis(Record):
+    columns: tuple[str, ...]
+    """The coarsest first: year, month, day."""
+    origin: Origin
+    evidence: str = ""
+    points: PositiveInt
+    smallest: PositiveInt
+    """The fewest rows at one time point."""
+    largest: PositiveInt
+    in_order: bool = False
+    """The rows are stored from earliest to latest."""
+    shared_calendar: bool = False
+    """The main grouping's entities are observed on one regular calendar, like stores by week."""
+    all_classes_after: NonNegativeInt = 0
+    """How many leading time points it takes to have seen every class."""
+    class_gaps: tuple[tuple[int, int], ...] = ()
+    """The longest stretches (start, stop) of time points after the first window in which some class never occurs."""
+
+
+DUPLICATE_SETS = "(duplicate rows)"
+"""The `column` of the grouping that puts copies of a row together."""
+
+
+class Duplicates(Record):
+    sets: Grouping
+    """Its origin is `inferred` where the copies are too detailed to be coincidence."""
+    copies: PositiveInt
+    """Rows that repeat an earlier one."""
+    exact: bool = True
+
+
+class RowOrder(Record):
+    """With no time column, neighbouring rows depend on each other."""
+
+    correlation: float
+
+
+class LeftOut(Record):
+    """A column that is not among the inputs although the user did not drop it."""
+
+    column: str
+    reason: str
+    """A phrase such as "row number" or "identifier"."""
+
+
+class Identifier(Record):
+    """An identifier that is among the inputs."""
+
+    column: str
+    of: Literal["row", "group"]
+    declared: bool = False
+    """It is the column that the user named as the group."""
+
+
+class TargetFormula(Record):
+    """Inputs that give the target away."""
+
+    columns: tuple[str, ...]
+    formula: str
+    """A phrase that completes "the target is ...", such as "a copy of x" or "a / b"."""
+
+
+class TargetLag(Record):
+    """An input that holds the target of `steps` time points earlier."""
+
+    column: str
+    steps: PositiveInt
+
+
+class MissingCode(Record):
+    column: str
+    rows: PositiveInt
+    code: float | None = None
+    """The one cell value in a profile; it is removed before saving."""
+
+
+class Profile(Record):
+    target: str | None = None
+    task: Task | None = None
+    rows: PositiveInt
+    """Rows with a target."""
+    rows_without_target: NonNegativeInt = 0
+    class_counts: tuple[PositiveInt, ...] = ()
+    """Rows in each class, the largest first."""
+
+    features: tuple[str, ...] = ()
+    width: NonNegativeInt | None = None
+    """How many numbers a model sees for a row once categories are encoded."""
+    plain_inputs: bool = True
+    """Every input is a number and none is missing."""
+    left_out: tuple[LeftOut, ...] = ()
+
+    groups: tuple[Grouping, ...] = ()
+    """The main one first, and `possible` ones last."""
+    linked: Grouping | None = None
+    """Where the main grouping would split another declared one, or sets of duplicates: the joined entities."""
+    time: TimeAxis | None = None
+    duplicates: Duplicates | None = None
+    row_order: RowOrder | None = None
+
+    identifiers: tuple[Identifier, ...] = ()
+    target_formulas: tuple[TargetFormula, ...] = ()
+    target_lags: tuple[TargetLag, ...] = ()
+    missing_codes: tuple[MissingCode, ...] = ()
+
+    inspected: bool = True
+    """False for bare counts: no values were seen, so the lack of a fact proves nothing."""
+
+    @property
+    def entities(self) -> tuple[Grouping, ...]:
+        """The groupings that the advice rests on."""
+        return tuple(grouping for grouping in self.groups if grouping.origin != "possible")
+
+    @property
+    def calendar(self) -> TimeAxis | None:
+        """The time axis, if the advice rests on it."""
+        return self.time if self.time and self.time.origin != "possible" else None
+
+    @property
+    def copies(self) -> Grouping | None:
+        """The sets of duplicates, if they are beyond chance."""
+        return self.duplicates.sets if self.duplicates and self.duplicates.sets.origin != "possible" else None
+
+    @property
+    def unit(self) -> Grouping | None:
+        """What group schemes hold out."""
+        return self.linked or next(iter(self.entities), self.copies)

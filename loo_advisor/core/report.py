@@ -1,0 +1,103 @@
+"""What a check concludes."""
+
+from typing import Any, get_args
+
+from loo_advisor.core.design import Design
+from loo_advisor.core.record import Location, Record, Severity, Unseen
+
+JSON_SCHEMA_VERSION = 1
+
+
+class Related(Record):
+    label: str
+    location: Location
+
+
+class Finding(Record):
+    code: str
+    name: str
+    severity: Severity
+    message: str
+    """Evidence from the user's own data, then the consequence."""
+    fix: str
+    """One thing to do."""
+    columns: tuple[str, ...] = ()
+    location: Location
+    related: tuple[Related, ...] = ()
+
+    def reaches(self, severity: Severity) -> bool:
+        return get_args(Severity).index(self.severity) <= get_args(Severity).index(severity)
+
+
+class Unchecked(Record):
+    code: str
+    reason: str
+
+
+class Cost(Record):
+    splits: int | None = None
+    fits: int | None = None
+    """Without the final fit."""
+    seconds: float | None = None
+
+
+class Recommendation(Record):
+    scheme: str
+    k: int | None = None
+    repeats: int = 1
+    inner_folds: int | None = None
+    title: str
+    splits: int
+    fits: int
+    seconds: float | None = None
+    reason: str
+    assumption: str
+    economies: tuple[str, ...] = ()
+    """The steps taken down the budget ladder."""
+    options: str
+    """The command-line options that select it."""
+    code: str
+
+
+class Verdict(Record):
+    design: Design
+    unseen: Unseen | None
+    cost: Cost
+    findings: tuple[Finding, ...]
+    passed: tuple[str, ...]
+    not_checked: tuple[Unchecked, ...]
+    recommendation: Recommendation | None = None
+    refusal: str | None = None
+    """Why there is no recommendation for this data."""
+    notices: tuple[str, ...] = ()
+    """What reading the input decided or noticed, such as a skipped title or a stale profile."""
+
+    def fails(self) -> bool:
+        return any(finding.reaches(self.design.options.fail_on) for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "source": self.design.location.path,
+            "dataset": self._dataset(),
+            "plan": {"scheme": self.design.plan.scheme, **self.cost.model_dump(mode="json")},
+            "findings": [finding.model_dump(mode="json") for finding in self.findings],
+            "passed": list(self.passed),
+            "not_checked": [entry.model_dump(mode="json") for entry in self.not_checked],
+            "recommendation": self.recommendation and self.recommendation.model_dump(mode="json"),
+            "refusal": self.refusal,
+            "notices": list(self.notices),
+        }
+
+    def _dataset(self) -> dict[str, Any] | None:
+        if not (data := self.design.data):
+            return None
+        time = data.calendar
+        return {
+            **data.model_dump(mode="json", include={"rows", "rows_without_target", "target", "task", "left_out"}),
+            "features": list(data.features) if data.inspected else None,
+            "groups": [group.model_dump(include={"column", "count", "origin", "pattern"}) for group in data.entities],
+            "time": [{"column": name, "count": time.points, "origin": time.origin} for name in time.columns]
+            if time
+            else [],
+            "unseen": self.unseen,
+        }

@@ -1,0 +1,1 @@
+"""Draws folds, fits models and scores their held-out predictions."""

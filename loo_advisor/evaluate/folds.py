@@ -1,0 +1,69 @@
+"""One round of folds, held in memory linear in the rows. Within a round no row is tested twice."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+UNTESTED = -1
+
+
+class Folds(ABC):
+    fold_of_row: Rows
+    """The fold that tests each row, from 0 with none empty, or UNTESTED."""
+
+    @abstractmethod
+    def train(self, fold: int) -> Rows: ...
+
+    def test(self, fold: int) -> Rows:
+        order, edges = self.by_fold
+        return order[edges[fold] : edges[fold + 1]]
+
+    @cached_property
+    def by_fold(self) -> tuple[Rows, Rows]:
+        """The rows sorted by fold, and where each fold starts and ends among them."""
+        order = np.argsort(self.fold_of_row, kind="stable")
+        return order, np.searchsorted(self.fold_of_row[order], np.arange(self.fold_of_row.max() + 2))
+
+    def __len__(self) -> int:
+        return len(self.by_fold[1]) - 1
+
+    def __iter__(self) -> Iterator[tuple[Rows, Rows]]:
+        return ((self.train(fold), self.test(fold)) for fold in range(len(self)))
+
+
+@dataclass(eq=False)
+class Partition(Folds):
+    """Each fold trains on all the other rows: leave-one-out, k-fold, group folds, a holdout."""
+
+    fold_of_row: Rows
+
+    def train(self, fold: int) -> Rows:
+        return np.flatnonzero(self.fold_of_row != fold)
+
+
+@dataclass(eq=False)
+class Forward(Folds):
+    """Each fold trains on the rows whose `time` is below its `train_stop`, which never falls from fold to fold."""
+
+    fold_of_row: Rows
+    time: Rows
+    train_stop: Rows
+
+    def train(self, fold: int) -> Rows:
+        return np.flatnonzero(self.time < self.train_stop[fold])
+
+
+@dataclass(eq=False)
+class Listed(Folds):
+    """Training rows that follow no rule."""
+
+    fold_of_row: Rows
+    trains: Sequence[Rows]
+
+    def train(self, fold: int) -> Rows:
+        return self.trains[fold]

@@ -1,0 +1,1 @@
+"""Reports and results as text, SARIF, GitHub annotations and HTML."""

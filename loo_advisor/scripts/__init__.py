@@ -1,0 +1,1 @@
+"""Turns scripts and notebooks into designs, without running them."""

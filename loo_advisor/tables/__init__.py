@@ -1,0 +1,1 @@
+"""Reads a table and reduces it to a profile."""
