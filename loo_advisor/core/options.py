@@ -84,7 +84,7 @@ class Vocabulary(Record):
 
 
 class Options(Vocabulary):
-    """What the user declared. Column names stay as typed (`features` and `drop` may hold commas) until a table is read."""
+    """What the user declared. Column names stay as typed, commas included, until a table is read."""
 
     target: Text | None = None
     task: Task | None = None
