@@ -46,6 +46,8 @@ class TimeAxis(Record):
     smallest: PositiveInt
     """The fewest rows at one time point."""
     largest: PositiveInt
+    undated: NonNegativeInt = 0
+    """Rows with no time. Splits by time neither train nor test on them."""
     in_order: bool = False
     """The rows are stored from earliest to latest."""
     shared_calendar: bool = False
@@ -89,6 +91,8 @@ class Identifier(Record):
     of: Literal["row", "group"]
     declared: bool = False
     """It is the column that the user named as the group."""
+    certain: bool = True
+    """False for a count from 0 or 1 that could also be a real input."""
 
 
 class TargetFormula(Record):

@@ -8,9 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loo_advisor.core.profile import Profile
-
-Codes = NDArray[np.intp]
-"""One code a row, from 0 with none unused."""
+from loo_advisor.tables.codes import Codes
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,8 @@ class Dataset:
     groupings: dict[str, Codes]
     """By `Grouping.column`, for every grouping in the profile: `groups`, `linked` and `duplicates.sets`."""
     time: Codes | None
-    """The rank of each row's time point, if the profile has a time axis."""
+    """The rank of each row's time point, if the profile has a time axis. Undated rows have rank `points`."""
     fold_column: Codes | None
     """With `--cv column:COL`, each row's fold; as in PredefinedSplit, -1 is never tested."""
     notices: tuple[str, ...] = ()
+    """The table's own, then those about its roles."""

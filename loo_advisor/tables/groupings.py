@@ -1,0 +1,148 @@
+"""From the entity behind each row to the facts about a grouping."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.profile import DUPLICATE_SETS, Grouping, Origin
+from loo_advisor.core.words import counted, listed
+from loo_advisor.tables.codes import (
+    MISSING,
+    Codes,
+    connected,
+    encode,
+    levels,
+    missing_apart,
+    nested_in,
+    one_row_each,
+    pair,
+    sizes,
+    varies_within,
+)
+from loo_advisor.tables.survey import Survey
+from loo_advisor.tables.target import Target
+
+MOST_UNLABELLED = 0.25
+"""Past this share of rows, IDs were more likely written once for each block of rows than lost one by one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entities:
+    column: str
+    origin: Origin
+    codes: Codes
+    """A row with no value has a code of its own."""
+    signs: tuple[str, ...] = ()
+    """Why it was inferred, as phrases."""
+    pattern: str | None = None
+    unlabelled: int = 0
+
+    @classmethod
+    def of(
+        cls, column: str, origin: Origin, codes: Codes, signs: Sequence[str] = (), pattern: str | None = None
+    ) -> "Entities":
+        return cls(column, origin, missing_apart(codes), tuple(signs), pattern, int((codes == MISSING).sum()))
+
+    def as_question(self) -> "Entities":
+        return replace(self, origin="possible")
+
+
+def declared_entities(survey: Survey, columns: Sequence[str], pattern: str | None) -> list[Entities]:
+    patterned = _patterned_column(survey, columns, pattern) if pattern else None
+    found = []
+    for name in columns or filter(None, [patterned]):
+        if pattern and name == patterned:
+            entities = Entities.of(name, "declared", _extract(survey.frame[name], pattern), pattern=pattern)
+        else:
+            entities = Entities.of(name, "declared", survey.codes(name))
+        if entities.unlabelled > MOST_UNLABELLED * survey.rows:
+            raise AdvisorError(
+                f"The group column {name!r} is empty in {entities.unlabelled:,} of {survey.rows:,} rows, which could "
+                "belong to any group. Fill it in on every row; give a row that stands alone an ID of its own."
+            )
+        found.append(entities)
+    return found
+
+
+def captures(values: "pd.Series[Any] | pd.Index[Any]", pattern: str) -> list[str | None]:
+    search = re.compile(pattern).search
+    # A column of whole numbers turns into floats when one is missing.
+    texts = (str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values.tolist())
+    return [match[1] if (match := search(text)) else None for text in texts]
+
+
+def _extract(column: "pd.Series[Any]", pattern: str) -> Codes:
+    codes, values = pd.factorize(column)
+    parts = captures(values, pattern)
+    if None in parts:
+        raise AdvisorError(
+            f"The group pattern {pattern} captures nothing in {parts.count(None):,} of the {len(parts):,} values of "
+            f"{column.name!r}, such as {str(values[parts.index(None)])!r}. Give a pattern that fits them all."
+        )
+    return np.append(encode(np.array(parts, dtype=object)), MISSING)[codes]
+
+
+def _patterned_column(survey: Survey, columns: Sequence[str], pattern: str) -> str:
+    """The first declared column that the pattern fits or, with none declared, the one text column that it fits."""
+    candidates = columns or survey.of_kind("text")
+    fitting = [
+        name
+        for name in candidates
+        if survey.present[name] and None not in captures(survey.sample[name].dropna(), pattern)
+    ]
+    if columns or len(fitting) == 1:
+        return (fitting or columns)[0]
+    what = f"fits several columns ({listed(fitting)})" if fitting else "fits every value of no text column"
+    raise AdvisorError(f"The group pattern {pattern} {what}. Name the column with --group.")
+
+
+def link(held: Sequence[Entities], copies: Entities | None) -> Entities | None:
+    """The joined entities, where holding out the main ones would split other declared ones or sets of duplicates."""
+    if not held:
+        return None
+    main = held[0]
+    joined = [main, *(other for other in held[1:] if other.origin == "declared")]
+    codes = reduce(connected, (entities.codes for entities in joined))
+    if copies and copies.origin != "possible":
+        with_copies = connected(codes, copies.codes)
+        if levels(codes) / 2 <= levels(with_copies) < levels(codes) and levels(with_copies) > 1:
+            joined, codes = [*joined, copies], with_copies
+    if levels(codes) == levels(main.codes):
+        return None
+    name = " + ".join("duplicate rows" if part.column == DUPLICATE_SETS else part.column for part in joined)
+    return Entities(name, main.origin, codes)
+
+
+def describe_grouping(entities: Entities, others: Sequence[Entities], target: Target | None) -> Grouping:
+    codes, rows = entities.codes, sizes(entities.codes)
+    smallest, largest = int(rows.min()), int(rows.max())
+    each = counted(largest, "row") if smallest == largest else f"{smallest:,} to {largest:,} rows"
+    extent = f"{counted(len(rows), 'set' if entities.column == DUPLICATE_SETS else 'value')}, {each} each"
+    grouping = Grouping(
+        column=entities.column,
+        pattern=entities.pattern,
+        origin=entities.origin,
+        evidence=", ".join((extent, *entities.signs)),
+        count=len(rows),
+        smallest=smallest,
+        largest=largest,
+        repeated_rows=int(rows[rows > 1].sum()),
+        keeps_whole=tuple(other.column for other in others if other is not entities and nested_in(other.codes, codes)),
+    )
+    if target is None:
+        return grouping
+    outcome = target.y if target.classes is None else target.classes
+    grouping = grouping.replace(constant_target=int((~varies_within(codes, outcome)).sum()))
+    if target.classes is None:
+        return grouping
+    cells = one_row_each(pair(codes, target.classes))
+    return grouping.replace(
+        per_class=tuple(sizes(target.classes[cells]).tolist()),
+        lacking_a_class=int((sizes(codes[cells]) < levels(target.classes)).sum()),
+    )

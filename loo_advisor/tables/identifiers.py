@@ -1,0 +1,59 @@
+"""Columns that name each row instead of describing it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loo_advisor.tables.names import names_a_row, names_an_entity, names_an_id
+from loo_advisor.tables.survey import Survey, as_floats
+
+NEARLY_UNIQUE = 0.9
+"""The share of distinct values from which a label cannot teach a model anything about new rows."""
+FEWEST_UNNAMED_ROWS = 30
+"""A shorter count from 0 or 1 is as likely to be a dose or a step as a row number."""
+FEWEST_WORDS_OF_PROSE = 3
+
+
+@dataclass(frozen=True)
+class RowLabel:
+    reason: str
+    certain: bool = True
+
+
+def row_labels(survey: Survey, columns: list[str]) -> dict[str, RowLabel]:
+    unique = (name for name in columns if survey.distinct[name] >= max(NEARLY_UNIQUE * survey.present[name], 3))
+    found = {name: _row_label(survey, name, alone=len(columns) == 1) for name in unique}
+    return {name: label for name, label in found.items() if label}
+
+
+def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
+    if survey.kinds[name] == "text":
+        return RowLabel("identifier") if _is_unique(survey, name) and not is_prose(survey, name) else None
+    if name not in survey.whole:
+        return None
+    if names_a_row(name):
+        return RowLabel("row number")
+    if names_an_entity(name):
+        return RowLabel("identifier") if names_an_id(name) or counts_rows(survey, name) else None
+    leads = name == next(iter(survey.kinds)) and not alone
+    if leads and survey.rows >= FEWEST_UNNAMED_ROWS and counts_rows(survey, name):
+        return RowLabel("row number", certain=False)
+    return None
+
+
+def _is_unique(survey: Survey, name: str) -> bool:
+    """Over all rows: a category with many levels can be nearly unique in a sample."""
+    column = survey.frame[name]
+    return bool(column.nunique() >= NEARLY_UNIQUE * column.count())
+
+
+def counts_rows(survey: Survey, name: str) -> bool:
+    """It rises from 0 or 1 in steps of one, but for a few rows that were filtered out."""
+    values = as_floats(survey.frame[name])
+    steps = np.diff(values)
+    return bool(values[0] in (0, 1) and (steps > 0).all() and (steps == 1).mean() >= NEARLY_UNIQUE)
+
+
+def is_prose(survey: Survey, name: str) -> bool:
+    spaces = survey.sample[name].dropna().head(200).astype(str).str.strip().str.count(r"\s+")
+    return bool(spaces.median() + 1 >= FEWEST_WORDS_OF_PROSE) and not names_an_id(name)

@@ -1,0 +1,126 @@
+"""The target: which rows have one, which task it sets, and whether it can be scored."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.record import Task
+from loo_advisor.tables.codes import Codes, Floats, encode, levels, sizes
+from loo_advisor.tables.names import mentions
+from loo_advisor.tables.survey import Survey, as_floats
+
+MOST_CODED_CLASSES = 30
+"""A number with more values than this is taken for a quantity unless the user says otherwise."""
+FEWEST_ROWS_PER_CODE = 5
+"""With fewer rows a value on average, the shape of the counts says nothing."""
+CLEAR_DIP = 4.0
+"""Standard deviations by which a count must fall below counts on both sides of it."""
+CLEAR_EFFECT = 10.0
+"""The F ratio from which an input plainly depends on the target."""
+
+_CLASS_WORDS = frozenset({"class", "label", "type", "category", "species", "kind", "digit", "diagnosis", "status"})
+_QUANTITY_WORDS = frozenset({"score", "rating", "count", "n", "num", "number", "total", "amount", "age", "days"})
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    task: Task
+    y: NDArray[Any]
+    classes: Codes | None = None
+    """Each row's class, the largest being 0."""
+    notices: tuple[str, ...] = ()
+
+
+def settle_target(survey: Survey, name: str, task: Task | None) -> Target:
+    column, kind = survey.frame[name], survey.kinds[name]
+    if kind == "datetime":
+        raise AdvisorError(f"The target {name!r} holds dates. Turn it into a number, such as days from a start.")
+    if kind == "number" and np.isinf(as_floats(column)).any():
+        raise AdvisorError(f"The target {name!r} holds infinite values. Correct them, or mark them with --na inf.")
+    if (column == column.iloc[0]).all():
+        what = (
+            "is constant" if (task or ("regression" if kind == "number" else "")) == "regression" else "has one class"
+        )
+        raise AdvisorError(f"The target {name!r} {what}: all rows hold the same value, so there is nothing to predict.")
+
+    notices: tuple[str, ...] = ()
+    if task is None:
+        task, notices = _task_from_values(survey, name)
+    if task == "classification":
+        return Target(name, task, column.to_numpy(), _classes(survey, name), notices)
+    if kind == "text":
+        raise AdvisorError(
+            f"The target {name!r} holds text, and regression needs numbers. "
+            "Use --task classification with a metric and model to match, or mark stray text as missing with --na."
+        )
+    return Target(name, task, as_floats(column), notices=notices)
+
+
+def _classes(survey: Survey, name: str) -> Codes:
+    codes = survey.codes(name)
+    count = levels(codes)
+    fractional = survey.kinds[name] == "number" and name not in survey.whole
+    if fractional and count > 2 and (count > MOST_CODED_CLASSES or 2 * count > survey.rows):
+        raise AdvisorError(
+            f"The target {name!r} is continuous ({count:,} different numbers), and classification needs classes. "
+            "Use --task regression with a metric and model to match."
+        )
+    if count == survey.rows > 2:
+        raise AdvisorError(
+            f"Every row has its own value of the target {name!r}, so no class can be learned and tested."
+        )
+    largest_first = np.argsort(-sizes(codes), kind="stable")
+    return np.argsort(largest_first)[codes]
+
+
+def _task_from_values(survey: Survey, name: str) -> tuple[Task, tuple[str, ...]]:
+    if survey.kinds[name] == "text":
+        return "classification", ()
+    if survey.distinct[name] > MOST_CODED_CLASSES:
+        return "regression", ()
+    counts = survey.frame[name].value_counts().sort_index()
+    if len(counts) == 2:
+        return "classification", ()
+    if name not in survey.whole or survey.rows < FEWEST_ROWS_PER_CODE * len(counts):
+        return "regression", ()
+    opening = f"{name} holds {len(counts)} whole numbers, taken as"
+    if _holds_class_codes(survey, name, counts):
+        return "classification", (f"{opening} classes. If they are amounts, give --task regression.",)
+    return "regression", (f"{opening} amounts. If they are classes, give --task classification.",)
+
+
+def _holds_class_codes(survey: Survey, name: str, counts: "pd.Series[int]") -> bool:
+    """Counts and ratings pile up around one value and move the inputs in one direction. Class codes need not."""
+    if mentions(name, _CLASS_WORDS) or mentions(name, _QUANTITY_WORDS):
+        return mentions(name, _CLASS_WORDS)
+    values, rows = counts.index.to_numpy(dtype=float), as_floats(counts)
+    if values[0] not in (0, 1) or (np.diff(values) != 1).any():
+        return False
+    return bool(rows.min() == rows.max()) or _has_a_dip(rows) or _order_means_nothing(survey, name)
+
+
+def _has_a_dip(counts: Floats) -> bool:
+    """Inner values only: ratings and capped counts pile up at the ends of their scale."""
+    inner = counts[1:-1]
+    lower_peak = np.minimum(np.maximum.accumulate(inner), np.maximum.accumulate(inner[::-1])[::-1])
+    return bool(((lower_peak - inner) / np.sqrt(lower_peak + inner) > CLEAR_DIP).any())
+
+
+def _order_means_nothing(survey: Survey, name: str) -> bool:
+    """Whether a straight line misses over half of the differences between the values' mean inputs."""
+    y = survey.matrix[survey.place[name]]
+    inputs = np.delete(survey.matrix, survey.place[name], axis=0)
+    inputs = inputs[~np.isnan(inputs).any(axis=1)]
+    inputs = inputs[inputs.std(axis=1) > 0]
+    inputs = (inputs - inputs.mean(axis=1, keepdims=True)) / inputs.std(axis=1, keepdims=True)
+    codes = encode(y)
+    members = codes[:, None] == np.arange(levels(codes))
+    between = ((inputs @ members) ** 2 / sizes(codes)).sum(axis=1)
+    linear = (inputs @ (y - y.mean())) ** 2 / ((y - y.mean()) ** 2).sum()
+    clear = between > CLEAR_EFFECT * (levels(codes) - 1) * (1 - between / len(y))
+    return bool(linear[clear].sum() < between[clear].sum() / 2)
