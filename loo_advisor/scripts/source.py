@@ -1,0 +1,98 @@
+"""Scripts and notebooks as syntax trees."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.record import Location
+from loo_advisor.scripts.magics import without_magics
+
+MOST_CODE = 2_000_000
+"""Characters of code in one file: ten times scikit-learn's longest module. A syntax tree is 100 times its text."""
+MOST_NOTEBOOK_BYTES = 200_000_000
+"""Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
+
+
+class Cell(NamedTuple):
+    """A notebook's code cell, counted from 1 among all its cells, or a whole script (with no number)."""
+
+    number: int | None
+    text: str
+    tree: ast.Module
+
+
+def read_cells(path: Path) -> list[Cell]:
+    is_notebook = path.suffix.lower() == ".ipynb"
+    content = _read(path, MOST_NOTEBOOK_BYTES if is_notebook else MOST_CODE)
+    if not is_notebook:
+        return [_parse(path, None, _decode(path, content))]
+    texts = list(_code_cells(path, content))
+    if sum(len(text) for _, text in texts) > MOST_CODE:
+        raise _too_large(path, f"{MOST_CODE:,} characters of code")
+    return [_parse_cell(path, number, text) for number, text in texts]
+
+
+def _read(path: Path, most_bytes: int) -> bytes:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise _too_large(path, f"{most_bytes:,} bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise AdvisorError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def _too_large(path: Path, limit: str) -> AdvisorError:
+    return AdvisorError(f"{path}: too large to check (over {limit}). Split it, or add it to `exclude`.")
+
+
+def _decode(path: Path, content: bytes) -> str:
+    try:
+        return decode_source(content)
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise AdvisorError(f"{path}: Python could not decode this file ({error}). Save it as UTF-8.") from error
+
+
+def _code_cells(path: Path, content: bytes) -> Iterator[tuple[int, str]]:
+    try:
+        notebook = json.loads(content)
+        if not _is_python(notebook.get("metadata", {})):
+            return
+        for number, cell in enumerate(notebook["cells"], 1):
+            if cell["cell_type"] == "code":
+                yield number, re.sub(r"\r\n?", "\n", "".join(cell["source"]))
+    except (ValueError, RecursionError) as error:
+        raise AdvisorError(f"{path}: this notebook is not valid JSON ({error}). Repair or restore it.") from error
+    except (AttributeError, KeyError, TypeError) as error:
+        raise AdvisorError(f"{path}: not a notebook in format 4. Open it in Jupyter and save it again.") from error
+
+
+def _is_python(metadata: dict[str, Any]) -> bool:
+    language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
+    return "python" in str(language or "python").lower()
+
+
+def _parse_cell(path: Path, number: int, text: str) -> Cell:
+    try:
+        return _parse(path, number, text)
+    except AdvisorError:  # only now, so that valid Python is never mistaken for a magic
+        return _parse(path, number, without_magics(text))
+
+
+def _parse(path: Path, number: int | None, text: str) -> Cell:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as invalid escapes: not ours to report
+            return Cell(number, text, ast.parse(text))
+    except SyntaxError as error:
+        line, cause = error.lineno, error.msg
+    except ValueError as error:
+        line, cause = None, str(error)
+    except (RecursionError, MemoryError):
+        line, cause = None, "nested too deeply"
+    place = Location(path=str(path), cell=number, line=line)
+    raise AdvisorError(f"{place}: does not parse as Python: {cause}. Correct it, or add the file to `exclude`.")
