@@ -1,6 +1,7 @@
 """Finds the column that a user means by a name."""
 
 from collections.abc import Collection, Iterable
+from unicodedata import normalize
 
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.words import listed
@@ -18,12 +19,17 @@ def resolve_columns(names: Iterable[str], columns: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(known.resolve(name) for entry in entries for name in entry))
 
 
+def is_named(column: str, names: Iterable[str]) -> bool:
+    """Whether `resolve_columns` could take one of `names` for this column."""
+    return any(_loose(column) in map(_loose, [name, *_split(name)]) for name in names)
+
+
 def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return normalize("NFC", " ".join(name.split())).casefold()
 
 
 class _Columns:

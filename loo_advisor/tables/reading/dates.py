@@ -1,0 +1,138 @@
+"""Calendar days and periods in text, without their time of day."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Order = Literal["dmy", "mdy", "ymd"]
+Days = NDArray[np.datetime64]
+
+_MONTH_NAMES = (
+    "jan january januar janvier janv enero ene",
+    "feb february februar février févr febrero",
+    "mar march märz mär mrz mars marzo",
+    "apr april avril avr abril abr",
+    "may mai mayo",
+    "jun june juni juin junio",
+    "jul july juli juillet juil julio",
+    "aug august août agosto ago",
+    "sep sept september septembre septiembre",
+    "oct october okt oktober octobre octubre",
+    "nov november novembre noviembre",
+    "dec december dez dezember décembre déc diciembre dic",
+)
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|[月日]$")
+_NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. |[年月])(\d\d?)(?:\2|月)(\d{1,4})\.?")
+_MONTH_NAME = re.compile(r"(?:(\d{1,4})[-/. ]*)?([^\W\d_]{3,10})[-/., ]*(?:(\d{1,4})[-/., ]+)?(\d{1,4})?")
+_YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
+_PERIODS = (
+    re.compile(rf"{_YEAR}[-/ :_.]?(?P<unit>[qhmw])(?P<number>\d\d?)(?:-(?P<weekday>[1-7]))?"),
+    re.compile(rf"(?P<unit>[qhw])(?P<number>\d\d?)[-/ _]{_YEAR}"),
+    re.compile(rf"(?P<number>[1-4])(?P<unit>q) ?{_YEAR}"),
+    re.compile(rf"{_YEAR}(?P<unit>[-/年])(?P<number>\d\d?)"),
+    re.compile(rf"(?P<number>\d\d?)(?P<unit>[-/]){_YEAR}"),
+)
+_SEASON = re.compile(rf"{_YEAR}[-/–](?:\d\d)?(?P<next>\d\d)")
+_MONTHS_IN = {"q": 3, "h": 6}
+_LATEST_SHORT_YEAR = 2050
+
+
+@dataclass(frozen=True)
+class _Written:
+    year: str
+    month: int
+    day: int
+
+
+def read_days(texts: Sequence[str], order: Order) -> Days:
+    """The first day of what each text names, or NaT. `order` applies to dates in digits that do not start with a year."""
+    texts = [_FILLER.sub("", text.lower()).strip(" ,") for text in texts]
+    if seasons := _seasons(texts):
+        written: list[_Written | None] = list(seasons)
+    else:
+        written = [_numeric(text, order) or _with_month_name(text) or _period(text) for text in texts]
+    centuries = _full_years({int(entry.year) for entry in written if entry and len(entry.year) == 2})
+    return np.array([entry and _day(entry, centuries) for entry in written], "datetime64[D]")
+
+
+def conventional_orders(texts: Iterable[str]) -> tuple[Order, ...]:
+    """The orders in which people write dates that look like these, the likeliest first."""
+    matches = [match for text in texts if (match := _NUMERIC.search(text)) and len(match[1]) <= 2]
+    if not matches:
+        return ("ymd",)
+    orders: tuple[Order, ...] = ("dmy",) if all("." in match[2] for match in matches) else ("mdy", "dmy")
+    if any(len(match[4]) > 2 for match in matches):
+        return orders
+    # Days take more values than years do, so 21-03-01 to 21-03-31 may well start with the year.
+    year_may_lead = len({match[1] for match in matches}) < len({match[4] for match in matches})
+    return ("ymd", *orders) if year_may_lead else orders
+
+
+def _numeric(text: str, order: Order) -> _Written | None:
+    if not (match := _NUMERIC.fullmatch(text)):
+        return None
+    first, _, second, third = match.groups()
+    parts = dict(zip("ymd" if len(first) == 4 else order, (first, second, third), strict=True))
+    return _Written(parts["y"], int(parts["m"]), int(parts["d"]))
+
+
+def _with_month_name(text: str) -> _Written | None:
+    if not (match := _MONTH_NAME.fullmatch(text)) or not (month := _MONTHS.get(match[2])):
+        return None
+    match [number for number in (match[1], match[3], match[4]) if number]:
+        case [year, day] if len(year) == 4:
+            return _Written(year, month, int(day))
+        case [day, year]:
+            return _Written(year, month, int(day))
+        case [year] if len(year) == 4 or text.endswith(f"-{year}"):  # Jan-20 is how spreadsheets show a month
+            return _Written(year, month, 1)
+    return None
+
+
+def _period(text: str) -> _Written | None:
+    if not (match := next(filter(None, (pattern.fullmatch(text) for pattern in _PERIODS)), None)):
+        return None
+    year, unit, number = match["year"], match["unit"], int(match["number"])
+    if unit != "w":
+        return _Written(year, (number - 1) * _MONTHS_IN.get(unit, 1) + 1, 1)
+    try:
+        day = date.fromisocalendar(int(year), number, int(match.groupdict().get("weekday") or 1))
+    except ValueError:
+        return None
+    return _Written(str(day.year), day.month, day.day)
+
+
+def _seasons(texts: Sequence[str]) -> list[_Written]:
+    """Years written as 2011-12. One alone would be a month."""
+    matches = [match for text in texts if (match := _SEASON.fullmatch(text))]
+    if len(matches) == len(texts) > 1 and all(
+        int(match["next"]) == (int(match["year"]) + 1) % 100 for match in matches
+    ):
+        return [_Written(match["year"], 1, 1) for match in matches]
+    return []
+
+
+def _full_years(short_years: set[int]) -> dict[int, int]:
+    """Cuts the century at the widest gap, so that no fixed pivot falls inside a series."""
+    if not short_years:
+        return {}
+    years = sorted(short_years)
+    _, last = max(((after - year) % 100, year) for year, after in zip(years, years[1:] + years[:1], strict=True))
+    latest = _LATEST_SHORT_YEAR - (_LATEST_SHORT_YEAR - last) % 100
+    return {year: latest - (last - year) % 100 for year in years}
+
+
+def _day(written: _Written, centuries: dict[int, int]) -> date | None:
+    if len(written.year) not in (2, 4):
+        return None
+    year = int(written.year)
+    try:
+        return date(centuries[year] if len(written.year) == 2 else year, written.month, written.day)
+    except ValueError:
+        return None

@@ -1,0 +1,153 @@
+"""Finds the column names among the first rows of a file or sheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.words import counted
+from loo_advisor.tables.reading.cells import PLACEHOLDERS, is_figure, is_word, quoted
+
+Row = Sequence[str]
+HEAD_ROWS = 200
+"""Instruments write the longest preambles, of up to about 100 lines. The data must outnumber them."""
+_SAMPLE_ROWS = 20
+_SAMPLE_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    """As written, so possibly fewer than the fields of a data row."""
+    width: int
+    first_data_row: int
+    notices: tuple[str, ...]
+
+
+def find_header(head: Sequence[Row]) -> Header:
+    """`head` holds the first rows with their cells stripped, blank rows included."""
+    filled = [index for index, row in enumerate(head) if any(row)]
+    if not filled:
+        raise AdvisorError("It is empty.")
+    width = _usual_width([head[index] for index in filled if not _is_comment(head[index])] or [head[filled[-1]]])
+    start = _first_full_row(head, filled, width)
+    above, (top, *below) = filled[:start], filled[start:]
+    body = [head[index] for index in below[:_SAMPLE_ROWS]]
+    notices = []
+    if body and _is_data(head[top], body):
+        if above and sum(map(bool, head[above[-1]])) > 1 and not _is_comment(head[above[-1]]):
+            raise AdvisorError(
+                f"Line {above[-1] + 1} has {counted(sum(map(bool, head[above[-1]])), 'name')}, but the rows below it "
+                f"have {width:,} fields. Name every column, or give the separator with --sep."
+            )
+        names, last = [f"column{number + 1}" for number in range(width)], top - 1
+        notices.append(f"The first row holds data, so the columns are named column1 to column{width}.")
+    elif len(body) > 1 and _is_second_heading(body[0], body[1:]):
+        last = below[0]
+        names, notice = _choose_heading(_names(head[top], width), _names(head[last], width))
+        notices.append(notice)
+    else:
+        names, last = _names(head[top], width), top
+    if above:
+        notices.insert(0, f"Skipped {counted(len(above), 'line')} above the table: {_shown(head[above[0]])}.")
+    return Header(names, width, last + 1, tuple(notices))
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0].startswith(("#", "%", "@", "```")) and row[0].lower() not in PLACEHOLDERS
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    """Rows with figures count double, so that the data of a short table outweighs its titles."""
+    votes: Counter[int] = Counter()
+    for row in rows:
+        votes[len(row)] += 1 + (len(row) > 1) + any(map(is_figure, row[:_SAMPLE_COLUMNS]))
+    return max(votes, key=lambda width: (votes[width], width))
+
+
+def _first_full_row(head: Sequence[Row], filled: Sequence[int], width: int) -> int:
+    """The place in `filled` of the first row that spans the table, as titles and export details do not."""
+    rows = [head[index] for index in filled]
+    in_use = sum(map(any, zip(*(row for row in rows if len(row) == width), strict=True)))
+    for place, row in enumerate(rows):
+        count = sum(map(bool, row))
+        following = head[filled[place] + 1] if filled[place] + 1 < len(head) else ()
+        complete = count >= in_use and len(row) >= width
+        leads_data = any(following) and len(following) >= width and not _is_comment(following)
+        if _is_comment(row) and not leads_data:
+            continue
+        is_label = row[0].endswith(":") or (count == 1 and bool(row[0]) and in_use > 1)
+        if complete or (2 * count >= in_use and leads_data and not is_label):
+            return place
+    return 0
+
+
+def _names(row: Row, width: int) -> list[str]:
+    names = list(row)
+    names[0] = names[0].removeprefix("# ") if not names[0].startswith("# of ") else names[0]  # as numpy writes them
+    while len(names) > width and not names[-1]:
+        names.pop()
+    return names
+
+
+def _distinct(names: Row) -> int:
+    return len(set(names) - {""})
+
+
+def _choose_heading(upper: Row, lower: Row) -> tuple[list[str], str]:
+    """Of two heading rows, the names are the one that tells more columns apart; the other holds groups or units."""
+    if _distinct(lower) > _distinct(upper):
+        names = [name or group for name, group in zip_longest(lower, upper, fillvalue="")]
+        return names, f"Skipped a heading above the column names: {_shown(upper)}."
+    return list(upper), f"Skipped a heading below the column names: {_shown(lower)}."
+
+
+def _figure_columns(body: Sequence[Row]) -> dict[int, list[str]]:
+    """The figures of each column that holds nothing else."""
+    columns = zip_longest(*(row[:_SAMPLE_COLUMNS] for row in body), fillvalue="")
+    figures = {
+        place: list(filter(is_figure, cells)) for place, cells in enumerate(columns) if not any(map(is_word, cells))
+    }
+    return {place: cells for place, cells in figures.items() if cells}
+
+
+def _is_second_heading(row: Row, body: Sequence[Row]) -> bool:
+    cells = [row[place] for place in _figure_columns(body) if place < len(row)]
+    words = [cell for cell in cells if is_word(cell)]
+    return len(words) >= min(2, len(cells)) and bool(words) and not any(map(is_figure, cells))
+
+
+def _is_data(row: Row, body: Sequence[Row]) -> bool:
+    """Whether the first row is like those below it. Years, wavelengths and 0, 1, 2 are names all the same."""
+    columns = {place: cells for place, cells in _figure_columns(body).items() if place < len(row)}
+    if not row[0] or len(row) < len(body[0]) or any(is_word(row[place]) for place in columns):
+        return False
+    figures = {place: row[place] for place in columns if is_figure(row[place])}
+    if not figures:
+        return False
+    if len(set(figures.values())) < len(figures):
+        return True
+    try:
+        first = np.array([_rough_value(cell) for cell in figures.values()])
+        below = [np.array([_rough_value(cell) for cell in columns[place]]) for place in figures]
+    except ValueError:  # dates, or numbers with signs of their own: compare how they are punctuated
+        return all(_outline(cell) in map(_outline, columns[place]) for place, cell in figures.items() if place < 3)
+    steps = np.diff(first)
+    evenly_spaced = len(steps) > 1 and np.allclose(steps, steps[0])
+    far = [abs(value - cells.mean()) > 3 * np.ptp(cells) > 0 for value, cells in zip(first, below, strict=True)]
+    return not evenly_spaced and 2 * sum(far) <= len(far)
+
+
+def _rough_value(cell: str) -> float:
+    return min(max(float(cell.replace(",", ".")), -1e100), 1e100)
+
+
+def _outline(cell: str) -> frozenset[str]:
+    return frozenset(cell.lstrip("-")) - frozenset("0123456789.,")
+
+
+def _shown(row: Row) -> str:
+    return quoted(", ".join(filter(None, row)))

@@ -1,0 +1,111 @@
+"""Gets from what the user named to a plain file that can be read more than once."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+from zipfile import ZipFile
+
+import pyarrow as pa
+
+from loo_advisor.core.errors import AdvisorError, did_you_mean
+from loo_advisor.core.words import counted, listed
+from loo_advisor.tables.reading import limits
+
+BLOCK_BYTES = 2**20
+ZIP_SIGNATURE = b"PK\x03\x04"
+_ZSTD_SIGNATURE = b"\x28\xb5\x2f\xfd"
+_COMPRESSION_MODULES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma"}
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    cleanup: ExitStack
+
+    def signature(self) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(16)
+
+    def sibling(self) -> "Source":
+        """A private temporary file, removed when reading ends."""
+        folder = self.cleanup.enter_context(TemporaryDirectory(prefix="loo-advisor-"))
+        return Source(Path(folder, "table"), self.cleanup)
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[Source]:
+    with ExitStack() as cleanup:
+        source = Source(Path(path), cleanup)
+        if str(path) == "-":
+            source = _copied(sys.stdin.buffer, source)
+        elif not source.path.exists() or source.path.is_dir():
+            raise AdvisorError(_why_no_file(str(path)))
+        elif not source.path.is_file():  # a pipe, as from <(command)
+            source = _copied(cleanup.enter_context(source.path.open("rb")), source)
+        size = source.path.stat().st_size
+        limits.check_size(size)
+        with parsing("a compressed file"):
+            if stream := _unpacking(source):
+                source = _copied(cleanup.enter_context(stream), source, packed=size)
+        yield source
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Around a library's parser, which may answer damage with any exception, or with a Rust panic."""
+    try:
+        yield
+    except (AdvisorError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise AdvisorError(f"It starts like {kind} but cannot be read as one ({cause!r}). Save it again.") from error
+
+
+def _why_no_file(name: str) -> str:
+    if "://" in name:
+        return "Tables are not fetched from the network. Download it first."
+    path = Path(name)
+    if path.is_dir():
+        return "It is a folder. Name one table in it."
+    neighbours = [entry.name for entry in path.parent.glob(f"*{path.suffix}")]
+    return f"There is no such file.{did_you_mean(path.name, neighbours)}"
+
+
+def _copied(stream: IO[bytes], source: Source, packed: int = limits.MAX_BYTES) -> Source:
+    copy = source.sibling()
+    with copy.path.open("wb") as file:
+        while block := stream.read(BLOCK_BYTES):
+            file.write(block)
+            limits.check_unpacked_size(file.tell(), packed)
+    return copy
+
+
+def _unpacking(source: Source) -> IO[bytes] | None:
+    signature = source.signature()
+    stream: IO[bytes] | None = None
+    if signature.startswith(ZIP_SIGNATURE):
+        stream = _only_member(source.cleanup.enter_context(ZipFile(source.path)), source.path.stat().st_size)
+    elif signature.startswith(_ZSTD_SIGNATURE):
+        stream = pa.input_stream(source.path, compression="zstd")
+    for start, module in _COMPRESSION_MODULES.items():
+        if signature.startswith(start):
+            stream = import_module(module).open(source.path)
+    return stream
+
+
+def _only_member(archive: ZipFile, packed: int) -> IO[bytes] | None:
+    """None for a workbook, which is an archive too."""
+    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()), packed)
+    names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+    if _WORKBOOK_PARTS.intersection(names):
+        return None
+    if len(names) != 1:
+        raise AdvisorError(f"It is an archive of {counted(len(names), 'file')}: {listed(names)}. Unpack the table.")
+    return archive.open(names[0])

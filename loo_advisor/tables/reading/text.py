@@ -1,0 +1,67 @@
+"""Brings a text file into UTF-8, and measures its lines."""
+
+import codecs
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import chardet
+import numpy as np
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.tables.reading import limits
+from loo_advisor.tables.reading.source import BLOCK_BYTES, Source
+
+FORMATS = "delimited text, JSON Lines, Parquet, Feather or a workbook"
+
+
+def as_utf8(source: Source, encoding: str | None) -> Source:
+    encoding = encoding or _detect_encoding(source.path)
+    try:
+        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            return source
+        copy = source.sibling()
+        with (
+            source.path.open(encoding=encoding, newline="") as original,
+            copy.path.open("w", encoding="utf-8", newline="") as file,
+        ):
+            shutil.copyfileobj(original, file)
+    except LookupError:
+        raise AdvisorError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    except UnicodeError:
+        raise wrong_encoding(encoding) from None
+    return copy
+
+
+def wrong_encoding(encoding: str) -> AdvisorError:
+    return AdvisorError(f"Some of it is not {encoding} text. Name its encoding with --encoding, such as cp1252.")
+
+
+def count_lines(path: Path) -> int:
+    """Refuses an overlong line, so that any line can afterwards be read whole."""
+    feeds = returns = unfinished = 0
+    for block in _blocks(path):
+        codes = np.frombuffer(block, np.uint8)
+        feeds += int(np.count_nonzero(codes == ord("\n")))
+        returns += int(np.count_nonzero(codes == ord("\r"))) if b"\r" in block else 0
+        last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+        unfinished = unfinished + len(block) if last_end < 0 else len(block) - last_end - 1
+        limits.check_line(unfinished)
+    return max(feeds, returns) + bool(unfinished)
+
+
+def _detect_encoding(path: Path) -> str:
+    # Plain ASCII says nothing about the encoding, and the first accent may come late.
+    sample = next((block for block in _blocks(path) if not block.isascii() or b"\0" in block), b"")
+    encoding = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=BLOCK_BYTES - 1, prefer_superset=True
+    )["encoding"]
+    if encoding is None:
+        raise AdvisorError(f"It is not {FORMATS}. Save it as one of these, or name its encoding with --encoding.")
+    return encoding
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block

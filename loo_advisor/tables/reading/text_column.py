@@ -1,0 +1,240 @@
+"""Decides what a column of text holds, from its distinct values."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from loo_advisor.core.words import counted
+from loo_advisor.tables.reading.cells import BLANKS, MISSING_WORDS, PLACEHOLDERS, Cells, DecimalMark, quoted
+from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, matching, mixed_units, parse_numbers
+from loo_advisor.tables.reading.times import read_clocks, read_timestamps
+
+Mask = NDArray[np.bool_]
+
+_PROBED_VALUES = 64
+"""A reading is tried on this many distinct values before it is tried on all."""
+_MOST_TYPOS = 5
+"""More distinct words than this among whole numbers make the column codes, such as invoices 5363 and C5364."""
+_MOST_LEVELS = 30
+_COMMON_SHARE = 0.02
+"""Among a few whole numbers, a word in this share of the rows is a level, as in 0, 1, 2, 3+."""
+_CALENDAR_PART = re.compile(r"(?<![a-z])(month|mon?|mm|day|dd|hour|hr|hh|minute|min|week|wk|year|yr|yy)(?![a-z])", re.I)
+_PADDING = " \t\r\n\0\xa0\u200b\ufeff"
+
+
+@dataclass(frozen=True)
+class Typed:
+    values: Any
+    """A numpy array, or a pandas array of text."""
+    doubt: str | None = None
+    notice: str | None = None
+    missing_word: str | None = None
+    """A word such as NA that was read as missing although the column holds words."""
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What the user said, or the rest of the table shows, about how cells are written."""
+
+    na: tuple[str, ...]
+    date_format: str | None
+    words_may_be_missing: bool
+    """False where the format has a missing value of its own."""
+
+
+class TextColumn:
+    def __init__(self, name: str, cells: Cells, conventions: Conventions) -> None:
+        self.name = name
+        self._conventions = conventions
+        encoded = pa.chunked_array(cells).fill_null("").dictionary_encode().combine_chunks()
+        self._codes = np.asarray(encoded.indices)
+        self._texts = pc.utf8_trim(encoded.dictionary, _PADDING)
+        self._blank = self._among([*BLANKS, *(marker.strip() for marker in conventions.na)])
+        self._filled = ~self._blank & ~np.asarray(pc.is_in(pc.ascii_lower(self._texts), _PLACEHOLDERS))
+        self._values = self._texts.filter(self._filled)
+        """The distinct values that numbers, dates or booleans would have to account for."""
+
+    @cached_property
+    def _probe(self) -> Cells:
+        """The first values, which include the common ones, and others from all over the column."""
+        if len(self._values) <= _PROBED_VALUES:
+            return self._values
+        half = _PROBED_VALUES // 2
+        return self._values.take(np.r_[:half, np.linspace(half, len(self._values) - 1, half).astype(int)])
+
+    @cached_property
+    def _has_digits(self) -> bool:
+        return bool(re.search(r"\d", "".join(self._probe.to_pylist())))
+
+    @cached_property
+    def _row_counts(self) -> NDArray[np.intp]:
+        return np.bincount(self._codes, minlength=len(self._texts))[self._filled]
+
+    @cached_property
+    def _numbers(self) -> dict[DecimalMark, NDArray[np.float64]]:
+        """The values under each decimal mark that reads most rows, and no fewer than the other mark."""
+        if not self._has_digits:
+            return {}
+        marks: list[DecimalMark] = [".", ","] if matching(self._values, "[.,]").any() else ["."]
+        readings = {}
+        for mark in marks:
+            probed = parse_numbers(self._probe, mark)
+            if not np.isnan(probed).all():
+                readings[mark] = probed if self._probe is self._values else parse_numbers(self._values, mark)
+        rows = {mark: self._row_counts[~np.isnan(values)].sum() for mark, values in readings.items()}
+        needed = max([self._row_counts.sum() // 2 + 1, *rows.values()])
+        return {mark: values for mark, values in readings.items() if rows[mark] >= needed}
+
+    def decimal_mark(self) -> DecimalMark | None:
+        """The mark that these cells prove."""
+        if len(self._numbers) != 1 or not matching(self._values, r"\d[.,]\d").any():
+            return None
+        [(mark, values)] = self._numbers.items()
+        return None if np.isnan(values).any() else mark
+
+    def typed(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None, *, is_key: bool) -> Typed:
+        """`usual_decimal` may be assumed of a column that shows no other mark. A key may be any mix of text."""
+        if not len(self._values):
+            only_gaps = self._blank | self._among(MISSING_WORDS)
+            return Typed(np.full(len(self._codes), np.nan)) if only_gaps.all() else self.as_text()
+        typed = self._as_booleans() or self._as_formatted_dates() or self._as_numbers(decimal, usual_decimal)
+        typed = typed or self._as_moments()
+        return self.as_text() if typed is None or (typed.doubt and is_key) else typed
+
+    def as_text(self, notice: str | None = None) -> Typed:
+        missing, word = self._blank, None
+        words = self._among(MISSING_WORDS) & ~missing
+        if self._conventions.words_may_be_missing and words.any():
+            if self._uses_na_as_a_code():
+                words &= ~self._among(["NA"])
+                notice = f"NA in {quoted(self.name)} was kept as a code like the others; --na NA makes it missing."
+            missing = missing | words
+            word = self._texts[int(words.argmax())].as_py() if words.any() else None
+        texts = pc.if_else(missing, None, self._texts) if missing.any() else self._texts
+        if not pc.all(pc.string_is_ascii(texts)).as_py():
+            texts = pc.utf8_normalize(texts, "NFC")
+        return Typed(pd.array(texts.take(self._codes), dtype="str"), notice=notice, missing_word=word)
+
+    def _uses_na_as_a_code(self) -> bool:
+        """Namibia, North America or sodium: among other two-letter codes, or where empty cells mark the gaps."""
+        if not (self._among(["NA"]) & ~self._blank).any():
+            return False
+        codes = matching(self._values, "^(?:[A-Z][A-Za-z]|EMEA|APAC|LATAM)$") & ~matching(self._values, "^N[Oo]$")
+        return bool(codes.sum() >= max(2, len(codes) / 2) or self._among([""]).any())
+
+    def _as_booleans(self) -> Typed | None:
+        if not all(value.lower() in ("true", "false") for value in self._probe.to_pylist()):
+            return None
+        truth = np.asarray(pc.equal(pc.ascii_lower(self._values), "true"))
+        return Typed(truth[self._codes] if self._filled.all() else self._by_row(truth.astype(float)))
+
+    def _as_formatted_dates(self) -> Typed | None:
+        """Dates that would pass for numbers, if the user's format fits them all."""
+        date_format = self._conventions.date_format
+        if not date_format or not self._numbers or not re.search("%[mbj]", date_format):
+            return None
+        if len(pc.utf8_length(self._values).unique()) > 1:
+            return None
+        moments = read_timestamps(self._values, date_format).get(date_format)
+        return None if moments is None or np.isnat(moments).any() else Typed(self._by_row(moments))
+
+    def _as_numbers(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None) -> Typed | None:
+        if not self._numbers:
+            return None
+        mark = decimal if decimal in self._numbers else next(iter(self._numbers))
+        values = self._numbers[mark]
+        odd = np.isnan(values)
+        whole = matching(self._values, r"^[-+]?\d+$")
+        if (whole | odd).all() and self._are_codes(values, whole):
+            notice = f"{quoted(self.name)} was read as text, as it mixes numbers with {self._cell(odd)}."
+            return self.as_text(notice if odd.any() else None)
+        if odd.any():
+            return Typed(self._by_row(values), self._odd_cells("numbers", odd))
+        if (other := mixed_units(self._values, values)) is not None:
+            cell = self._cell(np.arange(len(values)) == other)
+            return Typed(self._by_row(values), f"{quoted(self.name)} changes its unit at {cell}. Use one unit.")
+        doubt = None if mark == decimal else self._undecided_mark(usual_decimal)
+        are_integers = self._filled.all() and (values == np.trunc(values)).all() and np.isfinite(values).all()
+        if are_integers and abs(values).max() < EXACT_IN_A_FLOAT and (whole.all() or not self._shows(mark)):
+            return Typed(values.astype(np.int64)[self._codes], doubt)
+        return Typed(self._by_row(values), doubt)
+
+    def _shows(self, mark: DecimalMark) -> bool:
+        return bool(pc.any(pc.match_substring(self._values, mark)).as_py())
+
+    def _are_codes(self, values: NDArray[np.float64], whole: Mask) -> bool:
+        if (abs(values[whole]) >= EXACT_IN_A_FLOAT).any():
+            return True
+        if matching(self._values, r"^0\d+$").any():
+            return not (_CALENDAR_PART.search(self.name) and whole.all() and values.max() < 100)
+        counts = self._row_counts
+        common = counts[~whole] >= max(2, _COMMON_SHARE * counts.sum())
+        are_levels = not whole.all() and len(values) <= _MOST_LEVELS and common.all()
+        return bool(are_levels or matching(self._values.filter(~whole), r"^[^<>≤≥]").sum() > _MOST_TYPOS)
+
+    def _undecided_mark(self, usual_decimal: DecimalMark | None) -> str | None:
+        if len(self._numbers) < 2 or (usual_decimal == "." and not self._shows(",")):
+            return None
+        differ = self._numbers["."] != self._numbers[","]
+        # Beside bare hundreds, 1,234 is a larger count rather than a much smaller fraction.
+        if not differ.any() or (not self._shows(".") and (abs(self._numbers["."][~differ]) >= 100).any()):
+            return None
+        return (
+            f"In {quoted(self.name)}, {self._cell(differ)} could be a fraction or a number of thousands. "
+            "Give the decimal mark with --decimal . or --decimal ,"
+        )
+
+    def _as_moments(self) -> Typed | None:
+        if not self._has_digits:
+            return None
+        date_format = self._conventions.date_format
+        probed = next(iter(read_timestamps(self._probe, date_format).values()))
+        dates_missed, clocks_missed = np.isnat(probed).mean(), np.isnat(read_clocks(self._probe)).mean()
+        if min(dates_missed, clocks_missed) == 1:
+            return None
+        if clocks_missed < dates_missed:
+            kind, readings = "times of day", {"": read_clocks(self._values)}
+        else:
+            kind, readings = "dates", read_timestamps(self._values, date_format)
+        moments, *rivals = readings.values()
+        odd = np.isnat(moments)
+        if 2 * self._row_counts[odd].sum() >= self._row_counts.sum():
+            return None
+        if odd.any():
+            return Typed(self._by_row(moments), self._odd_cells(kind, odd))
+        differ = np.any([rival != moments for rival in rivals], axis=0)
+        if not differ.any():
+            return Typed(self._by_row(moments))
+        choices = " or ".join(f"--date-format {choice}" for choice in readings)
+        doubt = f"The order of day and month in {quoted(self.name)} is not clear, as in {self._cell(differ)}."
+        return Typed(self._by_row(moments), f"{doubt} Give it with {choices}.")
+
+    def _odd_cells(self, kind: str, odd: Mask) -> str:
+        value = quoted(self._values[int(odd.argmax())].as_py())
+        return (
+            f"{quoted(self.name)} holds {kind}, except in {counted(int(self._row_counts[odd].sum()), 'row')}, "
+            f"such as {self._cell(odd)}. Correct that, make it missing with --na {value}, or --drop the column."
+        )
+
+    def _cell(self, chosen: Mask) -> str:
+        """The first of the chosen values, and where to find it."""
+        code = int(np.flatnonzero(self._filled)[chosen.argmax()])
+        return f"{quoted(self._texts[code].as_py())} (data row {int((self._codes == code).argmax()) + 1:,})"
+
+    def _among(self, texts: Any) -> Mask:
+        return np.asarray(pc.is_in(self._texts, pa.array(texts, pa.large_string())))
+
+    def _by_row(self, values: NDArray[Any]) -> NDArray[Any]:
+        spread = np.full(len(self._texts), None, values.dtype)
+        spread[self._filled] = values
+        return spread[self._codes]
+
+
+_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS), pa.large_string())

@@ -1,0 +1,140 @@
+"""The one typing step, which every format and every data frame goes through."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.options import Options
+from loo_advisor.core.words import listed
+from loo_advisor.tables.columns import is_named
+from loo_advisor.tables.reading.cells import Cells, DecimalMark, quoted
+from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, parse_numbers, plain_integers
+from loo_advisor.tables.reading.text_column import Conventions, TextColumn, Typed
+from loo_advisor.tables.table import Table
+
+_MANY_COLUMNS = 100
+"""pandas is slow on a frame of many separate arrays, and joining them costs a copy."""
+_CELLS_A_PASS = 2**22
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    places: dict[str, int] = {}
+    for place, given in enumerate(names):
+        name = given or f"Unnamed: {place}"
+        if name in places:
+            raise AdvisorError(f"Columns {places[name] + 1} and {place + 1} are both named {quoted(name)}. Rename one.")
+        places[name] = place
+    return list(places)
+
+
+def type_columns(
+    columns: dict[str, Cells],
+    options: Options,
+    *,
+    words_may_be_missing: bool,
+    separator: str | None = None,
+    decimal: DecimalMark | None = None,
+    categories: Collection[str] = (),
+) -> dict[str, Typed]:
+    """Empties `columns` as it goes, so that a large table is not held twice. Numbers in `categories` stay text."""
+    conventions = Conventions(options.na, options.date_format, words_may_be_missing)
+    names = list(columns)
+    typed: dict[str, Typed] = {}
+    texts = []
+    for name in names:
+        cells = columns.pop(name)
+        if options.date_format and pa.types.is_integer(cells.type) and is_named(name, options.time):
+            cells = cells.cast(pa.large_string())
+        elif pa.types.is_large_string(cells.type) and name not in categories and not options.date_format:
+            cells = plain_integers(cells) or cells
+        if pa.types.is_large_string(cells.type):
+            texts.append(TextColumn(name, cells, conventions))
+        else:
+            typed[name] = Typed(_as_array(cells))
+        if len(cells) > _CELLS_A_PASS // 16:
+            pa.default_memory_pool().release_unused()
+
+    marks = {decimal, *(column.decimal_mark() for column in texts)} - {None}
+    decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
+    # People separate with semicolons because their decimal mark is a comma.
+    usual_decimal: DecimalMark | None = None if separator == ";" else "."
+    for column in texts:
+        entry = column.typed(decimal, usual_decimal, is_key=is_named(column.name, options.group))
+        are_numbers = isinstance(entry.values, np.ndarray) and entry.values.dtype.kind in "if"
+        typed[column.name] = column.as_text() if are_numbers and column.name in categories else entry
+    return {name: typed[name] for name in names}
+
+
+def _as_array(cells: Cells) -> Any:
+    if pa.types.is_integer(cells.type) and cells.null_count:
+        if any(abs(bound or 0) >= EXACT_IN_A_FLOAT for bound in pc.min_max(cells).as_py().values()):
+            return pd.array(cells.cast(pa.large_string()), dtype="str")
+    elif pa.types.is_boolean(cells.type) and cells.null_count:
+        cells = cells.cast(pa.float64())
+    return np.require(cells.to_numpy(zero_copy_only=False), requirements="W")
+
+
+def frame_of(typed: Mapping[str, Typed]) -> pd.DataFrame:
+    return pd.DataFrame({name: entry.values for name, entry in typed.items()}, copy=len(typed) > _MANY_COLUMNS)
+
+
+def finished(frame: pd.DataFrame, typed: Mapping[str, Typed], options: Options, notices: Sequence[str] = ()) -> Table:
+    """Applies --na to typed values, and gathers what there is to say about the columns."""
+    if frame.empty:
+        raise AdvisorError("It has no data rows." if len(frame.columns) else "It has no columns.")
+    if options.na:
+        frame = _without_codes(frame, options.na)
+    notices = [*notices, *(entry.notice for entry in typed.values() if entry.notice)]
+    if words := {name: entry.missing_word for name, entry in typed.items() if entry.missing_word}:
+        notices.append(f"Read {listed(sorted(set(words.values())))} as missing in {listed(list(map(quoted, words)))}.")
+    doubts = {name: entry.doubt for name, entry in typed.items() if entry.doubt}
+    return Table(frame, tuple(notices), _infinities(frame) | doubts)
+
+
+def _without_codes(frame: pd.DataFrame, markers: Sequence[str]) -> pd.DataFrame:
+    """-200 matches that number however the file spells it, and 1900-01-01 that date."""
+    texts = pa.array([marker.strip() for marker in markers])
+    numbers = parse_numbers(texts, ".")
+    numbers = np.where(np.isnan(numbers), parse_numbers(texts, ","), numbers)
+    numbers = np.r_[numbers, -numbers[np.isinf(numbers)]]
+    days = []
+    for marker in texts.filter(np.isnan(numbers[: len(texts)])):
+        with suppress(pa.ArrowInvalid):
+            days.append(marker.cast(pa.timestamp("us")).as_py())
+    changed = {}
+    for name, column in frame.items():
+        values = np.asarray(column) if column.dtype.kind in "iufM" else None
+        if values is not None:
+            with np.errstate(over="ignore"):  # a code is compared in the column's own precision
+                codes = np.array(days if values.dtype.kind == "M" else numbers, _float_or(values.dtype))
+            if (coded := np.isin(values, codes)).any():
+                changed[name] = column.mask(coded)
+    if not changed:
+        return frame
+    return pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)[frame.columns]
+
+
+def _float_or(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(float) if dtype.kind in "iu" else dtype
+
+
+def _infinities(frame: pd.DataFrame) -> dict[str, str]:
+    floats = np.flatnonzero([dtype.kind == "f" for dtype in frame.dtypes])
+    step = max(1, _CELLS_A_PASS // len(frame))
+    doubts = {}
+    for start in range(0, len(floats), step):
+        part = frame.iloc[:, floats[start : start + step]]
+        infinite = np.isinf(part.to_numpy())
+        for place in np.flatnonzero(infinite.any(axis=0)):
+            name = str(part.columns[place])
+            doubts[name] = (
+                f"{quoted(name)} is infinite in data row {infinite[:, place].argmax() + 1:,}. "
+                "Correct that, make it missing with --na inf, or --drop the column."
+            )
+    return doubts
