@@ -1,32 +1,68 @@
 """Exact cross-validation without refitting: what refitting the whole Pipeline in each fold gives, or no answer."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
 
-from loo_advisor.evaluate.folds import Folds, Rows
+from loo_advisor.evaluate.folds import Folds
+from loo_advisor.evaluate.shortcuts import kernel_ridge, lasso, lda, logistic, neighbours, pls, ridge, ridge_cv
+from loo_advisor.evaluate.shortcuts.problem import Problem
+from loo_advisor.evaluate.shortcuts.protocol import Answer, Family, SteppedAside, Unsuitable
+from loo_advisor.evaluate.shortcuts.steps import class_name, require_understood, split_pipeline
 
+__all__ = ["Answer", "SteppedAside", "applies", "attempt", "estimated_seconds", "ignores_row_order"]
 
-@dataclass(frozen=True)
-class Answer:
-    outputs: dict[str, NDArray[Any]]
-    unsettled: Rows
-
-
-@dataclass(frozen=True)
-class SteppedAside:
-    reason: str
-
-
-def applies(estimator: Any, X: Any, y: Any, folds: Folds) -> SteppedAside | None:
-    return SteppedAside(f"there is no shortcut for {type(estimator).__name__}")
-
-
-def estimated_seconds(estimator: Any, X: Any, y: Any, folds: Folds) -> float:
-    return float("inf")
+_FAMILIES: tuple[Family, ...] = (ridge, ridge_cv, kernel_ridge, logistic, pls, lasso, neighbours, lda)
+_BY_MODEL = {name: family for family in _FAMILIES for name in family.MODELS}
 
 
 def attempt(estimator: Any, X: Any, y: Any, folds: Folds, methods: Sequence[str]) -> Answer | SteppedAside:
-    return SteppedAside(f"there is no shortcut for {type(estimator).__name__}")
+    """The held-out output of each of `methods`, or the reason why the folds must be refitted."""
+    try:
+        family, problem = _recognise(estimator, X, y, folds)
+        problem.require_methods(methods)
+        # Folds that fail a guard may divide by zero on the way; their values are never used.
+        with np.errstate(all="ignore"):
+            return problem.answer(family.solve(problem), methods)
+    except Unsuitable as unsuitable:
+        return SteppedAside(str(unsuitable))
+    except np.linalg.LinAlgError:
+        return SteppedAside("the inputs are too close to collinear")
+
+
+def applies(estimator: Any, X: Any, y: Any, folds: Folds) -> SteppedAside | None:
+    """Why `attempt` would step aside, as far as that shows without fitting a model."""
+    try:
+        _recognise(estimator, X, y, folds)
+    except Unsuitable as unsuitable:
+        return SteppedAside(str(unsuitable))
+    return None
+
+
+def estimated_seconds(estimator: Any, X: Any, y: Any, folds: Folds) -> float:
+    """The time that `attempt` takes on one core, by formula; infinite where no shortcut applies."""
+    try:
+        family, problem = _recognise(estimator, X, y, folds)
+    except Unsuitable:
+        return math.inf
+    return problem.reading_seconds + family.seconds(problem).shortcut
+
+
+def ignores_row_order(estimator: Any) -> bool:
+    """It has a shortcut, and the order of its training rows cannot matter, as it does to ties among neighbours."""
+    return _BY_MODEL.get(class_name(split_pipeline(estimator)[1])) not in (None, neighbours)
+
+
+def _recognise(estimator: Any, X: Any, y: Any, folds: Folds) -> tuple[Family, Problem]:
+    steps, model = split_pipeline(estimator)
+    if not (family := _BY_MODEL.get(class_name(model))):
+        raise Unsuitable(f"there is no shortcut for {type(model).__name__}")
+    require_understood(model, family.MODELS)
+    problem = Problem(estimator, steps, model, X, y, folds)
+    family.check(problem)
+    seconds = family.seconds(problem)
+    if seconds.shortcut > len(folds) * seconds.one_fit + (len(folds) - 1) * problem.refit_overhead_seconds:
+        raise Unsuitable("refitting so few folds is quicker")
+    return family, problem

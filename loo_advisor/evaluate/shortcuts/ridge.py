@@ -1,0 +1,193 @@
+"""Ridge and least squares.
+
+With H the hat matrix and e the residuals of the fit to all rows, a fold g has held-out residuals (I - H_gg)⁻¹e_g.
+A fold's own scaler and imputer disturb that a little, and the disturbance is solved for until it is negligible.
+"""
+
+import numpy as np
+
+from loo_advisor.evaluate.folds import Forward
+from loo_advisor.evaluate.shortcuts import early_stopping
+from loo_advisor.evaluate.shortcuts.algebra import EPSILON, Downdate, combine, conjugate_gradients, dot
+from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
+from loo_advisor.evaluate.shortcuts.kernel_ridge import solve_dual
+from loo_advisor.evaluate.shortcuts.problem import Problem
+from loo_advisor.evaluate.shortcuts.protocol import (
+    CELL_SECONDS,
+    FLOP_SECONDS,
+    Floats,
+    Mask,
+    Seconds,
+    Solution,
+    Understood,
+    Unsuitable,
+)
+from loo_advisor.evaluate.shortcuts.ridge_forward import forward_seconds, solve_forward
+from loo_advisor.evaluate.shortcuts.ridge_system import RidgeSystem, cutoff_of, penalty_of, target_of
+
+_DIRECT_SOLVERS = ("auto", "cholesky", "svd")
+MODELS = {
+    "LinearRegression": Understood("fit_intercept copy_X tol n_jobs", {"positive": (False,)}),
+    "Ridge": Understood(
+        "alpha fit_intercept copy_X max_iter tol random_state",
+        {"positive": (False,), "solver": (*_DIRECT_SOLVERS, "lsqr", "sparse_cg")},
+    ),
+}
+TOLERANCE = 1e-10
+"""On the error of a prediction: a hundredth of what is promised."""
+
+
+def check(problem: Problem) -> None:
+    inputs = problem.inputs
+    if np.ndim(getattr(problem.model, "alpha", 0)):
+        raise Unsuitable("alpha is not a single number")
+    if not problem.model.fit_intercept and (inputs.scaled | inputs.centred).any():
+        raise Unsuitable("there is no shortcut for a scaler without an intercept")
+    if _is_wide(problem):
+        problem.require_partition()
+        if not penalty_of(problem) and _is_refitted(problem):
+            raise Unsuitable("least squares has more inputs than rows, and a scaler or imputer in front")
+    if _stops_early(problem):
+        early_stopping.require_many_folds(problem)
+
+
+def seconds(problem: Problem) -> Seconds:
+    n, p = problem.n_rows, problem.width
+    gram = n * p * min(n, p) * FLOP_SECONDS
+    one_fit = gram * (1 if penalty_of(problem) else 8) + min(n, p) ** 3 * FLOP_SECONDS / 2
+    varies = problem.inputs.has_gaps or bool(penalty_of(problem) and problem.inputs.scaled.any())
+    if isinstance(problem.folds, Forward):
+        return Seconds(gram + forward_seconds(problem, varies), one_fit)
+    if _is_wide(problem) and not varies:
+        return Seconds(2 * one_fit + 2 * n * p * CELL_SECONDS, one_fit)
+    total = 4 * gram + min(n, p) ** 3 * FLOP_SECONDS + (2 * p + 40) * n * CELL_SECONDS
+    if problem.largest_fold > 1:
+        total += n * min(problem.largest_fold, p) * (2 * p * FLOP_SECONDS + 30 * CELL_SECONDS)
+    if varies:
+        steps = 12 if _is_wide(problem) else 3 if problem.inputs.has_gaps or problem.largest_fold > 1 else 0.5
+        product = problem.n_folds * p * min(2 * n, p) * FLOP_SECONDS
+        total += steps * (6 * product + (15 * problem.n_folds + 3 * n) * p * CELL_SECONDS)
+    return Seconds(total, one_fit)
+
+
+def solve(problem: Problem) -> Solution:
+    columns = Columns(problem.inputs, intercept=problem.model.fit_intercept)
+    if columns.is_wide and not _is_refitted(problem):
+        solution, fitted = _solve_wide(problem, columns)
+    else:
+        system = RidgeSystem(problem, columns)
+        if isinstance(problem.folds, Forward):
+            solution = solve_forward(problem, problem.folds, system)
+        else:
+            solution = _solve_partition(problem, system)
+        fitted = system.fitted
+    offset = target_of(problem)[1]
+    solution.values -= offset
+    if _stops_early(problem):
+        early_stopping.require_near_fit(problem, fitted - offset)
+        early_stopping.require_near_refit(problem, fitted - offset, solution)
+    return solution
+
+
+def _is_wide(problem: Problem) -> bool:
+    return bool(problem.width + problem.model.fit_intercept > problem.n_rows)
+
+
+def _is_refitted(problem: Problem) -> bool:
+    return problem.inputs.has_gaps or bool(problem.inputs.scaled.any())
+
+
+def _stops_early(problem: Problem) -> bool:
+    return problem.inputs.sparse or getattr(problem.model, "solver", "auto") not in _DIRECT_SOLVERS
+
+
+def _solve_wide(problem: Problem, columns: Columns) -> tuple[Solution, Floats]:
+    centred = columns.values[:, : len(columns.kept)]
+    kernel = centred @ centred.T
+    if problem.model.fit_intercept:
+        kernel += kernel.trace() / len(kernel) ** 2  # fills the direction that centring emptied
+    return solve_dual(
+        problem, kernel, penalty_of(problem), intercept=problem.model.fit_intercept, cutoff=cutoff_of(problem)
+    )
+
+
+def _solve_partition(problem: Problem, system: RidgeSystem) -> Solution:
+    solution = problem.blank_solution()
+    spread = problem.target_spread
+    tolerance = max(TOLERANCE * min(1, spread), EPSILON * spread)
+    for batch in system.columns.batches(problem.folds):
+        folds = _Folds(system, batch)
+        if system.is_fixed:
+            solution.record(batch.numbers, batch.rows, folds.undisturbed(), folds.trusted)
+            continue
+        if batch.rows.shape[1] == 1 and not system.has_gaps and not system.columns.is_wide:
+            values, accurate = folds.to_first_order(tolerance)
+            solution.record(batch.numbers, batch.rows, values, folds.trusted)
+            if not (remaining := folds.trusted & ~accurate).any():
+                continue
+            folds = _Folds(system, batch.subset(remaining))
+        solution.record(folds.batch.numbers, folds.batch.rows, *folds.iterated(tolerance))
+    return solution
+
+
+class _Folds:
+    """A batch of folds, each with normal equations (B + Δ)β = b: B lacks the held-out rows, and Δ is the rest."""
+
+    def __init__(self, system: RidgeSystem, batch: Batch) -> None:
+        self.system, self.batch = system, batch
+        held = batch.held[..., : system.columns.width]
+        self.downdate = Downdate(system.whitening.whiten(held), system.least_retained)
+        self.target = system.target[batch.rows]
+        self.residuals = self.downdate.held_out(self.target - system.fitted[batch.rows])
+        self.trusted = self.downdate.trusted
+        if system.cutoff or not system.is_fixed:
+            retained = self.downdate.retained
+            if system.cutoff and system.has_gaps:
+                retained = np.maximum(np.sqrt(retained) - self._reach_of_shift(), 0) ** 2
+            self.trusted = self.trusted & (retained > system.least_retained) & system.keeps_rank(batch, retained)
+
+    def _reach_of_shift(self) -> Floats:
+        """A bound on how far the moved fill values can change any whitened singular value."""
+        columns = self.system.columns
+        by_column = np.linalg.norm(self.system.whitening.root[columns.gap_columns], axis=1)
+        return np.asarray(np.abs(self.batch.shift) @ (by_column * np.sqrt(columns.sums[columns.width :])))
+
+    def undisturbed(self) -> Floats:
+        return self.target - self.residuals
+
+    def to_first_order(self, tolerance: float) -> tuple[Floats, Mask]:
+        """For one row x and a diagonal Δ, with u = B⁻¹x and β = B⁻¹b: x'β - u'Δβ, off by (Δu)'(B + Δ)⁻¹(Δβ)."""
+        system, retained = self.system, self.downdate.retained
+        pull = system.whitening.restore(self.downdate.rows[:, 0])
+        change = self.batch.variance - system.columns.variance
+        change *= system.alpha * system.columns.scaled
+        on_coefficients = change * (system.coefficients - self.residuals * pull)
+        correction = dot(pull, on_coefficients) / retained
+        weights = system.whitening.condition / system.whitening.lengths**2
+        error = np.sqrt((on_coefficients**2 @ weights) * ((change * pull) ** 2 @ weights)) / retained**2
+        # B + Δ is at least half of B if Δ is at most half of B's least eigenvalue, or half of the penalty.
+        small = np.minimum(weights / retained.min(), 1 / np.where(system.penalty > 0, system.penalty, np.inf))
+        accurate = (2 * error <= tolerance) & (change**2 @ small**2 < 0.25)
+        return self.undisturbed() - correction[:, None], accurate
+
+    def iterated(self, tolerance: float) -> tuple[Floats, Mask]:
+        system, batch, whitening = self.system, self.batch, self.system.whitening
+        penalties = system.penalties(batch)
+
+        def apply(vectors: Floats) -> Floats:
+            return batch.gram_times(vectors) + penalties * vectors
+
+        def precondition(vectors: Floats) -> Floats:
+            return whitening.restore(self.downdate.solve(whitening.whiten(vectors)))
+
+        start = system.coefficients - whitening.restore(combine(self.downdate.rows, self.residuals))
+        # A prediction is off by at most |x| × |residual| in the norm of B⁻¹, over the least eigenvalue of B⁻¹(B + Δ).
+        reach = np.sqrt(np.maximum(1 / self.downdate.retained - 1, EPSILON))
+        least = (batch.unit_squares / system.columns.unit_squares).min(axis=1)
+        correction, converged = conjugate_gradients(
+            apply,
+            precondition,
+            batch.cross(system.totals, system.target) - apply(start),
+            np.where(self.trusted, tolerance * least / reach, np.inf),
+        )
+        return batch.predict(start + correction), self.trusted & converged

@@ -1,0 +1,104 @@
+"""The ridge or least-squares fit to all rows, which every fold starts from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from loo_advisor.evaluate.shortcuts.algebra import Whitening, WideWhitening
+from loo_advisor.evaluate.shortcuts.columns import Columns, Training
+from loo_advisor.evaluate.shortcuts.problem import Problem
+from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
+
+MAX_NORMAL_CONDITION = 1e9
+"""Past it the normal equations, which Ridge itself solves, no longer fix predictions to 1e-8."""
+LEAST_CUTOFF = 1e-6
+"""LinearRegression drops singular values below `tol` times the largest; this is its default."""
+CUTOFF_MARGIN = 2.0
+"""How far above that cut-off a fold must stay, so that rounding cannot change its rank."""
+
+
+def penalty_of(problem: Problem) -> float:
+    return float(getattr(problem.model, "alpha", 0))
+
+
+def cutoff_of(problem: Problem) -> float:
+    """The ratio of singular values that every fold must exceed; 0 for ridge, which drops none."""
+    if hasattr(problem.model, "alpha"):
+        return 0.0
+    return CUTOFF_MARGIN * max(LEAST_CUTOFF, float(getattr(problem.model, "tol", 0)))
+
+
+def target_of(problem: Problem) -> tuple[Floats, float]:
+    """What to fit, and what to take from its predictions to centre them."""
+    if getattr(problem.model, "fit_intercept", False):
+        return problem.target, 0.0
+    return problem.target + problem.target_mean, problem.target_mean
+
+
+class RidgeSystem:
+    """In the columns' own units, a scaler turns the penalty α on a coefficient into α × the column's variance."""
+
+    def __init__(self, problem: Problem, columns: Columns) -> None:
+        self.columns = columns
+        self.alpha, self.cutoff = penalty_of(problem), cutoff_of(problem)
+        self.target, self.offset = target_of(problem)
+        self.penalty = self.alpha * columns.penalised * columns.unit_squares
+        self.has_gaps = problem.inputs.has_gaps
+        self.is_fixed = not self.has_gaps and not (self.alpha and columns.scaled.any())
+        """Every fold has the same columns and the same penalty."""
+        self.whitening = self._factorise()
+        self.totals = self.target @ columns.extended
+        self.coefficients = self._solve(self.totals[: columns.width])
+        if self.whitening.noise < self.whitening.condition:  # one refinement undoes the rounding of X'y
+            self.coefficients += self._solve(
+                (self.target - columns.values @ self.coefficients) @ columns.values - self.penalty * self.coefficients
+            )
+        self.fitted = columns.values @ self.coefficients
+
+    def _factorise(self) -> Whitening:
+        columns = self.columns
+        if columns.is_wide:
+            whitening: Whitening = WideWhitening(columns.values, self.penalty)
+        else:
+            whitening = Whitening(columns.values, self.penalty, columns.gram[: columns.width, : columns.width])
+        if self.cutoff and not self.has_gaps:
+            return whitening
+        # Least squares may ignore a null direction, such as that of one-hot columns, if no fill value touches it.
+        touched = whitening.null[:, columns.gap_columns] if self.cutoff else whitening.null
+        if whitening.condition > MAX_NORMAL_CONDITION or (np.abs(touched) > 1 / MAX_NORMAL_CONDITION).any():
+            raise Unsuitable("the inputs are too close to collinear")
+        return whitening
+
+    def _solve(self, vector: Floats) -> Floats:
+        return self.whitening.restore(self.whitening.whiten(vector))
+
+    def penalties(self, training: Training) -> Floats:
+        return np.asarray(self.alpha * self.columns.penalised * training.unit_squares)
+
+    @cached_property
+    def least_retained(self) -> float:
+        """What a fold must retain to be solved accurately and, in least squares, to keep the rank of all rows."""
+        least = self.whitening.least_retained
+        if not self.columns.is_wide and (self.has_gaps or not self.cutoff):
+            least = max(least, self.whitening.condition / MAX_NORMAL_CONDITION)
+        return max(least, self._cutoff_share)
+
+    @cached_property
+    def _cutoff_share(self) -> float:
+        if not self.cutoff:
+            return 0.0
+        count = len(self.columns.kept)
+        units = np.sqrt(self.columns.unit_squares[:count])
+        largest = np.linalg.eigvalsh(self.columns.gram[:count, :count] / np.outer(units, units))[-1]
+        inverse_of_least = np.linalg.norm(self.whitening.root[:count] * units[:, None], 2) ** 2
+        share = float(self.cutoff**2 * largest * inverse_of_least)
+        if share >= 1:
+            raise Unsuitable("LinearRegression would drop a weak direction of the inputs (scale them, or use ridge)")
+        return share
+
+    def keeps_rank(self, training: Training, retained: Floats) -> Mask:
+        """A fold's own scaler can stretch the ratio of singular values by the ratio of its changes of unit."""
+        if not self.cutoff or not self.columns.scaled.any():
+            return training.trusted
+        change = training.unit_squares / self.columns.unit_squares
+        return np.asarray(training.trusted & (retained * change.min(axis=1) > self._cutoff_share * change.max(axis=1)))

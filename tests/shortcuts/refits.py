@@ -1,0 +1,45 @@
+"""The contract, checked against scikit-learn's own refits."""
+
+import warnings
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+
+from loo_advisor.evaluate.shortcuts import Answer, attempt
+
+DIRECT, ITERATIVE = 1e-8, 1e-6
+
+
+def methods_of(estimator):
+    return [name for name in ("predict", "predict_proba", "decision_function") if hasattr(estimator, name)]
+
+
+def worst_error(answer, estimator, X, y, folds):
+    """Over the folds that the shortcut settled, relative to max(1, |refit|). A wrong label counts as 1."""
+    worst = 0.0
+    for fold in np.setdiff1d(np.arange(len(folds)), answer.unsettled):
+        train, test = folds.train(fold), folds.test(fold)
+        with warnings.catch_warnings(action="ignore"):
+            fitted = clone(estimator).fit(_safe_indexing(X, train), y[train])
+            for method, output in answer.outputs.items():
+                expected = getattr(fitted, method)(_safe_indexing(X, test))
+                assert output[test].shape == expected.shape
+                if expected.dtype.kind == "f":
+                    error = np.abs(output[test] - expected) / np.maximum(1, np.abs(expected))
+                else:
+                    error = output[test] != expected
+                worst = np.maximum(worst, error.max())
+    return worst
+
+
+def assert_exact(estimator, X, y, folds, *, unsettled=0, converged=None):
+    """The shortcut runs, leaves at most `unsettled` folds, and matches refits (of `converged`, if given)."""
+    answer = attempt(estimator, X, y, folds, methods_of(estimator))
+    assert isinstance(answer, Answer), answer
+    assert len(answer.unsettled) <= unsettled
+    if converged is None:
+        assert worst_error(answer, estimator, X, y, folds) <= DIRECT
+    else:
+        assert worst_error(answer, converged, X, y, folds) <= ITERATIVE
+    return answer
