@@ -30,8 +30,12 @@ _NAME_COLUMNS = ("categorical_features", "monotonic_cst")
 
 def take(X: Any, rows: Rows) -> Any:
     """A copy of these rows, by position."""
-    if isinstance(X, np.ndarray | pd.DataFrame | pd.Series):
-        return X.take(rows, axis=0)
+    if isinstance(X, np.ndarray) and np.isfortran(X) and X.ndim == 2:
+        return X.T.take(rows, axis=1).T  # stays in a frame's layout, by column, where medians are quickest
+    if isinstance(X, np.ndarray):
+        return X[rows]
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X.take(rows)
     if sparse.issparse(X):
         return X.tocsr()[rows]
     return None if X is None else _safe_indexing(X, rows)
@@ -116,7 +120,7 @@ def prepared(estimator: Any, X: Any) -> Any:
         return X
     dtypes = set(X.dtypes)
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes) and _blind_to_columns(estimator):
-        return np.ascontiguousarray(X.to_numpy(dtype=np.result_type(*dtypes)))
+        return np.asfortranarray(X.to_numpy(dtype=np.result_type(*dtypes)))
     return X
 
 
@@ -132,11 +136,12 @@ def _blind_to_columns(part: Any) -> bool:
     if isinstance(part, str | int | float | np.number | None):
         return True
     if isinstance(part, np.ndarray):
-        return part.dtype != object
-    if not getattr(part, "__module__", "").startswith("sklearn."):
+        return not part.dtype.hasobject
+    module = str(getattr(part, "__module__", ""))
+    if not module.startswith("sklearn."):
         return False
     if not isinstance(part, BaseEstimator):
-        return part.__module__.startswith(("sklearn.feature_selection.", "sklearn.model_selection."))
+        return module.startswith(("sklearn.feature_selection.", "sklearn.model_selection."))
     if type(part).__name__ in _SEE_COLUMNS or hasattr(part, "_sklearn_output_config"):
         return False
     return _blind_to_columns(part.get_params(deep=False))

@@ -149,9 +149,8 @@ class _Dispatcher:
             future.add_done_callback(self._finished.put)
 
     def _collect(self, future: Any) -> list[Outcome]:
-        outcomes: list[Outcome]
         outcomes, seconds = future.result()
         del self._worker_of[future]
         future.release()
         self._batch_size = min(int(BATCH_SECONDS * len(outcomes) / max(seconds, 1e-6)), 2 * len(outcomes))
-        return outcomes
+        return list(outcomes)

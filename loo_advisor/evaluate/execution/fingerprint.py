@@ -8,7 +8,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -116,8 +116,12 @@ def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
     return [(name, value) for name, value in sorted(vars(owner).items()) if name not in _BOOKKEEPING]
 
 
-def _version(module: str | None) -> str:
-    return str(getattr(sys.modules.get(str(module).partition(".")[0]), "__version__", ""))
+@cache
+def _version(module: str | None) -> bytes:
+    """The module's source counts too: a package of the user's own may be reinstalled under the same version."""
+    release = getattr(sys.modules.get(str(module).partition(".")[0]), "__version__", "")
+    file = Path(getattr(sys.modules.get(str(module)), "__file__", None) or "")
+    return _hash(file.read_bytes() if file.suffix == ".py" and file.is_file() else b"", str(release))
 
 
 def _function_parts(function: FunctionType) -> list[Any]:

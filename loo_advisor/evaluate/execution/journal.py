@@ -9,7 +9,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -22,8 +22,15 @@ FORMAT_VERSION = 1
 
 
 class Journal:
-    def __init__(self, path: Path, file: BinaryIO, header: bytes) -> None:
-        self._path, self._file, self._header = path, file, header
+    def __init__(self, folder: Path, key: str) -> None:
+        self._path = folder / f"{key}.v{FORMAT_VERSION}.folds"
+        self._header = f"loo-advisor folds {FORMAT_VERSION} {key}".encode()
+        with writing_to(folder), self._path.open("a+b") as file:
+            file.seek(0)
+            start = file.read(len(self._header))
+        if not self._header.startswith(start):
+            raise AdvisorError(f"{self._path} is no record of these folds. Move it, or give --resume another folder.")
+        self._append(self._header[len(start) :])
 
     def finished(self) -> Iterator[Outcome]:
         with self._path.open("rb") as lines:
@@ -37,8 +44,11 @@ class Journal:
     def add(self, outcome: Outcome) -> None:
         arrays = {name: _encoded(np.asarray(array)) for name, array in outcome.arrays.items()}
         body = json.dumps([outcome.fold, arrays, outcome.warnings], default=_plain, separators=(",", ":")).encode()
-        self._file.write(b"\n" + self._checksum(body) + b" " + body)
-        self._file.flush()
+        self._append(b"\n" + self._checksum(body) + b" " + body)
+
+    def _append(self, text: bytes) -> None:
+        with writing_to(self._path.parent), self._path.open("ab") as file:
+            file.write(text)
 
     def _checksum(self, body: bytes) -> bytes:
         """It covers the header too, so a line is valid only in the file that it was written for."""
@@ -52,20 +62,6 @@ def writing_to(folder: Path) -> Iterator[None]:
     except OSError as error:
         cause = "it is a file" if folder.is_file() else error.strerror
         raise AdvisorError(f"Cannot keep finished folds in {folder}: {cause}. Give --resume another folder.") from error
-
-
-@contextmanager
-def open_journal(folder: Path, key: str) -> Iterator[Journal]:
-    path = folder / f"{key}.v{FORMAT_VERSION}.folds"
-    header = f"loo-advisor folds {FORMAT_VERSION} {key}".encode()
-    with writing_to(folder), path.open("a+b") as file:
-        file.seek(0)
-        start = file.read(len(header))
-        if not header.startswith(start):
-            raise AdvisorError(f"{path} is not a record of this run's folds. Move it, or give --resume another folder.")
-        file.write(header[len(start) :])
-        file.flush()
-        yield Journal(path, file, header)
 
 
 def _encoded(array: NDArray[Any]) -> tuple[str, tuple[int, ...], Any]:

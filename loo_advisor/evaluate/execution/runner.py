@@ -3,8 +3,8 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, Self
 from loo_advisor.core.words import counted
 from loo_advisor.evaluate.execution.cluster import connected, run_on_cluster
 from loo_advisor.evaluate.execution.fingerprint import fingerprint
-from loo_advisor.evaluate.execution.journal import open_journal, writing_to
+from loo_advisor.evaluate.execution.journal import Journal, writing_to
 from loo_advisor.evaluate.execution.processes import run_in_processes
 from loo_advisor.evaluate.execution.progress import progress_bar
-from loo_advisor.evaluate.execution.work import Arrays, Job, Outcome, Work
+from loo_advisor.evaluate.execution.work import Arrays, Job, Outcome, Work, conditions
 
 _LIBRARIES = ("loo-advisor", "numpy", "pandas", "scikit-learn", "scipy")
 _NUMBER = re.compile(r"\d[\d.]*(e[-+]?\d+)?")
@@ -25,10 +25,11 @@ class FoldWarning(NamedTuple):
     category: str
     message: str
     folds: int
-    """How many folds raised it."""
+    """How many folds raised it; 0 if only the final fit did."""
 
     def __str__(self) -> str:
-        return f"{self.category} in {counted(self.folds, 'fold')}: {self.message}"
+        where = counted(self.folds, "fold") if self.folds else "the final fit"
+        return f"{self.category} in {where}: {self.message}"
 
 
 class Execution:
@@ -71,18 +72,26 @@ class Execution:
         kinds = sorted(self._warning_counts.items(), key=lambda entry: (-entry[1], entry[0]))
         return tuple(FoldWarning(kind[0], self._wordings[kind], folds) for kind, folds in kinds)
 
+    @contextmanager
+    def conditions(self) -> Iterator[None]:
+        """For the final fit: the folds' treatment of threads, seeds, prints and warnings."""
+        with conditions(None if self.seed is None else [self.seed]) as caught:
+            yield
+        self._note(caught, folds=0)
+
     def _results(
         self, work: Work, folds: Sequence[int], identity: Callable[[], object]
     ) -> Generator[Outcome, None, None]:
         waiting = dict.fromkeys(map(int, folds))
         total = len(waiting)
         with ExitStack() as stack:
-            journal = stack.enter_context(open_journal(self.resume, _key(work, identity))) if self.resume else None
+            journal = Journal(self.resume, _key(work, identity)) if self.resume else None
             for outcome in journal.finished() if journal else ():
                 if outcome.fold in waiting:
                     del waiting[outcome.fold]
                     self.resumed += 1
-                    yield self._noted(outcome)
+                    self._note(outcome.warnings)
+                    yield outcome
             if not waiting:
                 return
             advance = stack.enter_context(progress_bar(work.label, total, total - len(waiting), wanted=self.progress))
@@ -90,7 +99,8 @@ class Execution:
                 if journal:
                     journal.add(outcome)
                 advance()
-                yield self._noted(outcome)
+                self._note(outcome.warnings)
+                yield outcome
 
     def _started(self, work: Work, folds: list[int]) -> Generator[Outcome, None, None]:
         if self.scheduler:
@@ -99,13 +109,12 @@ class Execution:
             return run_in_processes(work, folds, self.jobs)
         return (work.run(fold) for fold in folds)
 
-    def _noted(self, outcome: Outcome) -> Outcome:
+    def _note(self, caught: Iterable[tuple[str, str]], folds: int = 1) -> None:
         kinds = set()
-        for category, message in outcome.warnings:
+        for category, message in caught:
             kinds.add(kind := (category, _NUMBER.sub("0", message)))
             self._wordings[kind] = min(message, self._wordings.get(kind, message))  # whichever fold ends first
-        self._warning_counts.update(kinds)
-        return outcome
+        self._warning_counts.update(dict.fromkeys(kinds, folds))
 
 
 def run_folds(

@@ -22,6 +22,8 @@ from loo_advisor.evaluate.user_code import describe_failure
 
 Arrays = dict[str, NDArray[Any]]
 Job = Callable[[int], Arrays]
+Caught = dict[tuple[str, str], None]
+"""Warnings by category and message, as an ordered set."""
 
 _HIDDEN_BY_PYTHON = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
@@ -30,7 +32,6 @@ class Outcome(NamedTuple):
     fold: int
     arrays: Arrays
     warnings: list[tuple[str, str]]
-    """The category and message of each, once."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Work:
     sklearn_config: dict[str, Any] = field(default_factory=get_config)
 
     def run(self, fold: int) -> Outcome:
-        # One thread a fold: sums round differently when they are shared out among another number of threads.
-        with _PROCESS.borrowed() as caught, _one_thread(), config_context(**self.sklearn_config), self._seeded(fold):
+        seed = None if self.seed is None else [self.seed, crc32(self.label.encode()), fold]
+        with conditions(seed) as caught, config_context(**self.sklearn_config):
             try:
                 arrays = self.job(fold)
             except (Exception, SystemExit) as error:
@@ -63,18 +64,15 @@ class Work:
                 "Run it without --jobs and --scheduler."
             ) from error
 
-    @contextmanager
-    def _seeded(self, fold: int) -> Iterator[None]:
-        """An estimator with `random_state=None` draws from numpy's global generator."""
-        if self.seed is None:
-            yield
-            return
-        state = np.random.get_state()
-        np.random.seed([self.seed, crc32(self.label.encode()), fold])
-        try:
-            yield
-        finally:
-            np.random.set_state(state)
+
+@contextmanager
+def conditions(seed: list[int] | None) -> Iterator[Caught]:
+    """One thread, because sums round differently when shared out among more; prints and warnings are set aside."""
+    with _PROCESS.borrowed() as caught, _one_thread(), ExitStack() as stack:
+        if seed is not None:  # an estimator with `random_state=None` draws from numpy's global generator
+            stack.callback(np.random.set_state, np.random.get_state())
+            np.random.seed(seed)
+        yield caught
 
 
 def unpickled(payload: bytes | memoryview) -> Work:
@@ -104,12 +102,12 @@ class _Process:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._caught: dict[int, dict[tuple[str, str], None]] = {}
+        self._caught: dict[int, Caught] = {}
         self._taken = ExitStack()
 
     @contextmanager
-    def borrowed(self) -> Iterator[dict[tuple[str, str], None]]:
-        """Yields the warnings that this thread raises, as an ordered set."""
+    def borrowed(self) -> Iterator[Caught]:
+        """Yields the warnings that this thread raises."""
         thread = threading.get_ident()
         with self._lock:
             if not self._caught:

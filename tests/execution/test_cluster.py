@@ -1,0 +1,105 @@
+import logging
+import os
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.evaluate.execution import cluster as cluster_module
+from tests.execution.jobs import ROWS, LeaveOut, run, started, wait_for
+
+
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(2) as two_workers:
+        yield two_workers
+
+
+class CountsItsTravels:
+    def __init__(self, log):
+        self.log = log
+
+    def __setstate__(self, state):
+        vars(self).update(state)
+        with self.log.open("a") as file:
+            print(os.getpid(), file=file)
+
+    def __call__(self, fold):
+        return {"process": np.array(os.getpid())}
+
+
+def test_each_worker_gets_folds_and_receives_the_data_once(cluster, tmp_path):
+    log = tmp_path / "arrivals"
+    found = run(CountsItsTravels(log), range(500), scheduler=cluster.scheduler_address)
+    workers = {arrays["process"][1] for arrays in found.values()}
+    assert len(workers) == 2
+    assert sorted(map(int, log.read_text().split())) == sorted(workers)
+    wait_for(lambda: not cluster.scheduler.tasks)  # nothing is left on the cluster
+
+
+def test_a_failure_names_the_fold(cluster):
+    with pytest.raises(AdvisorError, match=r"Fold 3 .* ZeroDivisionError"):
+        run(lambda fold: {"x": np.array(1 / (fold - 3))}, scheduler=cluster.scheduler_address)
+
+
+def test_killing_a_worker_gives_the_serial_result(cluster, tmp_path):
+    def stalled():
+        return [(fold, process) for fold, process in started(tmp_path) if fold >= ROWS // 2]
+
+    with ThreadPoolExecutor(1) as background:
+        job = LeaveOut(tmp_path, stall_from=ROWS // 2)
+        running = background.submit(run, job, scheduler=cluster.scheduler_address)
+        try:
+            wait_for(stalled)
+            lost_fold, victim = stalled()[0]
+            os.kill(victim, signal.SIGKILL)
+        finally:
+            (tmp_path / "go").touch()
+        assert running.result() == run(LeaveOut())
+    assert [fold for fold, _ in started(tmp_path)].count(lost_fold) >= 2
+
+
+def test_a_cluster_without_workers_is_an_error(monkeypatch):
+    monkeypatch.setattr(cluster_module, "WORKERLESS_SECONDS", 0)
+    with local_cluster(0) as empty, pytest.raises(AdvisorError, match="dask worker tcp://127"):
+        run(LeaveOut(), scheduler=empty.scheduler_address)
+
+
+def test_losing_the_scheduler_is_an_error():
+    with ThreadPoolExecutor(1) as background:
+        with local_cluster(0) as doomed:
+            running = background.submit(run, LeaveOut(), scheduler=doomed.scheduler_address)
+            wait_for(lambda: doomed.scheduler.tasks)
+        with pytest.raises(AdvisorError, match="scheduler was lost"):
+            running.result()
+
+
+def test_no_scheduler_is_an_error(monkeypatch):
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(AdvisorError, match="Cannot reach a Dask scheduler"):
+            run(LeaveOut(), scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+def test_a_missing_extra_is_named(cluster, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(AdvisorError, match=r"loo-advisor\[dask\]"):
+        run(LeaveOut(), scheduler=cluster.scheduler_address)

@@ -1,0 +1,156 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import all_estimators
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.recipes import RECIPES, fit_seconds, most_levels
+from loo_advisor.evaluate.recipes import build_recipe
+from loo_advisor.evaluate.refit import fit_predict
+
+ROWS = 40
+every_recipe = pytest.mark.parametrize(
+    ("name", "task"), [(name, task) for name, recipe in RECIPES.items() for task in recipe.tasks]
+)
+
+
+def quick(name, task, X, **options):
+    pipeline = build_recipe(name, task, X, seed=0, **options)
+    fewer = {"forest": {"model__n_estimators": 3}, "boosting": {"model__max_iter": 3}}
+    return pipeline.set_params(**fewer.get(name, {}))
+
+
+def target(task, rows=ROWS):
+    return np.arange(rows) ** 1.5 if task == "regression" else np.resize(np.array(["no", "yes"], dtype=object), rows)
+
+
+def every_kind_of_column():
+    random = np.random.default_rng(0)
+    days = pd.to_timedelta(random.integers(900, size=ROWS), unit="D")
+    frame = pd.DataFrame(
+        {
+            "number": random.normal(size=ROWS),
+            "colour": ["only here", *random.choice(["red", "blue"], ROWS - 1)],
+            "born": pd.Timestamp("1990") + days,
+            "seen": pd.Timestamp("2020", tz="UTC") + days[::-1],
+            "stay": days / 7,
+            "comment": [" ".join(random.choice(["good", "bad", "slow", "very", "room"], 6)) for _ in range(ROWS)],
+        }
+    )
+    return frame.mask(random.random(frame.shape) < 0.1).assign(flag=random.random(ROWS) < 0.5)
+
+
+@every_recipe
+def test_every_kind_of_column_works_and_pickles_without_this_package(name, task):
+    X, y = every_kind_of_column(), target(task)
+    pipeline = quick(name, task, X, methods=["predict_proba"]).fit(X[5:], y[5:])
+    saved = pickle.dumps(pipeline)
+    assert b"loo_advisor" not in saved
+    assert pickle.loads(saved).predict(X[:5]).tolist() == pipeline.predict(X[:5]).tolist()
+    if task == "classification":
+        assert pipeline.predict_proba(X[:5]).sum(axis=1) == pytest.approx(1)
+
+
+@every_recipe
+def test_sparse_and_tiny_inputs_work(name, task):
+    wide = sparse.random(ROWS, 8, density=0.5, format="csr", random_state=0)
+    wide.data[0] = np.nan
+    for X in (wide, np.arange(6.0)[:, None] ** 2):
+        rows = np.arange(X.shape[0])
+        model = quick(name, task, X, methods=["predict_proba"], smallest_class=len(rows) // 2)
+        predicted = fit_predict(model, X, target(task, len(rows)), rows[1:], rows[:1], ["predict"], None)
+        assert predicted["predict"].shape == (1,)
+
+
+def test_ridge_equals_preparing_by_hand():
+    X, y = every_kind_of_column()[["colour", "number", "born"]], target("regression")
+    numbers = X[["number"]].assign(born=(X["born"] - pd.Timestamp("2000")).dt.days)
+    numbers = numbers.fillna(numbers[5:].median())
+    scaled = StandardScaler().fit(numbers[5:]).transform(numbers)
+    design = np.column_stack([scaled, X["colour"] == "red", X["colour"] == "blue", X["colour"].isna()])
+    expected = Ridge().fit(design[5:], y[5:]).predict(design[:5])
+    assert quick("ridge", "regression", X).fit(X[5:], y[5:]).predict(X[:5]) == pytest.approx(expected)
+
+
+def test_columns_need_no_names():
+    named, y = every_kind_of_column()[["colour", "number"]], target("regression")
+    expected = quick("ridge", "regression", named).fit(named, y).predict(named)
+    for X in (named.set_axis([7, 3], axis=1), named.to_numpy()):
+        assert quick("ridge", "regression", X).fit(X, y).predict(X) == pytest.approx(expected)
+
+
+def test_many_levels_stay_narrow_and_the_common_ones_still_count():
+    codes = np.concatenate([np.arange(3_000) // 2, np.full(200, -1)])
+    X, y = pd.DataFrame({"postcode": [f"P{code}" for code in codes]}), (codes == -1).astype(float)
+    pipeline = quick("ridge", "regression", X).fit(X, y)
+    assert pipeline[-1].n_features_in_ <= most_levels(len(X))
+    assert pipeline.predict(pd.DataFrame({"postcode": ["P-1", "new"]})) == pytest.approx([1, 0], abs=0.02)
+
+
+def test_free_text_is_read_word_by_word():
+    y = target("classification")
+    X = pd.DataFrame({"review": [f"visit {row}: {word} we would come again" for row, word in enumerate(y)]})
+    assert quick("logistic", "classification", X).fit(X[10:], y[10:]).score(X[:10], y[:10]) == 1
+
+
+@pytest.mark.parametrize("second", [lambda x: 3 - 2 * x, np.ones_like, lambda x: np.where(x > 0, "a", "b")])
+def test_pls_on_one_direction_is_least_squares(second):
+    x, y = np.resize([0.0, 1.0, 1.0], ROWS), target("regression")
+    X = pd.DataFrame({"x": x, "same": second(x)})
+    pipeline = quick("pls", "regression", X).fit(X, y)
+    assert pipeline[-1].n_components == 1
+    assert pipeline.predict(X) == pytest.approx(LinearRegression().fit(X[["x"]], y).predict(X[["x"]]))
+
+
+def test_models_keep_their_defaults_on_ordinary_tables():
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    for name in ("linear", "ridge", "pls", "knn", "svm"):
+        model = quick(name, "regression", X)[-1]
+        assert model.get_params() == type(model)().get_params()
+    assert not hasattr(quick("svm", "classification", X), "predict_proba")
+
+
+@pytest.mark.parametrize("name", ["ridge", "pls"])
+def test_top_features_are_chosen_by_the_fit(name):
+    X = np.random.default_rng(0).normal(size=(ROWS, 9))
+    pipeline = quick(name, "regression", X, top_features=1)
+    for column in (2, 7):
+        assert pipeline.fit(X, np.sign(X[:, column]))["select"].get_support(indices=True).tolist() == [column]
+
+
+@pytest.mark.parametrize(
+    ("name", "X", "message"),
+    [
+        ("ridge", np.ones((5, 1)), "is for regression.*logistic, knn, lda, svm, forest, boosting"),
+        ("forrest", np.ones((5, 1)), "Did you mean 'forest'"),
+        ("knn", np.ones((5, 0)), "No columns"),
+        ("lda", sparse.eye(20_000), "3.2 GB"),
+    ],
+)
+def test_what_cannot_work_is_refused(name, X, message):
+    with pytest.raises(AdvisorError, match=message):
+        build_recipe(name, "classification", X, seed=0)
+
+
+@every_recipe
+def test_the_table_describes_the_model(name, task):
+    model = build_recipe(name, task, np.eye(8), seed=4)["model"]
+    assert type(model).__name__ in RECIPES[name].estimators
+    assert RECIPES[name].deterministic == (getattr(model, "random_state", None) != 4)
+
+
+def test_the_table_names_real_estimators():
+    assert {name for recipe in RECIPES.values() for name in recipe.estimators} <= dict(all_estimators()).keys()
+
+
+@every_recipe
+def test_more_rows_cost_more(name, task):
+    for width in (1, 10, 10**12):
+        costs = [fit_seconds(name, task, 10**power, width, classes=3) for power in range(13)]
+        assert costs == sorted(set(costs))
+        assert 0 < costs[0] < costs[-1] < np.inf
