@@ -30,6 +30,7 @@ def describe_failure(error: BaseException) -> str:
     cause = f"{type(error).__name__}: {str(error).strip()}".removesuffix(": ")
     if isinstance(error, SystemExit):
         cause = f"it called sys.exit({error.code!r})"
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).is_file() and is_users_file(frame.filename)]
-    return f"{cause} ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else cause
+    # Code that was sent to a worker has lost its own file name, but its module has not.
+    places = [(frame.f_globals.get("__file__"), line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [f"{Path(file).name}, line {line}" for file, line in places if file and is_users_file(file)]
+    return f"{cause} ({own[-1]})" if own else cause

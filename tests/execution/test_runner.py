@@ -103,7 +103,7 @@ def test_warnings_come_once_with_a_count(jobs, recwarn):
     assert list(map(str, execution.warnings)) == [
         "UserWarning in 5 folds: gap 0.5e-03 is too wide",
         "RuntimeWarning in 1 fold: overflow",
-        "UserWarning in the final fit: all rows",
+        "UserWarning in the fit on all rows: all rows",
     ]
     assert not recwarn
 

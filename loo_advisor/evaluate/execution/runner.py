@@ -25,10 +25,10 @@ class FoldWarning(NamedTuple):
     category: str
     message: str
     folds: int
-    """How many folds raised it; 0 if only the final fit did."""
+    """How many folds raised it; 0 if only a fit on all rows did."""
 
     def __str__(self) -> str:
-        where = counted(self.folds, "fold") if self.folds else "the final fit"
+        where = counted(self.folds, "fold") if self.folds else "the fit on all rows"
         return f"{self.category} in {where}: {self.message}"
 
 
@@ -74,7 +74,7 @@ class Execution:
 
     @contextmanager
     def conditions(self) -> Iterator[None]:
-        """For the final fit: the folds' treatment of threads, seeds, prints and warnings."""
+        """For fits outside the folds: the folds' treatment of threads, seeds, prints and warnings."""
         with conditions(None if self.seed is None else [self.seed]) as caught:
             yield
         self._note(caught, folds=0)
