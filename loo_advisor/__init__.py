@@ -1,1 +1,36 @@
 """A linter and advisor for cross-validation design."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from loo_advisor.api.checking import check, make_splitter
+    from loo_advisor.api.report import Report
+    from loo_advisor.api.result import Result
+    from loo_advisor.api.running import run
+    from loo_advisor.core.errors import AdvisorError, FindingsError
+    from loo_advisor.evaluate.predict import cross_val_predict
+
+__all__ = ["AdvisorError", "FindingsError", "Report", "Result", "check", "cross_val_predict", "make_splitter", "run"]
+
+# Imported on first use, so that a hook run never loads pandas or scikit-learn.
+_HOMES = {
+    "AdvisorError": "core.errors",
+    "FindingsError": "core.errors",
+    "Report": "api.report",
+    "Result": "api.result",
+    "check": "api.checking",
+    "cross_val_predict": "evaluate.predict",
+    "make_splitter": "api.checking",
+    "run": "api.running",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

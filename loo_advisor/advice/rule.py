@@ -48,6 +48,11 @@ class Rule:
     def summary(self) -> str:
         return self.doc.partition("\n")[0]
 
+    @property
+    def markdown(self) -> str:
+        """A section of the rule reference."""
+        return f"## {self.code} {self.name}\n\n" + self.doc.replace("\n## ", "\n### ")
+
 
 def rule(code: str, name: str, needs: Needs = "plan") -> Callable[[Callable[[Design], Outcomes]], Rule]:
     """Declare a rule. Its docstring, in Markdown, is its documentation.

@@ -3,9 +3,11 @@
 from typing import Literal
 
 from loo_advisor.core.code import CodeFacts
+from loo_advisor.core.metrics import Metric, find_metric
 from loo_advisor.core.options import Options
 from loo_advisor.core.profile import Profile
 from loo_advisor.core.record import Aggregate, Location, Record, Task
+from loo_advisor.core.schemes import INNER_FOLDS, SCHEMES, Scheme
 
 
 class MetricUse(Record):
@@ -61,11 +63,22 @@ class Plan(Record):
     """How many recipes are compared; None for "several"."""
     selection: Literal["reported", "nested", "holdout", "tuning-only"] = "reported"
     """With several candidates: whether the scores that choose among them are also reported as performance."""
+    inner_folds: int = INNER_FOLDS
+    """The size of the loop that nests the choice among candidates."""
     inner: InnerLoop | None = None
     groups_passed: bool = False
     """Code hands `groups=` to the splitter."""
     fit_seconds: float | None = None
     """The cost of one fit, told or timed."""
+
+    @property
+    def known_metrics(self) -> list[Metric]:
+        return [metric for use in self.metrics if (metric := find_metric(use.name))]
+
+    @property
+    def traits(self) -> Scheme:
+        """What is known about its scheme."""
+        return SCHEMES[self.scheme or "custom"]
 
 
 class FoldFacts(Record):
@@ -80,8 +93,8 @@ class FoldFacts(Record):
     """The groupings (by `column`) with an entity on both sides of some fold."""
     lead: int | None = None
     """The least that a fold's first test time exceeds its last training time by; 0 or less trains on the future."""
-    test_lacks_variety: bool | None = None
-    """Some test fold lacks a class, or has a constant target."""
+    test_lacks_variety: float | None = None
+    """The chance that some test fold lacks a class or has a constant target: 0 or 1 unless it rests on a shuffle."""
     train_lacks_class: bool | None = None
     single_group_tests: bool = False
     """Some test fold holds just one entity."""
@@ -107,6 +120,8 @@ class Design(Record):
     data: Profile | None = None
     folds: FoldFacts | None = None
     """Set where real splits were inspected; otherwise `advice.folds` works them out."""
+    seconds: float | None = None
+    """Set by `run`, which prices the plan with the engine that it will use; otherwise plain refits are assumed."""
     code: CodeFacts | None = None
     influence: tuple[Influence, ...] | None = None
     """Set after a run."""

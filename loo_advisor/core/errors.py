@@ -14,3 +14,7 @@ def did_you_mean(given: str, known: Iterable[str]) -> str:
     spellings = {name.casefold(): name for name in known}
     close = get_close_matches(given.casefold(), spellings, n=1)
     return f" Did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+class FindingsError(AdvisorError):
+    """Raised by `Report.raise_for_findings`."""

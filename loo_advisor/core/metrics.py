@@ -117,7 +117,8 @@ def _probability() -> Iterator[Metric]:
         yield replace(skill, name=name, function=name)
 
     auc = replace(skill, name="roc_auc", function="roc_auc_score", aggregation="per-fold", response="ranking")
-    yield auc
+    yield replace(auc, binary_only=True)
+    yield replace(auc, name="auc")  # each class against the rest, where there are more than two
     for pairing in ("ovr", "ovo"):
         yield replace(auc, name=f"roc_auc_{pairing}", response="probability", average="macro")
         yield replace(auc, name=f"roc_auc_{pairing}_weighted", response="probability", average="weighted")
@@ -138,7 +139,6 @@ SHORT_NAMES = {
     "rmse": "root_mean_squared_error",
     "mae": "mean_absolute_error",
     "mape": "mean_absolute_percentage_error",
-    "auc": "roc_auc",
     "brier": "brier_score",
     "mcc": "matthews_corrcoef",
 }

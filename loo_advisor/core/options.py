@@ -9,9 +9,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.metrics import require_metric
 from loo_advisor.core.record import Aggregate, Record, Severity, Task, Unseen
-from loo_advisor.core.schemes import parse_scheme
+from loo_advisor.core.schemes import INNER_FOLDS, parse_scheme
 
 DEFAULT_BUDGET_SECONDS = 600.0
+ROLE_OPTIONS = ("target", "task", "group", "group_pattern", "time", "features", "drop")
+READING_OPTIONS = ("sep", "decimal", "encoding", "sheet", "date_format", "na")
+COUNT_OPTIONS = ("n_rows", "n_features", "n_groups", "n_times", "class_counts")
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
 
 
@@ -108,6 +111,7 @@ class Options(Vocabulary):
     top_features: Counts = ()
     candidates: Count | None = None
     nested: bool = False
+    inner_folds: Annotated[int, Field(ge=2, le=1_000)] = INNER_FOLDS
     holdout: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
@@ -122,6 +126,7 @@ class Options(Vocabulary):
     class_counts: Counts = ()
 
     sep: str | None = None
+    decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     sheet: Text | None = None
     date_format: str | None = None
@@ -137,3 +142,8 @@ class Options(Vocabulary):
     resume: Annotated[str, BeforeValidator(str)] | None = None
     engine: Literal["auto", "refit"] = "auto"
     force: bool = False
+
+    @property
+    def selection(self) -> tuple[str, ...]:
+        """The rules that run; empty for all."""
+        return self.select and self.select + self.extend_select

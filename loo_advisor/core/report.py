@@ -2,8 +2,10 @@
 
 from typing import Any, get_args
 
+from pydantic import Field
+
 from loo_advisor.core.design import Design
-from loo_advisor.core.record import Location, Record, Severity, Unseen
+from loo_advisor.core.record import Aggregate, Location, Record, Severity, Unseen
 
 JSON_SCHEMA_VERSION = 1
 
@@ -45,6 +47,7 @@ class Recommendation(Record):
     scheme: str
     k: int | None = None
     repeats: int = 1
+    aggregate: Aggregate = "per-fold"
     inner_folds: int | None = None
     title: str
     splits: int
@@ -61,10 +64,10 @@ class Recommendation(Record):
 
 class Verdict(Record):
     design: Design
-    unseen: Unseen | None
-    cost: Cost
-    findings: tuple[Finding, ...]
-    passed: tuple[str, ...]
+    unseen: Unseen | None = None
+    cost: Cost = Field(default_factory=Cost)
+    findings: tuple[Finding, ...] = ()
+    passed: tuple[str, ...] = ()
     not_checked: tuple[Unchecked, ...]
     recommendation: Recommendation | None = None
     refusal: str | None = None

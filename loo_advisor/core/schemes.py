@@ -22,6 +22,10 @@ class Scheme:
     selectable: bool = True
     """False for schemes that are only met in users' code."""
 
+    def spelled(self, k: int | None) -> str:
+        """As a `--cv` value."""
+        return f"{self.name}:{k}" if self.default_k else self.name
+
 
 SCHEMES = {
     scheme.name: scheme
@@ -61,9 +65,17 @@ SCHEMES = {
 }
 SCHEME_OF_SPLITTER = {splitter: scheme for scheme in SCHEMES.values() for splitter in scheme.splitters}
 
+INNER_FOLDS = 5
 GROUP_ROLLING_FOLDS = 5
 HOLDOUT_FOLDS = 5
 """A holdout is the first of this many folds, so it tests a fifth of the units."""
+
+
+def scheme_of_splitter(splitter: object) -> Scheme:
+    """By exact class: a subclass or a namesake may split in any way."""
+    kind = type(splitter)
+    known = kind.__module__.startswith("sklearn.") and kind.__name__ in SCHEME_OF_SPLITTER
+    return SCHEME_OF_SPLITTER[kind.__name__] if known else SCHEMES["custom"]
 
 
 @dataclass(frozen=True)

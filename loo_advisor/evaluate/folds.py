@@ -23,6 +23,11 @@ class Folds(ABC):
         order, edges = self.by_fold
         return order[edges[fold] : edges[fold + 1]]
 
+    @property
+    def scoring_fold(self) -> Rows:
+        """The sets of rows that a per-fold metric is computed on."""
+        return self.fold_of_row
+
     @cached_property
     def by_fold(self) -> tuple[Rows, Rows]:
         """The rows sorted by fold, and where each fold starts and ends among them."""
@@ -56,6 +61,24 @@ class Forward(Folds):
 
     def train(self, fold: int) -> Rows:
         return np.flatnonzero(self.time < self.train_stop[fold])
+
+
+@dataclass(eq=False)
+class GroupForward(Folds):
+    """Each fold tests some groups in one time block, and trains on the past of the other groups."""
+
+    fold_of_row: Rows
+    origins: Forward
+    group_fold: Rows
+
+    @property
+    def scoring_fold(self) -> Rows:
+        return self.origins.fold_of_row
+
+    def train(self, fold: int) -> Rows:
+        row = self.test(fold)[0]
+        past = self.origins.train(self.origins.fold_of_row[row])
+        return past[np.flatnonzero(self.group_fold[past] != self.group_fold[row])]
 
 
 @dataclass(eq=False)

@@ -1,0 +1,62 @@
+"""Writes the example tables. They are simulated, so the truth behind each is known."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+
+def visits(random: np.random.Generator) -> pd.DataFrame:
+    """24 patients seen 8 times. Most of the severity is the patient's own level, which no input explains."""
+    patient = np.repeat(np.arange(24), 8)
+    age, weight, level = random.integers(45, 85, 24), random.normal(78, 12, 24), random.normal(0, 7, 24)
+    tremor, gait = random.gamma(4, 0.5, len(patient)), random.normal(1.1, 0.15, len(patient))
+    severity = 22 + 3 * tremor - 6 * gait + level[patient] + random.normal(0, 1.5, len(patient))
+    return pd.DataFrame(
+        {
+            "patient": [f"P{number + 1:02}" for number in patient],
+            "age": age[patient],
+            "sex": random.choice(["f", "m"], 24)[patient],
+            "weight": weight[patient].round(1),
+            "tremor": tremor.round(2),
+            "gait": gait.round(2),
+            "severity": severity.round(1),
+        }
+    )
+
+
+def sales(random: np.random.Generator) -> pd.DataFrame:
+    """12 stores over 60 weeks, each with a level that wanders."""
+    stores, weeks = 12, pd.date_range("2024-01-01", periods=60, freq="7D")
+    shape = stores, len(weeks)
+    size, price = random.integers(200, 900, (stores, 1)), random.uniform(2, 4, shape)
+    promotion = random.random(shape) < 0.2
+    units = 150 + size / 6 - 22 * price + 35 * promotion + random.normal(0, 2, shape).cumsum(axis=1)
+    return pd.DataFrame(
+        {
+            "store": np.repeat([f"S{number + 1:02}" for number in range(stores)], len(weeks)),
+            "week": np.tile(weeks, stores),
+            "floor_area": np.repeat(size, len(weeks)),
+            "price": price.ravel().round(2),
+            "promotion": promotion.ravel().astype(int),
+            "units": (units + random.normal(0, 9, shape)).ravel().round().astype(int),
+        }
+    )
+
+
+def assays(random: np.random.Generator) -> pd.DataFrame:
+    """150 independent reactions, 50 of which were entered twice."""
+    table = pd.DataFrame(random.normal([80, 7, 3, 0.5], [9, 0.8, 0.6, 0.1], (150, 4)).round(3))
+    table.columns = pd.Index(["temperature", "ph", "pressure", "catalyst"])
+    table["yield"] = (table @ [0.4, -2, 3, 30] + 20 + random.normal(0, 4, 150)).round(2)
+    return pd.concat([table, table[:50]]).sample(frac=1, random_state=random)
+
+
+def five_points(_: np.random.Generator) -> pd.DataFrame:
+    """Small enough to cross-validate by hand."""
+    return pd.DataFrame({"x": [0, 1, 2, 3, 4], "y": [1, 2, 2, 4, 8]})
+
+
+if __name__ == "__main__":
+    for make in (visits, sales, assays, five_points):
+        make(np.random.default_rng(0)).to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

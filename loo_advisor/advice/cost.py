@@ -1,0 +1,52 @@
+"""What a plan costs as plain refits."""
+
+from statistics import fmean
+
+from loo_advisor.advice.folds import folds_of
+from loo_advisor.core.design import Design, Plan
+from loo_advisor.core.recipes import fit_seconds
+from loo_advisor.core.report import Cost
+
+TOO_MANY_FITS = 10_000
+"""With no time known: even at a brisk 60 ms a fit, this many use up the default budget."""
+
+
+def fits_per_split(plan: Plan) -> int | None:
+    if plan.candidates is None:
+        return None
+    if plan.candidates == 1 or plan.selection != "nested":
+        return plan.candidates
+    return plan.candidates * ((plan.inner and plan.inner.splits) or plan.inner_folds) + 1
+
+
+def cost_of(design: Design) -> Cost:
+    folds = folds_of(design)
+    each = fits_per_split(design.plan)
+    if folds.splits is None or each is None:
+        return Cost(splits=folds.splits)
+    fits = folds.splits * each
+    if design.seconds is not None:
+        return Cost(splits=folds.splits, fits=fits, seconds=design.seconds)
+    one_fit = _one_fit(design, folds.largest_test or 1)
+    return Cost(splits=folds.splits, fits=fits, seconds=one_fit and min(fits, 10**30) * one_fit)
+
+
+def _one_fit(design: Design, test_rows: int) -> float | None:
+    data, plan = design.data, design.plan
+    if plan.fit_seconds:
+        return plan.fit_seconds
+    recipes = [model.recipe for model in plan.models if model.recipe]
+    if not (data and data.task and data.width and recipes) or len(recipes) < len(plan.models):
+        return None
+    train_rows = max(data.rows - test_rows, 1)
+    shape = data.task, train_rows, data.width, len(data.class_counts), test_rows
+    probabilities = any(metric.response == "probability" for metric in plan.known_metrics)
+    return fmean(
+        fit_seconds(n, *shape, columns=len(data.features) or None, probabilities=probabilities) for n in recipes
+    )
+
+
+def over_budget(cost: Cost, budget: float) -> bool:
+    if cost.seconds is not None:
+        return cost.seconds > budget
+    return (cost.fits or 0) >= TOO_MANY_FITS

@@ -1,0 +1,64 @@
+"""Runs the selected rules on a design."""
+
+from loo_advisor.advice.cost import cost_of
+from loo_advisor.advice.goal import goal_of
+from loo_advisor.advice.recommend import Probe, Refusal, recommend
+from loo_advisor.advice.registry import selected_rules
+from loo_advisor.advice.rule import NotChecked, Problem, Rule
+from loo_advisor.core.design import Design
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.report import Finding, Recommendation, Unchecked, Verdict
+
+
+def judge(design: Design, probe: Probe = lambda design: design) -> Verdict:
+    advice = recommend(design, probe)
+    return apply_rules(design).replace(
+        recommendation=advice if isinstance(advice, Recommendation) else None,
+        refusal=advice.reason if isinstance(advice, Refusal) else None,
+    )
+
+
+def apply_rules(design: Design) -> Verdict:
+    options = design.options
+    findings: list[Finding] = []
+    passed: list[str] = []
+    not_checked: list[Unchecked] = []
+    for rule in selected_rules(options.selection, options.ignore):
+        if rule.needs == "run" and design.influence is None:
+            continue
+        outcomes = _outcomes(rule, design)
+        problems = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
+        findings += [_finding(rule, problem, design) for problem in problems]
+        if not outcomes:
+            passed.append(rule.code)
+        reasons = dict.fromkeys(outcome.reason for outcome in outcomes if isinstance(outcome, NotChecked))
+        if reasons and not problems:
+            not_checked.append(Unchecked(code=rule.code, reason="; ".join(reasons)))
+    findings.sort(key=lambda finding: (not finding.reaches("error"), not finding.reaches("warning")))
+    return Verdict(
+        design=design,
+        unseen=goal_of(design).unseen if design.data else None,
+        cost=cost_of(design),
+        findings=tuple(findings),
+        passed=tuple(passed),
+        not_checked=tuple(not_checked),
+    )
+
+
+def _outcomes(rule: Rule, design: Design) -> list[Problem | NotChecked]:
+    if rule.needs == "data" and not design.data:
+        return [NotChecked("no data seen")]
+    if rule.needs == "code" and not design.code:
+        return [NotChecked("no code seen")]
+    try:
+        outcomes = list(rule.check(design))
+        if not all(isinstance(outcome, Problem | NotChecked) for outcome in outcomes):
+            raise TypeError("a rule may yield only Problem and NotChecked")
+    except Exception as error:
+        raise AdvisorError(f"The rule {rule.code} crashed on {design.location}: {error!r}") from error
+    return outcomes
+
+
+def _finding(rule: Rule, problem: Problem, design: Design) -> Finding:
+    facts = {**vars(problem), "location": problem.location or design.location}
+    return Finding(code=rule.code, name=rule.name, **facts)

@@ -1,0 +1,153 @@
+"""Whether a metric means what it should on a plan's folds. The metric rules and the recommendation share this."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from loo_advisor.advice.folds import folds_of
+from loo_advisor.advice.rule import NotChecked, Outcomes, Problem
+from loo_advisor.core.design import Design, FoldFacts, MetricUse, Plan
+from loo_advisor.core.metrics import Metric, find_metric
+from loo_advisor.core.record import Severity
+from loo_advisor.core.words import counted
+
+LIKELY = 0.2
+"""A fault that one shuffle in five meets deserves a warning; rarer ones would be false alarms."""
+FEWEST_ROWS_FOR_A_RATIO = 10
+"""A fold's own variance inflates 1 - R² by n/(n-3): over 40% below this size."""
+FEWEST_ROWS_FOR_A_SET_METRIC = 5
+"""Below this size a fold's RMSE is biased by over 5%, and its confusion counts are mostly zeros."""
+
+
+@dataclass(frozen=True)
+class Objection:
+    severity: Severity
+    message: str
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """One metric on one set of folds."""
+
+    use: MetricUse
+    metric: Metric
+    folds: FoldFacts
+    classes: int
+    """0 where unknown."""
+    inner_owner: str | None = None
+
+    @property
+    def label(self) -> str:
+        name = f"{self.metric.name} (the estimator's default score)" if self.use.implicit else self.metric.name
+        return f"Inside {self.inner_owner}, {name}" if self.inner_owner else name
+
+    @property
+    def _copes_with_missing_class(self) -> bool:
+        return self.use.labels_given and self.metric.labels_help
+
+    def _behaviour(self, on_binary: str) -> str:
+        if self._copes_with_missing_class:
+            return "fine"
+        if self.metric.needs_two_classes_at_most and on_binary != "fine":
+            return "undefined" if self.classes > 2 else "fine" if self.metric.labels_help else on_binary
+        return on_binary
+
+    def _on_poor_folds(self, behaviour: str, one_row: str, no_variety: str) -> Objection | None:
+        if self.use.aggregate == "pooled":
+            return None
+        if self.folds.smallest_test == 1 and self._behaviour(self.metric.on_one_row) == behaviour:
+            if self.folds.largest_test == 1:
+                return Objection("error", f"Every test fold holds one row. {self.label} {one_row}.")
+            if behaviour == "undefined":
+                return Objection("error", f"Some test fold holds one row. {self.label} {one_row}.")
+        chance = self.folds.test_lacks_variety or 0
+        if self.folds.largest_test == 1 or chance < LIKELY or self._behaviour(self.metric.without_variety) != behaviour:
+            return None
+        lack = "has a constant target" if self.metric.task == "regression" else "lacks a class"
+        when = "Some" if chance == 1 else f"In about {chance:.0%} of shuffles some"
+        return Objection("error" if chance == 1 else "warning", f"{when} test fold {lack}. {self.label} {no_variety}.")
+
+    def undefined(self) -> Objection | None:
+        if self.metric.binary_only and self.classes > 2:
+            return Objection("error", f"{self.label} is for two classes and the target has {self.classes}: it raises.")
+        result = "the score is NaN and the first candidate wins" if self.inner_owner else "the mean score is NaN"
+        return self._on_poor_folds("undefined", *[f"is undefined there, so {result}"] * 2)
+
+    def degenerate(self) -> Objection | None:
+        metric, smallest = self.metric, self.folds.smallest_test
+        if self.use.aggregate == "pooled" or metric.aggregation == "mean" or self.undefined():
+            return None
+        if poor := self._on_poor_folds(
+            "degenerate", f"averaged over them is really {metric.becomes}", "silently takes an arbitrary value there"
+        ):
+            return poor
+        is_ratio = metric.task == "regression" and metric.without_variety != "fine"
+        if self.folds.single_group_tests and (is_ratio or metric.aggregation == "per-fold"):
+            return Objection(
+                "warning",
+                f"Some test fold holds a single group. {self.label} there compares rows within that group only, "
+                "which is another quantity.",
+            )
+        fewest = FEWEST_ROWS_FOR_A_RATIO if is_ratio else FEWEST_ROWS_FOR_A_SET_METRIC
+        if smallest and smallest < fewest and metric.aggregation != "per-fold" and metric.on_one_row != "fine":
+            return Objection(
+                "warning",
+                f"The smallest test fold holds {counted(smallest, 'row')}. {self.label} averaged over such folds "
+                "is biased, and far from its value on all held-out rows.",
+            )
+        return None
+
+    @property
+    def remedy(self) -> str:
+        metric = self.metric
+        if metric.binary_only and self.classes > 2:
+            other = "roc_auc_ovr" if metric.aggregation == "per-fold" else "f1_macro or balanced_accuracy"
+            return f"use a metric for several classes, such as {other}."
+        if self.inner_owner or self.use.implicit:
+            return "score a loss that is defined on one row, such as scoring='neg_mean_squared_error'."
+        if metric.aggregation == "per-fold":
+            if metric.task == "regression":
+                return "report R² on the pooled held-out predictions instead."
+            return "use stratified folds that each hold every class (and several groups), and average over them."
+        if metric.aggregation == "root-mean":
+            return "average the squared errors over all folds, then take one root (--aggregate pooled)."
+        return f"collect the held-out predictions and compute {metric.name} once on them all (--aggregate pooled)."
+
+
+def scorings(design: Design) -> Iterator[Scoring | NotChecked]:
+    """Each metric of the plan and of its inner loop, with the folds that it is scored on."""
+    plan = design.plan
+    classes = len(design.data.class_counts) if design.data else 0
+    if (inner := plan.inner) and inner.metric and (metric := find_metric(inner.metric.name)):
+        inner_plan = Plan(scheme=inner.scheme, k=inner.splits if inner.scheme != "loo" else None)
+        inner_folds = folds_of(design.replace(plan=inner_plan, folds=None, data=None))
+        yield Scoring(inner.metric, metric, inner_folds, classes, inner.owner)
+    if not plan.stated:
+        return
+    if not plan.metrics:
+        yield NotChecked("no metric given")
+    folds = folds_of(design)
+    for use in plan.metrics:
+        if not (metric := find_metric(use.name)):
+            yield NotChecked(f"nothing is known about the metric {use.name}")
+            continue
+        yield Scoring(use, metric, folds, classes)
+        if use.aggregate == "per-fold" and metric.on_one_row != "fine":
+            if folds.smallest_test is None:
+                yield NotChecked(unknown_folds(design))
+            elif folds.test_lacks_variety is None and metric.without_variety != "fine":
+                yield NotChecked("what each test fold holds is not known")
+
+
+def unknown_folds(design: Design) -> str:
+    if design.plan.scheme == "column":
+        return "the profile does not hold this fold column: profile again, with the same --cv"
+    return "the folds are not known"
+
+
+def metric_problems(design: Design, objection: Callable[[Scoring], Objection | None]) -> Outcomes:
+    for scoring in scorings(design):
+        if isinstance(scoring, NotChecked):
+            yield scoring
+        elif found := objection(scoring):
+            fix = scoring.remedy if not design.code else scoring.remedy.replace(" (--aggregate pooled)", "")
+            yield Problem(found.severity, found.message, fix, location=scoring.use.location)

@@ -1,0 +1,66 @@
+"""`check`: a design in, a report out. Nothing is fitted unless `measure` asks for it."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from loo_advisor.advice.engine import judge
+from loo_advisor.advice.folds import infeasible
+from loo_advisor.api.counts import design_from_counts
+from loo_advisor.api.profiles import PROFILE_SUFFIX, check_profile
+from loo_advisor.api.report import Report
+from loo_advisor.api.request import Request
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.options import COUNT_OPTIONS
+
+if TYPE_CHECKING:
+    from loo_advisor.evaluate.splitters import FixedSplitter
+
+
+def check(data: Any = None, target: Any = None, **options: Any) -> Report:
+    """Judge a validation plan (leave-one-out, unless `cv` names another), and recommend a scheme.
+
+    `data` is a path, a pandas or polars frame, an array or a sparse matrix; leave it out to give counts such as
+    `n_rows`. `target`, `group` and `time` are column names or values. `cv` is a scheme name, an integer, a splitter
+    or index pairs. The other keywords are the command line's options, with underscores.
+
+    >>> [finding.code for finding in check(n_rows=40, metric="r2").findings]
+    ['LOO201']
+    """
+    return check_request(Request.from_keywords(data, target, options))
+
+
+def check_request(request: Request) -> Report:
+    options = request.options
+    is_path = isinstance(request.data, str | os.PathLike)
+    is_profile = request.is_profile or (is_path and str(request.data).endswith(PROFILE_SUFFIX))
+    if request.data is None or is_profile:
+        if request.cv is not None or request.models or request.metrics or request.grids or options.measure:
+            raise AdvisorError("Without the table itself, give cv, model and metric by name, and no --measure.")
+        return Report(check_profile(request.data, options) if is_profile else judge(design_from_counts(options)))
+    if counts := [name for name in COUNT_OPTIONS if getattr(options, name)]:
+        raise AdvisorError(f"--{counts[0].replace('_', '-')} is for checking without a table; give one or the other.")
+
+    from loo_advisor.api.study import Study
+
+    study = Study(request, load_models=options.measure)
+    with study.naming_source():
+        design = study.design
+        if options.measure:
+            from loo_advisor.api.setup import timed_fit
+
+            design = design.replace(plan=design.plan.replace(fit_seconds=timed_fit(study)))
+        return Report(judge(design, study.measured_if_unsure).replace(notices=study.dataset.notices), study)
+
+
+def make_splitter(data: Any, target: Any = None, **options: Any) -> "FixedSplitter":
+    """The folds of the scheme that `cv` names or, with no `cv`, of the recommended one. Takes `check`'s arguments."""
+    return splitter_of(check(data, target, **options))
+
+
+def splitter_of(report: Report) -> "FixedSplitter":
+    study = report.study
+    if not study or (study.options.cv is None and study.request.cv is None):
+        return report.splitter
+    if reason := infeasible(study.design):
+        raise AdvisorError(reason)
+    return study.splitter(study.own_rounds or study.rounds(study.design.plan))

@@ -1,0 +1,163 @@
+"""Which folds `run` uses, and which others it scores beside them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from loo_advisor.advice.cost import cost_of, over_budget
+from loo_advisor.advice.engine import apply_rules
+from loo_advisor.advice.folds import folds_of, infeasible
+from loo_advisor.advice.goal import Goal, goal_of
+from loo_advisor.advice.leaks import leaks
+from loo_advisor.advice.recommend import Refusal, recommend, unfit
+from loo_advisor.advice.schemes import FOLDS
+from loo_advisor.api.plans import named_model
+from loo_advisor.api.setup import Setup
+from loo_advisor.core.design import Design, MetricUse
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.recipes import DEFAULT_RECIPE
+from loo_advisor.core.report import Recommendation, Verdict
+from loo_advisor.evaluate.folds import Folds
+from loo_advisor.evaluate.procedure import Procedure
+
+CHEAP_SECONDS = 2.0
+"""A comparison that nobody asked for may take this long, or as long as the score itself."""
+BY_ROW = Goal("row", stated=True)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    design: Design
+    rounds: list[Folds]
+    procedure: Procedure
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    main: Evaluation
+    chosen: Literal["recommended", "as planned", "instead of the plan", "forced"]
+    beside: dict[str, Evaluation]
+    """By the field of `Score` that each fills."""
+
+
+def decide(setup: Setup) -> Decision:
+    study, options = setup.study, setup.options
+    stated = options.cv is not None or study.request.cv is not None or options.force
+    models = study.design.plan.models or (named_model(DEFAULT_RECIPE[setup.layout.task]),)
+    design = study.design.replace(plan=study.design.plan.replace(stated=stated, selection="nested", models=models))
+    if options.repeats and not stated:
+        design = design.replace(plan=design.plan.replace(repeats=1))
+    planned = _planned(setup, design) if stated and not infeasible(design) else None
+    advice = _advice(setup, design, planned)
+    planned = planned and _planned(setup, design)  # the first metric tunes, and it may have changed
+    if planned:
+        design = design.replace(folds=planned.design.folds, seconds=planned.seconds)
+    verdict = apply_rules(design).replace(
+        recommendation=advice if isinstance(advice, Recommendation) else None,
+        refusal=advice.reason if isinstance(advice, Refusal) else None,
+    )
+    if planned and _is_sound(setup, planned.design):
+        if options.force or not over_budget(cost_of(planned.design), options.budget):
+            return Decision(verdict, planned, "as planned", _beside(setup, design, planned, None))
+    elif options.force:
+        if not planned:
+            raise AdvisorError(str(infeasible(design)))
+        return Decision(verdict, planned, "forced", {})
+    if isinstance(advice, Refusal):
+        raise AdvisorError(advice.reason)
+    repeats = options.repeats if options.repeats and not stated else advice.repeats
+    main = _recommended(setup, design, advice, repeats)
+    return Decision(
+        verdict, main, "instead of the plan" if stated else "recommended", _beside(setup, design, main, planned)
+    )
+
+
+def _with_metrics(setup: Setup, design: Design) -> Design:
+    uses = tuple(MetricUse(name=measure.metric.name) for measure in setup.measures)
+    return design.replace(plan=design.plan.replace(metrics=uses))
+
+
+def _evaluation(setup: Setup, design: Design, goal: Goal, rounds: list[Folds] | None = None) -> Evaluation:
+    if rounds is None:
+        rounds, design = setup.study.rounds(design.plan), setup.study.measured(design)
+    procedure = setup.procedure(goal, design.plan.inner_folds)
+    seconds = setup.pricer.seconds(procedure, rounds) if folds_of(design).smallest_train else 0.0
+    return Evaluation(design.replace(seconds=seconds), rounds, procedure, seconds)
+
+
+def _planned(setup: Setup, design: Design) -> Evaluation:
+    """The user's plan. If it leaks, so does its inner loop, as it would in their own code."""
+    own = setup.study.own_rounds
+    design = design if own else setup.study.measured(design)
+    goal = BY_ROW if leaks(design, folds_of(design), setup.goal) else setup.goal
+    return _evaluation(setup, design, goal, own or setup.study.rounds(design.plan))
+
+
+def _is_sound(setup: Setup, planned: Design) -> bool:
+    return not leaks(planned, folds_of(planned), setup.goal) and not unfit(_with_metrics(setup, planned))
+
+
+def _recommend(setup: Setup, design: Design) -> Recommendation | Refusal:
+    def probe(candidate: Design) -> Design:
+        return _evaluation(setup, candidate, goal_of(design)).design
+
+    advice = recommend(_with_metrics(setup, design), probe)
+    assert advice is not None
+    return advice
+
+
+def _advice(setup: Setup, design: Design, planned: Evaluation | None) -> Recommendation | Refusal:
+    """Nobody asked for the default AUC, so it gives way to a plan or a table that cannot support it."""
+    advice = _recommend(setup, design)
+    keeps_plan = planned and (setup.options.force or not leaks(planned.design, folds_of(planned.design), setup.goal))
+    blocked = unfit(_with_metrics(setup, planned.design)) if planned and keeps_plan else isinstance(advice, Refusal)
+    pointwise = [measure for measure in setup.measures if measure.metric.aggregation != "per-fold"]
+    if blocked and setup.default_metrics and len(pointwise) < len(setup.measures):
+        setup.measures = pointwise
+        return _recommend(setup, design)
+    return advice
+
+
+def _recommended(setup: Setup, design: Design, advice: Recommendation, repeats: int) -> Evaluation:
+    goal = goal_of(design)
+    plan = design.plan.replace(
+        scheme=advice.scheme, k=advice.k, repeats=repeats, inner_folds=advice.inner_folds or design.plan.inner_folds
+    )
+    options = design.options if goal.unseen == "row" else design.options.replace(unseen=goal.unseen)
+    return _evaluation(setup, design.replace(plan=plan, options=options), goal)
+
+
+def _beside(setup: Setup, design: Design, main: Evaluation, planned: Evaluation | None) -> dict[str, Evaluation]:
+    data, goal, room = design.data, setup.goal, setup.options.budget - main.seconds
+    assert data is not None
+    beside = {}
+    if not design.plan.stated and leaks(design, folds_of(design), goal):
+        planned = _by_row(setup, design, max(CHEAP_SECONDS, main.seconds))
+    if planned and leaks(planned.design, folds_of(planned.design), goal) and planned.seconds <= room:
+        facts = folds_of(planned.design)
+        if facts.smallest_train and not facts.train_lacks_class:
+            beside["planned"], room = planned, room - planned.seconds
+    if (
+        data.entities
+        and data.calendar
+        and (goal.unseen == "future" or (goal.unseen == "group" and data.calendar.shared_calendar))
+    ):
+        unseen, field = ("group", "new_groups") if goal.future else ("future", "future")
+        other = design.replace(options=design.options.replace(unseen=unseen, budget=room), folds=None)
+        if room > 0 and isinstance(advice := _recommend(setup, other), Recommendation):
+            beside[field] = _recommended(setup, other, advice, repeats=1)
+    return beside
+
+
+def _by_row(setup: Setup, design: Design, most_seconds: float) -> Evaluation:
+    """What the user would most likely have run: leave-one-out or, where that is costly or unfit, ten folds."""
+    if all(measure.metric.aggregation != "per-fold" for measure in setup.measures):
+        loo = _evaluation(setup, design, BY_ROW)
+        if loo.seconds <= most_seconds:
+            return loo
+    assert design.data is not None
+    counts = design.data.class_counts
+    k = max(2, min(FOLDS, design.data.rows, *counts))
+    plan = design.plan.replace(scheme="stratified-kfold" if counts else "kfold", k=k)
+    return _evaluation(setup, design.replace(plan=plan), BY_ROW)

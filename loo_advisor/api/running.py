@@ -1,0 +1,231 @@
+"""`run`: check, evaluate with a sound scheme, then fit the final model."""
+
+import shlex
+from collections.abc import Callable
+from importlib.metadata import version
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from loo_advisor.advice.cost import fits_per_split
+from loo_advisor.advice.engine import apply_rules
+from loo_advisor.advice.phrasing import as_options, is_table_file, plan_options, python_call, scheme_title, structure
+from loo_advisor.api.decision import Decision, Evaluation, decide
+from loo_advisor.api.request import Request
+from loo_advisor.api.result import Result
+from loo_advisor.api.scores import scores_of
+from loo_advisor.api.setup import Setup
+from loo_advisor.api.study import Study
+from loo_advisor.core.design import Influence
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.options import COUNT_OPTIONS
+from loo_advisor.core.outcome import Outcome, SchemeRun, Selection
+from loo_advisor.core.report import Finding, Verdict
+from loo_advisor.core.words import counted, duration, listed
+from loo_advisor.evaluate.breakdown import RowLosses, RowNames
+from loo_advisor.evaluate.cross_validation import CrossValidation, cross_validate
+from loo_advisor.evaluate.execution import Execution
+from loo_advisor.evaluate.held_out import Collector, Outputs
+from loo_advisor.evaluate.user_code import describe_failure
+
+_NOT_FOR_REPEATING = {
+    "jobs",
+    "scheduler",
+    "resume",
+    "select",
+    "extend_select",
+    "fail_on",
+    "nested",
+    "holdout",
+    "measure",
+}
+
+
+class _ShortcutDeclined(Exception):
+    """A shortcut stepped aside once it saw the numbers, and refitting its folds would break the budget."""
+
+
+def run(data: Any, target: Any = None, **options: Any) -> Result:
+    """Score a model with a sound scheme, and fit it on all rows. Takes `check`'s arguments.
+
+    `model` is a recipe's name, an estimator or a list of them; `params` maps parameter names to values. Any choice
+    among them is nested. `metric` also takes a scorer, or a function of (actual, predicted).
+
+    >>> round(run([0, 1, 2, 3, 4], [1, 2, 2, 4, 8], model="linear", metric="mse").score, 4)
+    4.287
+    """
+    return run_request(Request.from_keywords(data, target, options))
+
+
+def run_request(request: Request, announce: Callable[[str], None] = lambda line: None) -> Result:
+    options = request.options
+    if unused := [name for name in (*COUNT_OPTIONS, "candidates") if getattr(options, name)]:
+        raise AdvisorError(f"--{unused[0].replace('_', '-')} is for check; run counts for itself.")
+    study = Study(request, load_models=True)
+    with (
+        study.naming_source(),
+        Execution(options.jobs, options.scheduler, options.resume, True, options.seed) as execution,
+    ):
+        repairs = _settle_columns(study)
+        try:
+            return _run(study, execution, repairs, announce)
+        except _ShortcutDeclined:
+            study.options = study.options.replace(engine="refit")
+            return _run(study, execution, repairs, announce)
+
+
+def _settle_columns(study: Study) -> list[Finding]:
+    """Deal with columns that would make any score meaningless. Gives the findings about those now left out."""
+    repairs: list[Finding] = []
+    while True:
+        options = study.options.replace(select=())
+        findings = apply_rules(study.design.replace(options=options)).findings
+        for finding in findings:
+            if finding.code == "LOO107" and study.dataset.profile.target in finding.columns:
+                raise AdvisorError(f"{finding.message} To get a score, {finding.fix}")
+        formulas = [finding for finding in findings if finding.code == "LOO106" and finding.reaches("warning")]
+        columns = [name for name in study.dataset.profile.features if any(name in each.columns for each in formulas)]
+        if not columns or options.features:  # inputs that the user named are theirs to answer for
+            return repairs
+        if len(columns) == len(study.dataset.profile.features):
+            raise AdvisorError(f"{formulas[0].message} No other input is left. To score it anyway, --ignore LOO106.")
+        fix = f"this run left out {listed(columns)}; do the same in your own code, or say --ignore LOO106."
+        repairs += [finding.replace(fix=fix) for finding in formulas]
+        study.leave_out(columns)
+
+
+def _run(study: Study, execution: Execution, repairs: list[Finding], announce: Callable[[str], None]) -> Result:
+    setup = Setup(study, execution)
+    decision = decide(setup)
+    main, layout = decision.main, setup.layout
+    estimate = setup.pricer.fit_seconds(main.procedure, len(layout)) if setup.candidates[0].recipe else 0.0
+    estimate += sum(each.seconds for each in (main, *decision.beside.values()))
+    splits = sum(map(len, main.rounds))
+    scheme = SchemeRun(
+        scheme=main.design.plan.traits.name,
+        title=scheme_title(main.design.replace(plan=main.design.plan.replace(repeats=_repeats(main)))),
+        repeats=len(main.rounds),
+        splits=splits,
+        fits=splits * (fits_per_split(main.design.plan) or 1),
+    )
+    announce(f"Running {scheme.title}: {counted(scheme.fits, 'fit')}, about {duration(estimate)} of fitting.")
+
+    start = perf_counter()
+    validation = _cross_validate(setup, main, execution, scheme.title)
+    beside, notices = {}, list(study.dataset.notices)
+    for field, evaluation in decision.beside.items():
+        try:
+            beside[field] = _cross_validate(setup, evaluation, execution, scheme_title(evaluation.design)).rounds
+        except (AdvisorError, _ShortcutDeclined) as error:
+            notices.append(f"There is no score for {scheme_title(evaluation.design)} to compare with. {error}")
+    final_model, winner, _ = setup.pricer.fitted_on_all_rows(main.procedure)
+    training = _training_outputs(setup, main, final_model, execution)
+    seconds = perf_counter() - start
+
+    names, profile = _row_names(study), study.dataset.profile
+    losses = RowLosses(setup.scorer(setup.measures[0]), layout, validation.rounds)
+    groups = study.dataset.groupings[profile.entities[0].column] if profile.entities else None
+    influence = losses.influence(names, setup.X, profile.features, main.rounds[0])
+    planned = decision.beside.get("planned")
+    outcome = Outcome(
+        report=_final_verdict(decision.verdict, influence, repairs).replace(notices=tuple(notices)),
+        model=listed([candidate.name for candidate in setup.candidates], 3),
+        scheme=scheme,
+        chosen=decision.chosen,
+        planned_scheme=scheme_title(planned.design) if planned and "planned" in beside else None,
+        engine="refit" if validation.why_refit else "shortcut",
+        why_refit=validation.why_refit,
+        scores=scores_of(setup, decision, validation.rounds, beside, training),
+        positive=str(layout.classes[setup.positive])
+        if layout.classes is not None and len(layout.classes) == 2
+        else None,
+        selection=Selection(wins=_ranked(validation), final=winner) if winner else None,
+        breakdown=losses.breakdown(names, groups, by_origin=setup.goal.future and decision.chosen != "forced"),
+        warnings=tuple(map(str, execution.warnings)),
+        estimated_seconds=estimate,
+        seconds=seconds,
+        seed=study.options.seed,
+        versions={name: version(name) for name in ("loo-advisor", "scikit-learn", "numpy", "pandas")},
+        command=_command(setup, decision),
+    )
+    return Result(outcome, final_model, study, main.rounds, validation.rounds)
+
+
+def _repeats(evaluation: Evaluation) -> int:
+    return len(evaluation.rounds) if evaluation.design.plan.traits.default_k else 1
+
+
+def _ranked(validation: CrossValidation) -> dict[str, int]:
+    return dict(sorted(validation.wins.items(), key=lambda entry: (-entry[1], entry[0])))
+
+
+def _cross_validate(setup: Setup, evaluation: Evaluation, execution: Execution, label: str) -> CrossValidation:
+    procedure, options = evaluation.procedure, setup.options
+
+    def before_refits(splits: int) -> None:
+        if splits and not procedure.why_refit() and not options.force:
+            seconds = splits * setup.pricer.refit_seconds(procedure, evaluation.rounds[0])
+            if seconds > max(options.budget, 2 * evaluation.seconds):
+                raise _ShortcutDeclined("Its refits would exceed the budget.")
+
+    return cross_validate(procedure, setup.X, setup.layout, evaluation.rounds, execution, label, before_refits)
+
+
+def _training_outputs(setup: Setup, main: Evaluation, final_model: Any, execution: Execution) -> Outputs:
+    everyone = Collector(np.zeros(len(setup.layout), dtype=np.intp), setup.layout.classes)
+    try:
+        with execution.conditions():
+            outputs = main.procedure.outputs(final_model, setup.X, setup.layout)
+    except Exception as error:
+        raise AdvisorError(f"The final model failed to predict: {describe_failure(error)}") from error
+    everyone.store(np.arange(len(setup.layout)), outputs)
+    return everyone.outputs
+
+
+def _row_names(study: Study) -> RowNames:
+    dataset = study.dataset
+
+    def group(row: int) -> str:
+        return _cell(study.group_labels.iloc[row])
+
+    def time(row: int) -> str:
+        axis = dataset.profile.time
+        return "-".join(_cell(dataset.frame[name].iloc[row]) for name in (axis.columns if axis else ()))
+
+    return RowNames(dataset.rows, group, time)
+
+
+def _cell(value: Any) -> str:
+    return str(value).removeprefix("0 days ").removesuffix(" 00:00:00").removesuffix(".0")
+
+
+def _final_verdict(verdict: Verdict, influence: tuple[Influence, ...], repairs: list[Finding]) -> Verdict:
+    after = apply_rules(verdict.design.replace(influence=influence))
+    return verdict.replace(
+        design=after.design,
+        findings=(*repairs, *after.findings),
+        passed=tuple(code for code in after.passed if all(code != finding.code for finding in repairs)),
+    )
+
+
+def _command(setup: Setup, decision: Decision) -> str:
+    design, options = decision.main.design, setup.options
+    given = options.model_dump(exclude_defaults=True, exclude=_NOT_FOR_REPEATING)
+    if decision.chosen in ("recommended", "instead of the plan"):
+        given |= plan_options(design.replace(plan=design.plan.replace(repeats=len(decision.main.rounds))))
+        given |= {"inner_folds": design.plan.inner_folds} if design.plan.inner_folds != options.inner_folds else {}
+    if setup.goal.unseen != "row" and design.data and design.data.entities and design.data.calendar:
+        given["unseen"] = setup.goal.unseen
+    given = {"target": given.pop("target"), **structure(design), **given}
+    request = setup.study.request
+    live = {"cv": request.cv, "model": request.models, "metric": request.metrics, "params": request.grids}
+    live = {
+        key: value
+        for key, value in live.items()
+        if value is not None and not (isinstance(value, tuple) and not value) and key not in given
+    }
+    if is_table_file(design.location.path) and not live and not request.columns:
+        return f"loo-advisor run {shlex.quote(design.location.path)} {as_options(given)}"
+    del given["target"]
+    return python_call("run", design, given).removesuffix(")") + "".join(f", {key}={key}" for key in live) + ")"

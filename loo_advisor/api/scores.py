@@ -1,0 +1,78 @@
+"""A run's scores: each with its interval, and the figures that it should be read against."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+
+from loo_advisor.api.decision import Decision
+from loo_advisor.api.setup import Setup
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.outcome import Score
+from loo_advisor.evaluate.baselines import last_value, training_mean
+from loo_advisor.evaluate.folds import UNTESTED, Forward
+from loo_advisor.evaluate.held_out import HeldOut, Outputs
+from loo_advisor.evaluate.intervals import interval_for
+from loo_advisor.evaluate.scoring import Scorer
+
+Rounds = Sequence[HeldOut]
+
+
+def scores_of(
+    setup: Setup, decision: Decision, held_out: Rounds, beside: Mapping[str, Rounds], training: Outputs
+) -> tuple[Score, ...]:
+    layout, rounds, dataset = setup.layout, decision.main.rounds, setup.study.dataset
+    tested = np.any([each.fold_of_row != UNTESTED for each in held_out], axis=0)
+    # The same rows as the score, or the figures could not be compared.
+    others = dict(beside) | {
+        "training": [HeldOut(np.where(tested, 0, UNTESTED), training)],
+        "baseline": [training_mean(folds, layout) for folds in rounds],
+    }
+    if "planned" in beside and any(tested[each.rows].any() for each in beside["planned"]):
+        others["planned"] = [each.only(tested) for each in beside["planned"]]
+    if setup.goal.unseen == "future" and isinstance(origins := rounds[0], Forward) and layout.time is not None:
+        entity = next((dataset.groupings[each.column] for each in dataset.profile.entities), None)
+        others["last_value"] = [last_value(origins, layout, entity)]
+    return tuple(_score(setup, decision, setup.scorer(measure), held_out, others) for measure in setup.measures)
+
+
+def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, others: Mapping[str, Rounds]) -> Score:
+    layout, metric, goal = setup.layout, scorer.measure.metric, setup.goal
+    value, aggregation = scorer.score(layout, held_out), scorer.aggregation
+    if decision.chosen == "forced" and np.isnan(value):
+        value, aggregation = scorer.score(layout, held_out, pool=True), "pooled, which biases it"
+    if not isfinite(value):
+        where = "some fold" if metric.aggregation == "per-fold" else "the held-out predictions"
+        raise AdvisorError(f"{metric.name} is undefined on {where}, so there is no score. Choose another --metric.")
+
+    interval: tuple[float, float] | str = "the plan was forced"
+    if decision.chosen != "forced":
+        clustered = goal.unit or (scorer.weigh_groups and not goal.future)
+        units = replace(layout, unit=layout.unit if clustered else None, time=layout.time if goal.future else None)
+        interval = interval_for(scorer, value, units, held_out)
+    if metric.response != "prediction":
+        others = {field: rounds for field, rounds in others.items() if field != "last_value"}  # it has no probabilities
+    figures = {field: _figure(scorer, setup, rounds) for field, rounds in others.items()}
+    return Score(
+        metric=metric.name,
+        is_loss=metric.is_loss,
+        value=value,
+        interval=None if isinstance(interval, str) else interval,
+        no_interval=interval if isinstance(interval, str) else None,
+        aggregation=aggregation,
+        **figures,
+    )
+
+
+def _figure(scorer: Scorer, setup: Setup, rounds: Rounds) -> float | None:
+    """A figure for comparison may be undefined where the score is not, as a constant's correlation is."""
+    try:
+        value = (
+            scorer.score_or_pool(setup.layout, rounds)
+            if setup.layout.classes is not None
+            else scorer.score(setup.layout, rounds)
+        )
+    except AdvisorError:
+        return None
+    return value if isfinite(value) else None

@@ -1,0 +1,100 @@
+"""The command-line form of `Options`. Values stay text here: `Options` validates them, as it does for Python."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from loo_advisor.core.options import Options
+from loo_advisor.core.recipes import RECIPES
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Spec = tuple[str, str, str]
+"""A name, the placeholder for its value (none for a flag; `...` at the end if it repeats) and its help."""
+
+ROLES: tuple[Spec, ...] = (
+    ("target", "COL", "What is predicted. Rows without it are left out and counted."),
+    ("task", "TASK", "regression or classification. Default: from the metric, the model, then the values."),
+    ("group", "COL...", "The entity behind a row. With several, no value of any is on both sides. Default: inferred."),
+    ("group-pattern", "REGEX", "Its first capture extracts the entity from an ID."),
+    ("time", "COL...", "The time axis; repeat it for year, month, day. Default: inferred."),
+    ("features", "A,B...", "The model's inputs. Default: all but the target, group, time and identifiers."),
+    ("drop", "A,B...", "Columns to leave out of the inputs."),
+)
+PLAN: tuple[Spec, ...] = (
+    ("unseen", "UNIT", "What the model will meet in use: row, group, future or group-future."),
+    ("horizon", "N", "How many time points each forecast covers."),
+    ("gap", "N", "Time points kept out between training and test."),
+    (
+        "cv",
+        "SCHEME",
+        "Your plan: loo, kfold:K, stratified-kfold:K, trimmed-stratified-kfold:K, logo, group-kfold:K, "
+        "stratified-group-kfold:K, rolling:K, group-rolling:K, holdout, group-holdout or column:COL.",
+    ),
+    ("repeats", "N", "How often the plan is repeated."),
+    ("aggregate", "HOW", "How your plan combines folds: per-fold (the default) or pooled."),
+    ("metric", "NAME...", "A scikit-learn scorer name, or mse, rmse, mae, auc, log_loss, brier. The first one tunes."),
+    ("positive", "LABEL", "The class that F1, precision and recall are about. Default: 1 or true, else the rarer."),
+    ("weight", "UNIT", "What counts equally in a mean loss: group or row. Default: group when groups are unseen."),
+    ("model", "NAME...", f"{', '.join(RECIPES)}; or your own, as file.py:name or module:name."),
+    ("param", "NAME=V1,V2...", "A parameter of the model. Several values, or several models, are candidates."),
+    ("top-features", "K1,K2...", "Keep the K best inputs, chosen inside each fold."),
+    ("nested", "", "Candidates are chosen inside each training fold. `run` always does so."),
+    ("inner-folds", "N", "The folds of that inner loop. Default: 5."),
+    ("budget", "TIME", "Total fitting time allowed, such as 90s, 10m or 2h. Default: 10m."),
+    ("fit-seconds", "S", "What one fit costs."),
+    ("seed", "N", "Seeds the folds and the model. Default: 0."),
+)
+CHECKING: tuple[Spec, ...] = (
+    ("candidates", "N", "How many recipes your plan compares."),
+    ("holdout", "", "A separate test set scores the winner."),
+    ("measure", "", "Time one fit. This loads and runs the model."),
+)
+COUNTS: tuple[Spec, ...] = (
+    ("n-rows", "N", "With no table: how many rows."),
+    ("n-features", "N", "With no table: how many inputs."),
+    ("n-groups", "N", "With no table: how many entities."),
+    ("n-times", "N", "With no table: how many distinct time points."),
+    ("class-counts", "N1,N2", "With no table: the rows in each class."),
+)
+READING: tuple[Spec, ...] = (
+    ("sep", "CHAR", "The field separator."),
+    ("decimal", "CHAR", "The decimal mark: . or ,"),
+    ("encoding", "NAME", "The text encoding."),
+    ("sheet", "NAME", "The workbook's sheet."),
+    ("date-format", "FORMAT", "How dates are written, such as %d/%m/%Y."),
+    ("na", "VALUE...", "A value that means missing."),
+)
+RULES: tuple[Spec, ...] = (
+    ("select", "CODES...", "Run only these rules, by code, prefix or name."),
+    ("extend-select", "CODES...", "Run these as well as the selected ones."),
+    ("ignore", "CODES...", "Skip these rules."),
+    ("fail-on", "LEVEL", "The mildest finding that fails a check: error, warning (the default) or note."),
+)
+RUNNING: tuple[Spec, ...] = (
+    ("jobs", "N", "Worker processes; -1 for every core. The result does not depend on it."),
+    ("scheduler", "ADDRESS", "Run the folds on this Dask cluster."),
+    ("resume", "DIR", "Keep finished folds here, and continue from them."),
+    ("engine", "ENGINE", "auto takes an exact shortcut where one applies; refit never does."),
+)
+FORCE: tuple[Spec, ...] = (("force", "", "Use the plan as given, even if it is unsound."),)
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+config_option = click.option("--config", type=FILE, help="The pyproject.toml to read. Default: the nearest.")
+design_option = click.option("--design", metavar="NAME", help="A design from pyproject.toml, in place of a table.")
+html_option = click.option("--html", type=FILE, help="Also write one offline page (needs the extra `report`).")
+
+
+def vocabulary(*groups: tuple[Spec, ...]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for name, value, text in reversed([spec for group in groups for spec in group]):
+            kind: dict[str, Any] = {"metavar": value.removesuffix("..."), "multiple": value.endswith("...")}
+            command = click.option(f"--{name}", help=text, **(kind if value else {"is_flag": True}))(command)
+        return command
+
+    return decorate
+
+
+def given_options(values: Mapping[str, Any]) -> Options:
+    return Options.parse({name: value for name, value in values.items() if value not in ((), False)})

@@ -1,0 +1,80 @@
+"""Output files: refused before the work if they cannot be written, then written whole or not at all."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from loo_advisor.core.errors import AdvisorError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA = r"^(?=\s*[=+\-@].|[\t\r])(?![+-]?[\d.]+$)"
+"""What a spreadsheet would evaluate. A bare sign or a signed number is harmless, and may be a class label."""
+
+
+def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | str | None]) -> None:
+    taken = {Path(each).resolve(): "an input" for each in inputs if each}
+    for path in filter(None, outputs):
+        target = path.resolve()
+        for other, role in taken.items():
+            if other == target or (other.exists() and target.exists() and other.samefile(target)):
+                raise AdvisorError(f"{path} is {role} of this command, and would be overwritten. Choose another name.")
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise AdvisorError(f"{path} cannot be written: it is not a regular, writable file.")
+        with _naming(path), tempfile.TemporaryFile(dir=target.parent):
+            taken[target] = "another output"
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AdvisorError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has succeeded."""
+    target = path.resolve()
+    with _naming(path), tempfile.TemporaryDirectory(dir=target.parent, prefix=".loo-advisor-") as folder:
+        scratch = Path(folder, target.name)
+        yield scratch
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        scratch.replace(target)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def write_table(path: Path, table: "pd.DataFrame") -> None:
+    """Parquet if the name says so, else CSV."""
+    with replacing(path) as scratch:
+        if path.suffix.lower() == ".parquet":
+            table.to_parquet(scratch, index=False)
+            return
+        texts = table.select_dtypes(["object", "str"])
+        table = table.assign(**{str(name): _as_text(column.astype("str")) for name, column in texts.items()})
+        table.set_axis(_as_text(table.columns), axis=1).to_csv(scratch, index=False)
+
+
+def _as_text(cells: Any) -> Any:
+    return cells.str.replace(re.compile(_FORMULA, re.DOTALL), "'", regex=True)
+
+
+def write_model(path: Path, model: Any) -> None:
+    import cloudpickle
+
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        try:
+            cloudpickle.dump(model, file)
+        except (TypeError, cloudpickle.pickle.PicklingError) as error:
+            raise AdvisorError(f"The final model cannot be saved: {error}") from error

@@ -1,0 +1,127 @@
+"""`loo-advisor profile` and `loo-advisor init`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from loo_advisor.advice.phrasing import structure
+from loo_advisor.api.checking import check_request
+from loo_advisor.api.profiles import profile_text
+from loo_advisor.api.request import Request
+from loo_advisor.api.scripts import default_profile_path
+from loo_advisor.cli import options as spec
+from loo_advisor.cli.config import CONFIG_NAME, TOOL, find_config, load_config
+from loo_advisor.cli.inputs import table_request
+from loo_advisor.cli.outputs import require_writable, write_text
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.options import Options
+from loo_advisor.core.report import Verdict
+from loo_advisor.core.schemes import SCHEMES
+from loo_advisor.render.lines import Line, show
+from loo_advisor.render.text import heading_lines
+
+
+@click.command(short_help="Save a table's facts, without its values.")
+@click.argument("table", required=False)
+@click.option(
+    "-o", "--output", type=spec.FILE, help="Default: the design's profile, or NAME.profile.json beside TABLE."
+)
+@spec.vocabulary(spec.ROLES, spec.PLAN, spec.READING)
+@spec.design_option
+@spec.config_option
+def profile(table: str | None, output: Path | None, design: str | None, config: Path | None, **values: Any) -> None:
+    """Write the counts and structure that the rules need: column names, but no cell values, IDs, labels or dates.
+
+    A profile is safe to commit when the data is not, and `check` reads it in the table's place.
+
+    \b
+    Examples:
+      loo-advisor profile visits.csv --target relapse --group patient -o visits.profile.json
+      loo-advisor profile --design readmission
+    """
+    settings = load_config(config)
+    request = table_request(table, design, settings, spec.given_options(values))
+    if table == "-" and not output:
+        raise click.UsageError("With standard input, name the profile with -o.")
+    output = output or (settings.design(design).profile if design else None) or default_profile_path(Path(request.data))
+    require_writable([output], [request.data, settings.path])
+    verdict = check_request(request).verdict
+    write_text(output, profile_text(verdict.design))
+    show([*heading_lines(verdict), Line(f"Wrote {output}.")], sys.stdout)
+
+
+@click.command(short_help="Add a table's design to pyproject.toml, and write its profile.")
+@click.argument("table", type=spec.FILE)
+@click.option("--name", help="The design's name. Default: the table's.")
+@spec.vocabulary(spec.ROLES, spec.PLAN, spec.READING)
+@spec.config_option
+def init(table: Path, name: str | None, config: Path | None, **values: Any) -> None:
+    """Add TABLE's inferred design, with the recommended scheme, to pyproject.toml, and write its profile.
+
+    The rest of the file stays as it is. Afterwards `loo-advisor check` and the hook check the design, with or
+    without the data.
+
+    \b
+    Example:
+      loo-advisor init data/visits.csv --target relapse --metric auc
+    """
+    config = config or find_config() or Path(CONFIG_NAME)
+    name, profile_path = name or table.name.partition(".")[0], default_profile_path(table)
+    if not table.is_file() and table.name == "-":
+        raise click.UsageError("A design needs a file, not standard input.")
+    if config.exists() and name in load_config(config).designs:
+        raise AdvisorError(
+            f"{config} already has a design named {name!r}. Choose another --name, or refresh its profile with "
+            f"`loo-advisor profile --design {name}`."
+        )
+    require_writable([config, profile_path], [table])
+    keys = _design_keys(check_request(Request(table, spec.given_options(values))).verdict)
+    verdict = check_request(Request(table, Options.parse(keys))).verdict
+    paths = {"data": table, "profile": profile_path}
+    keys = {key: Path(os.path.relpath(path, config.parent)).as_posix() for key, path in paths.items()} | keys
+    text, section = _with_design(config.read_bytes().decode() if config.exists() else "", name, keys, config)
+    write_text(profile_path, profile_text(verdict.design))
+    write_text(config, text)
+    lines = [Line(f"Wrote {profile_path}, and added to {config}:"), Line()]
+    lines += [Line(line, "cyan", 2, wraps=False) for line in section.splitlines()]
+    lines += [Line(), Line("Correct it if it is not your plan; `loo-advisor check` judges what it says.")]
+    show([*heading_lines(verdict), *lines], sys.stdout)
+
+
+def _design_keys(verdict: Verdict) -> dict[str, Any]:
+    design, advice = verdict.design, verdict.recommendation
+    given = design.options.model_dump(exclude_unset=True)
+    assert design.data is not None
+    keys = {"target": design.data.target, **structure(design)}
+    if design.data.entities and design.data.calendar:
+        keys["unseen"] = verdict.unseen
+    if advice and not design.options.cv:
+        keys["cv"] = SCHEMES[advice.scheme].spelled(advice.k)
+        keys["repeats"] = advice.repeats if advice.repeats > 1 else None
+        keys["aggregate"] = advice.aggregate if advice.aggregate == "pooled" else None
+        keys["nested"] = advice.inner_folds is not None or None
+    keys |= {key: value for key, value in given.items() if keys.get(key) is None}
+    return {
+        key.replace("_", "-"): value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+        for key, value in keys.items()
+        if value is not None
+    }
+
+
+def _with_design(text: str, name: str, keys: dict[str, Any], path: Path) -> tuple[str, str]:
+    """The file with the design appended, so that not a byte of the rest changes, and the new section."""
+    import tomllib
+
+    import tomlkit
+
+    section = tomlkit.dumps({"tool": {TOOL: {"designs": {name: keys}}}})
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text += (newline * (2 - text.endswith("\n")) if text else "") + section.replace("\n", newline)
+    try:
+        tomllib.loads(text.removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise AdvisorError(f"{path}: its designs are in an inline table, so add this one by hand. ({error})") from None
+    return text, section

@@ -1,0 +1,104 @@
+"""What can be told about a user's estimator without fitting it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.model_selection import ParameterGrid
+
+from loo_advisor.core.design import InnerLoop, MetricUse, ModelFacts
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.recipes import RECIPES
+from loo_advisor.core.record import Task
+from loo_advisor.core.schemes import INNER_FOLDS, scheme_of_splitter
+from loo_advisor.evaluate.measures import known_metric
+
+HIDDEN_LOO = ("RidgeCV", "RidgeClassifierCV")
+"""With `cv=None` these leave one row out; other estimators take 5 folds."""
+_KEEP_ROWS = ("Pipeline", "ColumnTransformer", "FeatureUnion", "TransformedTargetRegressor")
+"""Containers that hand their parts the very rows that they were given."""
+
+
+def fresh_copy(estimator: Any, seed: int) -> Any:
+    """A clone in which every unset `random_state` is the seed, so that the run can be repeated."""
+    try:
+        copy = clone(estimator)
+        parameters = copy.get_params()
+        unset = [key for key, value in parameters.items() if key.split("__")[-1] == "random_state" and value is None]
+        return copy.set_params(**dict.fromkeys(unset, seed)) if unset else copy
+    except (TypeError, AttributeError, RuntimeError) as error:
+        raise AdvisorError(
+            f"The model must be a scikit-learn-compatible estimator, or the name of a recipe ({', '.join(RECIPES)}): "
+            f"{error}"
+        ) from error
+
+
+def task_of(estimator: Any) -> Task | None:
+    if not hasattr(estimator, "__sklearn_tags__"):
+        return None
+    return "classification" if is_classifier(estimator) else "regression" if is_regressor(estimator) else None
+
+
+def last_step(estimator: Any) -> Any:
+    """The model inside any pipelines and searches."""
+    if steps := getattr(estimator, "steps", None):
+        return last_step(steps[-1][1])
+    return last_step(estimator.estimator) if is_search(estimator) else estimator
+
+
+def is_search(estimator: Any) -> bool:
+    return hasattr(estimator, "refit") and hasattr(estimator, "cv") and hasattr(estimator, "estimator")
+
+
+def model_facts(estimator: Any) -> ModelFacts:
+    model = last_step(estimator)
+    name = type(model).__name__
+    recipe = next((recipe for recipe in RECIPES.values() if name in recipe.estimators), None)
+    seeded = getattr(model, "random_state", None) is not None
+    return ModelFacts(
+        name=name,
+        recipe=recipe and recipe.name,
+        task=task_of(estimator),
+        deterministic=(recipe.deterministic or seeded) if recipe else None,
+        unstable=recipe.unstable if recipe else "Tree" in name or "Boost" in name,
+        shortcut=bool(recipe and recipe.shortcut),
+    )
+
+
+def cv_owners(estimator: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The parts that cross-validate the rows given to `estimator`, each with the prefix of its parameters."""
+    kind = type(estimator)
+    if not hasattr(estimator, "get_params") or isinstance(estimator, type) or kind.__name__ == "TargetEncoder":
+        return
+    if "cv" in (parameters := estimator.get_params(deep=False)):
+        if not isinstance(parameters["cv"], str):  # "prefit"
+            yield path, estimator
+    elif kind.__module__.startswith("sklearn.") and (kind.__name__ in _KEEP_ROWS or "Voting" in kind.__name__):
+        for name, part in estimator.get_params(deep=True).items():
+            if "__" not in name:
+                yield from cv_owners(part, f"{path}{name}__")
+
+
+def inner_loop(owner: Any) -> InnerLoop:
+    name, cv = type(owner).__name__, owner.cv
+    if cv is None and name in HIDDEN_LOO:
+        return InnerLoop(owner=name, scheme="loo")
+    scheme, splits = "kfold", cv or INNER_FOLDS
+    if not isinstance(splits, int):
+        scheme, splits = scheme_of_splitter(cv).name, len(cv) if isinstance(cv, list) else getattr(cv, "n_splits", None)
+    metric = None
+    if is_search(owner) or name in HIDDEN_LOO:
+        if owner.scoring is None and task_of(owner) == "regression":
+            metric = MetricUse(name="r2", implicit=True)
+        elif not isinstance(owner.scoring, dict | list | tuple | set | None) and (known := known_metric(owner.scoring)):
+            metric = MetricUse(name=known.name)
+    return InnerLoop(owner=name, scheme=scheme, splits=splits, metric=metric)
+
+
+def search_size(estimator: Any) -> int:
+    """How many candidates its searches refit in turn."""
+    searches = [owner for _, owner in cv_owners(estimator) if is_search(owner)]
+    sizes = [
+        len(ParameterGrid(s.param_grid)) if hasattr(s, "param_grid") else getattr(s, "n_iter", 1) for s in searches
+    ]
+    return max(sum(sizes), 1)

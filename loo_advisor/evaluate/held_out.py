@@ -1,0 +1,72 @@
+"""Held-out predictions, each stored at its own row."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.evaluate.folds import UNTESTED, Rows
+
+Outputs = dict[str, NDArray[Any]]
+"""By method name, one entry a row. `predict` holds class indices, not labels."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One round of predictions. Entries of untested rows mean nothing."""
+
+    fold_of_row: Rows
+    outputs: Outputs
+
+    @property
+    def rows(self) -> Rows:
+        return np.flatnonzero(self.fold_of_row != UNTESTED)
+
+    def only(self, keep: NDArray[np.bool_]) -> "HeldOut":
+        return HeldOut(np.where(keep, self.fold_of_row, UNTESTED), self.outputs)
+
+
+@dataclass
+class Collector:
+    """Gathers folds in any order, and proves that every tested row got exactly one finite prediction."""
+
+    fold_of_row: Rows
+    classes: NDArray[Any] | None
+    outputs: Outputs = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._times_stored = np.zeros(len(self.fold_of_row), dtype=np.intp)
+
+    def store(self, rows: Rows, outputs: Outputs) -> None:
+        for method, values in outputs.items():
+            if len(values) != len(rows):
+                raise AdvisorError(f"The model's {method} gave {len(values):,} values for {len(rows):,} rows.")
+            values = self._as_numbers(method, values)
+            if method not in self.outputs:
+                self.outputs[method] = np.zeros((len(self.fold_of_row), *values.shape[1:]), dtype=values.dtype)
+            self.outputs[method][rows] = values
+        self._times_stored[rows] += 1
+
+    def _as_numbers(self, method: str, values: NDArray[Any]) -> NDArray[Any]:
+        if method == "predict" and self.classes is not None:
+            import pandas as pd
+
+            indices = pd.Index(self.classes).get_indexer(pd.Index(values))
+            if (indices < 0).any():
+                raise AdvisorError(
+                    f"The model predicted {values[indices < 0][0]!r}, which is not a class of the target."
+                )
+            return np.asarray(indices)
+        numbers = np.asarray(values, dtype=float)
+        if not np.isfinite(numbers).all():
+            raise AdvisorError(f"{method} gave NaN or infinity for some held-out rows, so there is no score.")
+        return numbers
+
+    def finished(self) -> HeldOut:
+        if (wrong := np.flatnonzero(self._times_stored != (self.fold_of_row != UNTESTED))).size:
+            raise AdvisorError(
+                f"Row {wrong[0]} got {self._times_stored[wrong[0]]} held-out predictions instead of one."
+            )
+        return HeldOut(self.fold_of_row, self.outputs)

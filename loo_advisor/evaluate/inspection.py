@@ -1,0 +1,88 @@
+"""Reduces real folds to the facts that rules need, by the rows that they put on each side."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.core.design import FoldFacts
+from loo_advisor.evaluate.folds import UNTESTED, Folds, Partition, Rows
+from loo_advisor.evaluate.layout import Layout
+
+
+def inspect_folds(rounds: Sequence[Folds], layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
+    sizes = np.concatenate([np.diff(folds.by_fold[1]) for folds in rounds])
+    classes = 0 if layout.classes is None else len(layout.classes)
+    varied = all(_distinct_per_fold(folds, layout.y).min() >= max(classes, 2) for folds in rounds)
+    sides = [(_partition_sides if isinstance(f, Partition) else _listed_sides)(f, layout, groupings) for f in rounds]
+    return FoldFacts(
+        splits=len(sizes),
+        smallest_test=int(sizes.min()),
+        largest_test=int(sizes.max()),
+        test_lacks_variety=float(not varied),
+        single_group_tests=layout.unit is not None
+        and sizes.max() > 1
+        and any(_distinct_per_fold(folds, layout.unit).min() == 1 for folds in rounds),
+        smallest_train=min(side.smallest_train or 0 for side in sides),
+        split_groupings=tuple(name for name in groupings if any(name in (s.split_groupings or ()) for s in sides)),
+        lead=min((side.lead for side in sides if side.lead is not None), default=None),
+        train_lacks_class=any(side.train_lacks_class for side in sides),
+        rows_on_both_sides=max(side.rows_on_both_sides for side in sides),
+    )
+
+
+def _distinct_per_fold(folds: Folds, values: Rows) -> Rows:
+    tested = folds.fold_of_row != UNTESTED
+    codes, distinct = pd.factorize(values[tested])
+    return np.bincount(pd.unique(folds.fold_of_row[tested] * len(distinct) + codes) // len(distinct))
+
+
+def _fold_range(folds: Folds, codes: Rows) -> tuple[Rows, Rows]:
+    """The lowest and highest fold among the rows of each code."""
+    lowest, highest = np.full(codes.max() + 1, len(folds)), np.full(codes.max() + 1, UNTESTED)
+    np.minimum.at(lowest, codes, folds.fold_of_row)
+    np.maximum.at(highest, codes, folds.fold_of_row)
+    return lowest, highest
+
+
+def _partition_sides(folds: Folds, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
+    """In time linear in the rows, however many folds there are."""
+    lead, lacks_class = None, False
+    if (time := layout.time) is not None:
+        order, edges = folds.by_fold
+        first_tested = np.minimum.reduceat(time[order], edges[:-1])
+        # Every fold trains on the latest row, but for the one fold that tests it.
+        own = folds.fold_of_row[time.argmax()]
+        last_trained = np.full(len(folds), time.max())
+        if own != UNTESTED:
+            last_trained[own] = time[folds.fold_of_row != own].max(initial=0)
+        lead = int((first_tested - last_trained).min())
+    if layout.classes is not None:
+        lowest, highest = _fold_range(folds, layout.y)
+        lacks_class = bool(((lowest == highest) & (lowest != UNTESTED)).any())
+    return FoldFacts(
+        smallest_train=len(layout) - int(np.diff(folds.by_fold[1]).max()),
+        split_groupings=tuple(name for name, codes in groupings.items() if np.less(*_fold_range(folds, codes)).any()),
+        lead=lead,
+        train_lacks_class=lacks_class,
+    )
+
+
+def _listed_sides(folds: Folds, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
+    split: set[str] = set()
+    sizes, leads, lacks_class, overlap = [], [], False, 0
+    for train, test in folds:
+        sizes.append(len(train))
+        overlap = max(overlap, int(np.isin(test, train).sum()))
+        split |= {n for n, codes in groupings.items() if n not in split and np.isin(codes[test], codes[train]).any()}
+        if layout.time is not None and len(train):
+            leads.append(int(layout.time[test].min() - layout.time[train].max()))
+        if layout.classes is not None:
+            lacks_class |= not np.bincount(layout.y[train], minlength=len(layout.classes)).all()
+    return FoldFacts(
+        smallest_train=min(sizes),
+        split_groupings=tuple(split),
+        lead=min(leads, default=None),
+        train_lacks_class=lacks_class,
+        rows_on_both_sides=overlap,
+    )

@@ -1,0 +1,21 @@
+"""Locations as CI systems want them."""
+
+import os
+from pathlib import Path
+
+from loo_advisor.core.record import Location
+from loo_advisor.core.report import Finding
+
+
+def relative_path(location: Location, root: Path) -> str:
+    return Path(os.path.relpath(location.path, root)).as_posix()
+
+
+def file_line(location: Location) -> int:
+    """A notebook's lines count within a cell, so they mean nothing in the file."""
+    return 1 if location.cell else location.line or 1
+
+
+def with_cell(finding: Finding) -> str:
+    place = finding.location
+    return f"{f'Cell {place.cell}, line {place.line}: ' if place.cell else ''}{finding.message} Fix: {finding.fix}"

@@ -1,0 +1,62 @@
+"""Findings as SARIF 2.1.0, in the form that GitHub code scanning accepts."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from loo_advisor.advice.registry import all_rules
+from loo_advisor.advice.rule import Rule
+from loo_advisor.core.record import Location
+from loo_advisor.core.report import Finding
+from loo_advisor.render.places import file_line, relative_path, with_cell
+
+
+def sarif(findings: Sequence[Finding], errors: Sequence[str], root: Path) -> dict[str, Any]:
+    rules = all_rules()
+    index = {rule.code: number for number, rule in enumerate(rules)}
+    driver = {"name": "loo-advisor", "version": version("loo-advisor"), "rules": [_rule(rule) for rule in rules]}
+    invocation = {
+        "executionSuccessful": not errors,
+        "toolExecutionNotifications": [{"level": "error", "message": {"text": error}} for error in errors],
+    }
+    results = [_result(finding, index[finding.code], root) for finding in findings]
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "results": results}],
+    }
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.code,
+        "name": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {
+            "text": " ".join(rule.doc.partition("\n## ")[0].split())[:1_000]
+        },  # GitHub's limit is 1,024
+        "help": {"text": rule.doc, "markdown": rule.doc},
+    }
+
+
+def _result(finding: Finding, rule_index: int, root: Path) -> dict[str, Any]:
+    # In a SARIF message, brackets would make a link and braces a placeholder.
+    text = with_cell(finding).translate({ord(mark): f"\\{mark}" for mark in "\\[]"} | {ord("{"): "{{", ord("}"): "}}"})
+    return {
+        "ruleId": finding.code,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": {"text": text},
+        "locations": [_location(finding.location, root)],
+        "relatedLocations": [
+            {"id": number, "message": {"text": related.label}, **_location(related.location, root)}
+            for number, related in enumerate(finding.related)
+        ],
+    }
+
+
+def _location(location: Location, root: Path) -> dict[str, Any]:
+    artifact = {"uri": quote(relative_path(location, root), errors="replace")}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": file_line(location)}}}

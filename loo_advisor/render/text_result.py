@@ -1,0 +1,139 @@
+"""A run's result as text, made to fit one screen."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from loo_advisor.advice.phrasing import assumption, unit_name
+from loo_advisor.core.outcome import Outcome, PartScore, Score
+from loo_advisor.core.words import counted, duration, listed
+from loo_advisor.render.lines import Line
+from loo_advisor.render.text import finding_lines, heading_lines
+
+SHOWN_PARTS = 3
+_WHY = {
+    "recommended": "",
+    "as planned": "",
+    "instead of the plan": "Your plan is unsound or over budget, so the recommended scheme ran instead. ",
+    "forced": "This plan is unsound and ran only because of --force: do not report its score. ",
+}
+
+
+def figure(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else f"{value:#.4g}".removesuffix(".")
+
+
+def score_labels(outcome: Outcome) -> dict[str, str]:
+    """A heading for each figure that the scores hold, by its field of `Score`."""
+    new_groups = f"new {unit_name(outcome.report.design.data)}"
+    by_goal = {"group": new_groups, "future": "future", "group-future": f"future, {new_groups}"}
+    labels = {
+        "value": "forced" if outcome.chosen == "forced" else by_goal.get(outcome.report.unseen or "", "held out"),
+        "planned": "planned (leaks)" if outcome.report.design.plan.stated else "by row (leaks)",
+        "new_groups": new_groups,
+        "future": "future",
+        "baseline": "baseline",
+        "last_value": "last value",
+        "training": "training",
+    }
+    return {
+        field: label for field, label in labels.items() if any(getattr(s, field) is not None for s in outcome.scores)
+    }
+
+
+def interval_text(score: Score) -> str:
+    return " to ".join(map(figure, score.interval)) if score.interval else "-"
+
+
+def by_phrase(scores: Iterable[Score], phrase: Callable[[Score], str | None]) -> str:
+    """As in "rmse, mae: mean over rows; r2: pooled"."""
+    metrics: defaultdict[str, list[str]] = defaultdict(list)
+    for score in scores:
+        if text := phrase(score):
+            metrics[text].append(score.metric)
+    return "; ".join(f"{', '.join(names)}: {text}" for text, names in metrics.items())
+
+
+def result_lines(outcome: Outcome) -> Iterator[Line]:
+    verdict, scheme = outcome.report, outcome.scheme
+    yield from heading_lines(verdict)
+    if outcome.planned_scheme and not verdict.design.plan.stated:
+        yield Line("A split by row would leak here, so this run avoids it.")
+    for finding in verdict.findings:
+        yield from finding_lines(finding)
+    engine = "by an exact shortcut" if outcome.engine == "shortcut" else f"(no shortcut: {outcome.why_refit})"
+    yield Line()
+    yield Line(
+        f"{outcome.model}, {scheme.title}: {counted(scheme.fits, 'fit')} {engine}, {duration(outcome.seconds)}.", "bold"
+    )
+    yield Line(_WHY[outcome.chosen] + assumption(verdict.design))
+    if (
+        outcome.chosen in ("recommended", "instead of the plan")
+        and (advice := verdict.recommendation)
+        and advice.economies
+    ):
+        yield Line(f"To fit the budget: {', then '.join(advice.economies)}.")
+    yield Line()
+    yield from _table(outcome)
+    yield Line()
+    yield from (Line(sentence, "dim") for sentence in _method(outcome))
+    yield from (Line(sentence) for sentence in _details(outcome))
+    yield from (Line(warning, "yellow") for warning in outcome.warnings)
+    yield Line(f"Repeat with: {outcome.command}", "dim", wraps=False)
+
+
+def _table(outcome: Outcome) -> Iterator[Line]:
+    columns = [["", *(score.metric for score in outcome.scores)]]
+    for field, label in score_labels(outcome).items():
+        columns.append([label, *(figure(getattr(score, field)) for score in outcome.scores)])
+    if any(score.interval for score in outcome.scores):
+        columns.insert(2, ["95% interval", *map(interval_text, outcome.scores)])
+    widths = [max(map(len, column)) for column in columns]
+    for index, (name, *cells) in enumerate(zip(*columns, strict=True)):
+        text = "   ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        yield Line(text, "" if index else "bold", 2, wraps=False)
+
+
+def _method(outcome: Outcome) -> Iterator[str]:
+    scores = outcome.scores
+    sentences = [f"{by_phrase(scores, lambda score: score.aggregation)}."]
+    if outcome.positive is not None:
+        sentences.append(f"The positive class is {outcome.positive}.")
+    if outcome.planned_scheme:
+        sentences.append(f"The score that leaks is from {outcome.planned_scheme}.")
+    if any(score.interval for score in scores):
+        sentences.append("Intervals are approximate 95%, usually conservative.")
+    if reasons := by_phrase(scores, lambda score: score.no_interval):
+        sentences.append(f"No interval for {reasons}.")
+    if outcome.breakdown.by_origin:
+        sentences.append(
+            f"This is a backtest, refitted at each of {counted(len(outcome.breakdown.by_origin), 'origin')}."
+        )
+    yield " ".join(sentences)
+
+
+def _details(outcome: Outcome) -> Iterator[str]:
+    breakdown = outcome.breakdown
+    if selection := outcome.selection:
+        wins = listed([f"{name} ({count:,})" for name, count in selection.wins.items()], 4)
+        yield f"Chosen inside each fold: {wins}. Final model: {selection.final}."
+    if breakdown.by_origin:
+        yield f"Latest origins, {breakdown.metric}: {_parts(breakdown.by_origin[-SHOWN_PARTS:])}."
+    if breakdown.by_group:
+        yield f"Worst groups, {breakdown.metric}: {_parts(breakdown.by_group[:SHOWN_PARTS])}."
+    worst = [
+        f"{row.row} ({_value(row.actual)}, predicted {_value(row.predicted)})"
+        for row in breakdown.worst_rows[:SHOWN_PARTS]
+        if row.loss
+    ]
+    if worst:
+        yield f"Worst rows, from 0: {', '.join(worst)}."
+
+
+def _parts(parts: Sequence[PartScore]) -> str:
+    return ", ".join(f"{part.name} ({figure(part.value)})" for part in parts)
+
+
+def _value(value: float | str) -> str:
+    return value if isinstance(value, str) else figure(value)

@@ -1,0 +1,49 @@
+from loo_advisor.advice.goal import goal_of
+from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
+from loo_advisor.core.design import Design
+from loo_advisor.core.schemes import SCHEMES
+
+
+@rule("LOO404", "inner-cv-ignores-groups")
+def inner_cv_ignores_groups(design: Design) -> Outcomes:
+    """An inner search, or an estimator's own cross-validation, splits what the outer one keeps apart.
+
+    `groups=` reaches only the outer splitter. Inside, an integer `cv` (or the hidden leave-one-out of `RidgeCV`)
+    splits by row, and so picks the candidate that best recognises known entities; a group splitter gets no groups
+    and raises. `run` hands the inner loop its own splits, and still reports this, because your code has it.
+
+    ## Bad
+
+    ```python
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+
+    search = GridSearchCV(Ridge(), {"alpha": [1, 10]}, cv=3)
+    scores = cross_val_score(search, X, y, groups=patients, cv=GroupKFold(5))
+    ```
+
+    ## Good
+
+    ```python
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+
+    search = GridSearchCV(Ridge(), {"alpha": [1, 10]}, cv=GroupKFold(3))
+    scores = cross_val_score(search, X, y, groups=patients, cv=GroupKFold(5), params={"groups": patients})
+    ```
+    """
+    if not (loop := design.plan.inner):
+        return
+    outer, inner, goal = design.plan.traits, SCHEMES[loop.scheme or "custom"], goal_of(design)
+    by_group = outer.by_group or (goal.new_groups and not design.code)
+    forward = outer.forward or (goal.future and not design.code)
+    fix = "give the inner loop splits of the training rows on the same unit; loo_advisor.run does so by itself."
+    if inner.by_group and not loop.gets_groups:
+        message = f"{loop.owner} splits by group, but the groups do not reach it, so every fit raises."
+        yield Problem("error", message, fix, location=loop.location)
+    elif (by_group or forward) and inner.name in ("custom", "column"):
+        yield NotChecked("the inner splits are not known")
+    elif (by_group and not inner.by_group) or (forward and not inner.forward):
+        harm = "one entity's rows on both sides" if by_group and not inner.by_group else "later rows in training"
+        message = f"{loop.owner} runs its own cross-validation with {harm}, so it tunes for another task."
+        yield Problem("warning", message, fix, location=loop.location)

@@ -1,0 +1,41 @@
+from loo_advisor.advice import cost
+from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
+from loo_advisor.core.design import Design
+from loo_advisor.core.words import counted, duration
+
+
+@rule("LOO301", "over-budget")
+def over_budget(design: Design) -> Outcomes:
+    """Plain refits would exceed the budget or, with no time known, reach 10,000 fits.
+
+    Leave-one-out costs one fit a row, times every candidate and repeat, and on a large table it is no more accurate
+    than ten folds. The time of a fit comes from `--fit-seconds`, from `--measure`, or from a formula for the
+    built-in recipes. `--budget` is the total fitting time, however many workers share it.
+
+    ## Bad
+
+    ```sh
+    loo-advisor check --n-rows 5000 --cv loo --fit-seconds 2
+    ```
+
+    ## Good
+
+    ```sh
+    loo-advisor check --n-rows 5000 --cv kfold:10 --fit-seconds 2
+    ```
+    """
+    price, budget = cost.cost_of(design), design.options.budget
+    if not design.plan.stated:
+        return
+    if price.fits is None:
+        yield NotChecked("the number of fits is not known")
+    elif cost.over_budget(price, budget):
+        message = f"The plan takes {counted(price.fits, 'fit')}"
+        if price.splits and price.fits > price.splits:
+            message += f" ({counted(price.splits, 'split')} × {price.fits // price.splits:,})"
+        if price.seconds:
+            message += f", about {duration(price.seconds)}; the budget is {duration(budget)}"
+        fix = "use fewer folds, or raise --budget." if price.seconds else "use fewer folds, or give --fit-seconds."
+        if design.seconds is None and design.plan.models and all(model.shortcut for model in design.plan.models):
+            fix += " For this model `loo-advisor run` and loo_advisor.cross_val_predict may skip the refits exactly."
+        yield Problem("warning", f"{message}.", fix)
