@@ -6,9 +6,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+import loo_advisor
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.execution import cluster as cluster_module
 from tests.execution.jobs import ROWS, LeaveOut, run, started, wait_for
@@ -52,6 +54,16 @@ def test_each_worker_gets_folds_and_receives_the_data_once(cluster, tmp_path):
     assert len(workers) == 2
     assert sorted(map(int, log.read_text().split())) == sorted(workers)
     wait_for(lambda: not cluster.scheduler.tasks)  # nothing is left on the cluster
+
+
+def test_a_nested_run_of_the_users_own_class_is_the_same_everywhere(cluster, write):
+    path = write("mine.py", "from sklearn.tree import ExtraTreeClassifier\nclass Model(ExtraTreeClassifier): pass")
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=40), "y": random.choice(["ill", "well"], 40)})
+    plan = {"model": f"{path}:Model", "params": {"max_depth": [1, 3]}, "cv": "stratified-kfold:4"}
+    serial = loo_advisor.run(table, "y", **plan)
+    for place in ({"jobs": 2}, {"scheduler": cluster.scheduler_address}):
+        pd.testing.assert_frame_equal(loo_advisor.run(table, "y", **plan, **place).predictions, serial.predictions)
 
 
 def test_a_failure_names_the_fold(cluster):
