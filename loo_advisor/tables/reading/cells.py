@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 Cells: TypeAlias = Any
 """An Arrow array, chunked or not."""
 DecimalMark = Literal[".", ","]
+DECIMAL_MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 BLANKS = frozenset(
     ("", "?", "NaN", "nan", "NaT", "<NA>", "\\N")  # noqa: RUF005

@@ -51,12 +51,13 @@ class _Written:
 
 
 def read_days(texts: Sequence[str], order: Order) -> Days:
-    """The first day of what each text names, or NaT. `order` applies to dates in digits that do not start with a year."""
+    """The first day of what each text names, or NaT. `order` applies to dates such as 1/2/2020."""
     texts = [_FILLER.sub("", text.lower()).strip(" ,") for text in texts]
     if seasons := _seasons(texts):
         written: list[_Written | None] = list(seasons)
     else:
         written = [_numeric(text, order) or _with_month_name(text) or _period(text) for text in texts]
+        written = _without_swapped(texts, written)
     centuries = _full_years({int(entry.year) for entry in written if entry and len(entry.year) == 2})
     return np.array([entry and _day(entry, centuries) for entry in written], "datetime64[D]")
 
@@ -70,7 +71,8 @@ def conventional_orders(texts: Iterable[str]) -> tuple[Order, ...]:
     if any(len(match[4]) > 2 for match in matches):
         return orders
     # Days take more values than years do, so 21-03-01 to 21-03-31 may well start with the year.
-    year_may_lead = len({match[1] for match in matches}) < len({match[4] for match in matches})
+    firsts, lasts = ({int(match[place]) for match in matches} for place in (1, 4))
+    year_may_lead = len(firsts) < len(lasts) or max(firsts) > 31
     return ("ymd", *orders) if year_may_lead else orders
 
 
@@ -80,6 +82,15 @@ def _numeric(text: str, order: Order) -> _Written | None:
     first, _, second, third = match.groups()
     parts = dict(zip("ymd" if len(first) == 4 else order, (first, second, third), strict=True))
     return _Written(parts["y"], int(parts["m"]), int(parts["d"]))
+
+
+def _without_swapped(texts: Sequence[str], written: list[_Written | None]) -> list[_Written | None]:
+    """A spreadsheet set to the other order converts 2/1/2023 to 2023-02-01 and leaves 13/1/2023 as it is."""
+    year_first = {place: len(match[1]) == 4 for place, text in enumerate(texts) if (match := _NUMERIC.fullmatch(text))}
+    converted = {place for place, leads in year_first.items() if leads}
+    if len(converted) == len(year_first) or any((entry := written[place]) and entry.day > 12 for place in converted):
+        return written
+    return [None if place in converted else entry for place, entry in enumerate(written)]
 
 
 def _with_month_name(text: str) -> _Written | None:

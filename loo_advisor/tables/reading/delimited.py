@@ -4,12 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import clevercsv
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,23 +16,24 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.words import counted
 from loo_advisor.tables.reading import limits
-from loo_advisor.tables.reading.cells import BLANKS, MISSING_WORDS, Cells, DecimalMark, RawTable, quoted
+from loo_advisor.tables.reading.cells import BLANKS, DECIMAL_MARKS, MISSING_WORDS, Cells, DecimalMark, RawTable, quoted
 from loo_advisor.tables.reading.header import HEAD_ROWS, Header, Row, find_header
 from loo_advisor.tables.reading.margins import is_note
 from loo_advisor.tables.reading.numbers import AMBIGUOUS
 from loo_advisor.tables.reading.source import BLOCK_BYTES, Source
 
-SEPARATORS = (",", ";", "\t", "|", " ")
+SEPARATORS = "\t;,| "
+"""Where several fit, the first wins: a decimal comma is as regular as the semicolons around it."""
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "\\s+": " ", "semicolon": ";"}
-_SNIFFED_LINES = 50
-_SNIFFED_CHARACTERS = 20_000
-"""Sniffing takes about a second a megabyte."""
+_FREE_TEXT = re.compile(r"""(?<![^\t;,| \n])(?:"[^"]*")+|["']| +(?= )""")
 _FEWEST_LINES = 8
 """Looked at however long they are: enough to get past a title."""
 _LINES_A_BLOCK = 256
 """Arrow pays for each column in each block, so wide tables need larger blocks to stay linear."""
+_LARGEST_BLOCK = 2 * limits.MAX_LINE_BYTES
 _FRACTION = re.compile(r"-?\d*([.,])\d+(?:[eE][-+]?\d+)?")
-_MISSING = sorted(BLANKS | MISSING_WORDS | {" "})
+_CELLS_FOR_THE_MARK = 5000
+_MISSING = BLANKS | MISSING_WORDS | {" "}
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,10 @@ class _Layout:
 
 
 def read_delimited(source: Source, line_count: int, options: Options) -> RawTable:
-    lines = _first_lines(source.path, HEAD_ROWS, BLOCK_BYTES)
-    separator = _given_separator(options.sep) if options.sep else _detect_separator(source.path)
+    lines = _first_lines(source.path)
+    if not any(map(str.strip, lines)):
+        raise AdvisorError("It is empty.")
+    separator = _given_separator(options.sep) if options.sep else _detect_separator(lines)
     limits.check_shape(1, min((line.count(separator) + 1 for line in lines[-2:]), default=1))
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
     numbered = list(_rows(iter(lines), separator, strict=False))
@@ -55,10 +56,12 @@ def read_delimited(source: Source, line_count: int, options: Options) -> RawTabl
     header = find_header(head)
     limits.check_shape(line_count, header.width)
     skipped_lines = numbered[header.first_data_row - 1][0] if header.first_data_row else 0
-    block_bytes = max(BLOCK_BYTES, min(_LINES_A_BLOCK * max(map(len, lines)), 4 * limits.MAX_LINE_BYTES))
+    block_bytes = max(BLOCK_BYTES, min(_LINES_A_BLOCK * max(map(len, lines)), _LARGEST_BLOCK))
     layout = _Layout(separator, header, skipped_lines, block_bytes)
     body = [row for row in head[header.first_data_row :] if len(row) == header.width]
-    decimal, fractional = _fractional_columns(body, options.decimal)
+    decimal = options.decimal or _shown_decimal_mark(body)
+    could_be_commas = separator == ";" or any("," in cell for row in body for cell in row)
+    fractional = _fractional_columns(body, decimal or ".") if decimal or not could_be_commas else []
 
     columns = None
     # Arrow takes neither runs of spaces for one separator, nor a quote that follows a space.
@@ -69,10 +72,10 @@ def read_delimited(source: Source, line_count: int, options: Options) -> RawTabl
     return RawTable(_fitted_names(header, columns), columns, header.notices, separator, decimal)
 
 
-def _first_lines(path: Path, most: int, characters: int) -> list[str]:
-    lines = []
+def _first_lines(path: Path) -> list[str]:
+    lines, characters = [], BLOCK_BYTES
     with path.open(encoding="utf-8-sig") as file:
-        for line in islice(file, most):
+        for line in islice(file, HEAD_ROWS):
             lines.append(line)
             characters -= len(line)
             if characters < 0 and (len(lines) >= _FEWEST_LINES or characters < -limits.MAX_LINE_BYTES):
@@ -87,12 +90,17 @@ def _given_separator(text: str) -> str:
     return separator
 
 
-def _detect_separator(path: Path) -> str:
-    sample = "".join(_first_lines(path, _SNIFFED_LINES, _SNIFFED_CHARACTERS))
-    dialect = clevercsv.Sniffer().sniff(sample[:BLOCK_BYTES], delimiters=SEPARATORS)
-    if dialect is None:
-        raise AdvisorError("Its separator is not clear. Give it with --sep, as in --sep ';'.")
-    return str(dialect.delimiter or ",")
+def _detect_separator(lines: Sequence[str]) -> str:
+    """Sniffs lines from the middle, away from titles and footnotes, without the text that may hold any character."""
+    text = "\n".join(line.strip(" \n") for line in lines if line.strip())
+    rows = _FREE_TEXT.sub("_", text).split("\n")
+    sample = "\n".join(rows[len(rows) // 2 : len(rows) - len(rows) // 4])
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        return sniffer.sniff(sample, SEPARATORS).delimiter if set(sample) & set(SEPARATORS) else ","
+    except csv.Error:
+        raise AdvisorError("Its separator is not clear. Give it with --sep, as in --sep ';'.") from None
 
 
 def _rows(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -112,30 +120,34 @@ def _rows(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[tup
         ) from None
 
 
-def _fractional_columns(body: Sequence[Row], given: DecimalMark | None) -> tuple[DecimalMark | None, list[int]]:
+def _fractional_columns(body: Sequence[Row], mark: DecimalMark) -> list[int]:
     """The columns that start out as plain fractions. They cannot be IDs, so Arrow may read them as numbers."""
-    marks = {}
-    for place, cells in enumerate(zip(*body, strict=True)):
-        fractions = (_FRACTION.fullmatch(cell) for cell in cells if not AMBIGUOUS.fullmatch(cell))
-        if clear := next(filter(None, fractions), None):
-            with suppress(ValueError):
-                [float(cell.replace(clear[1], ".")) for cell in cells if cell not in _MISSING]
-                marks[place] = clear[1]
-    if not marks:
-        return None, []
-    decimal = given or ("," if Counter(marks.values()).most_common(1)[0][0] == "," else ".")
-    return decimal, [place for place, mark in marks.items() if mark == decimal]
+    number = rf"-?(?:\d+(?:[{mark}]\d+)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+    numbers = re.compile(rf"{number}(?:\n{number})*")
+    texts = ("\n".join(cell for cell in cells if cell not in _MISSING) for cells in zip(*body, strict=True))
+    return [place for place, text in enumerate(texts) if mark in text and numbers.fullmatch(text)]
 
 
-def _parse(path: Path, layout: _Layout, fractional: Sequence[int], decimal: DecimalMark | None) -> list[Cells]:
+def _shown_decimal_mark(body: Sequence[Row]) -> DecimalMark | None:
+    """The mark of most of the numbers that can only be fractions, as 1.234 need not be."""
+    cells = islice((cell for row in body for cell in row), _CELLS_FOR_THE_MARK)
+    marks = Counter(
+        match[1] for cell in cells if (match := _FRACTION.fullmatch(cell)) and not AMBIGUOUS.fullmatch(cell)
+    )
+    return max(DECIMAL_MARKS, key=lambda mark: marks[mark]) if marks else None
+
+
+def _parse(
+    path: Path, layout: _Layout, fractional: Sequence[int], decimal: DecimalMark | None, *, tidied: bool = False
+) -> list[Cells]:
     names = [str(place) for place in range(layout.header.width)]
     types = dict.fromkeys(names, pa.large_string()) | {str(place): pa.float64() for place in fractional}
     with pa.OSFile(bytes(path)) as file:
         table = pyarrow.csv.read_csv(
             file,
             pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.skipped_lines, block_size=layout.block_bytes),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(column_types=types, null_values=_MISSING, decimal_point=decimal or "."),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=tidied),
+            pyarrow.csv.ConvertOptions(column_types=types, null_values=list(_MISSING), decimal_point=decimal or "."),
         )
     return list(table.columns)
 
@@ -165,8 +177,7 @@ def _parse_tidied(source: Source, layout: _Layout) -> list[Cells]:
         csv.writer(file).writerows(_even_rows(rows, layout.header))
         if not file.tell():
             return [pa.chunked_array([], pa.large_string())] * layout.header.width
-    whole_file = min(tidy.stat().st_size + 1, 4 * limits.MAX_LINE_BYTES)
-    return _parse(tidy, _Layout(",", layout.header, 0, whole_file), (), None)
+    return _parse(tidy, _Layout(",", layout.header, 0, _LARGEST_BLOCK), (), None, tidied=True)
 
 
 def _body_rows(lines: Iterator[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:

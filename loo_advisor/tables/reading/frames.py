@@ -67,7 +67,7 @@ def _cells(column: "pd.Series[Any]", *, as_text: bool) -> Cells:
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     elif isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
+        column = pd.Series(np.asarray(column))
     try:
         return _simplified(pa.chunked_array(pa.array(column, from_pandas=True)), as_text=as_text)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):  # mixed or nested objects

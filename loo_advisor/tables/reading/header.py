@@ -33,7 +33,8 @@ def find_header(head: Sequence[Row]) -> Header:
     if not filled:
         raise AdvisorError("It is empty.")
     width = _usual_width([head[index] for index in filled if not _is_comment(head[index])] or [head[filled[-1]]])
-    start = _first_full_row(head, filled, width)
+    start = _after_preamble(head, filled)
+    start += _first_full_row(head, filled[start:], width)
     above, (top, *below) = filled[:start], filled[start:]
     body = [head[index] for index in below[:_SAMPLE_ROWS]]
     notices = []
@@ -45,7 +46,7 @@ def find_header(head: Sequence[Row]) -> Header:
             )
         names, last = [f"column{number + 1}" for number in range(width)], top - 1
         notices.append(f"The first row holds data, so the columns are named column1 to column{width}.")
-    elif len(body) > 1 and _is_second_heading(body[0], body[1:]):
+    elif len(body) > 1 and _is_heading(body[0], body[1:]):
         last = below[0]
         names, notice = _choose_heading(_names(head[top], width), _names(head[last], width))
         notices.append(notice)
@@ -66,6 +67,17 @@ def _usual_width(rows: Sequence[Row]) -> int:
     for row in rows:
         votes[len(row)] += 1 + (len(row) > 1) + any(map(is_figure, row[:_SAMPLE_COLUMNS]))
     return max(votes, key=lambda width: (votes[width], width))
+
+
+def _after_preamble(head: Sequence[Row], filled: Sequence[int]) -> int:
+    """Above a narrow table, labelled values look like rows. Then a gap followed by names shows where it starts."""
+    for place in range(1, len(filled) // 2 + 1):
+        if sum(map(bool, head[filled[place - 1]])) > 2:
+            break
+        row, *body = (head[index] for index in filled[place : place + _SAMPLE_ROWS])
+        if filled[place] > filled[place - 1] + 1 and all(row) and len(row) > 1 and _is_heading(row, body, 1):
+            return place
+    return 0
 
 
 def _first_full_row(head: Sequence[Row], filled: Sequence[int], width: int) -> int:
@@ -94,7 +106,7 @@ def _names(row: Row, width: int) -> list[str]:
 
 
 def _distinct(names: Row) -> int:
-    return len(set(names) - {""})
+    return len({name for name in names if name and not is_figure(name)})
 
 
 def _choose_heading(upper: Row, lower: Row) -> tuple[list[str], str]:
@@ -114,10 +126,16 @@ def _figure_columns(body: Sequence[Row]) -> dict[int, list[str]]:
     return {place: cells for place, cells in figures.items() if cells}
 
 
-def _is_second_heading(row: Row, body: Sequence[Row]) -> bool:
-    cells = [row[place] for place in _figure_columns(body) if place < len(row)]
-    words = [cell for cell in cells if is_word(cell)]
-    return len(words) >= min(2, len(cells)) and bool(words) and not any(map(is_figure, cells))
+def _is_heading(row: Row, body: Sequence[Row], enough_words: int = 2) -> bool:
+    """Words over columns of figures, as names and units are, and nothing that a record would have."""
+    columns = _figure_columns(body)
+    words = [place for place, cell in enumerate(row[:_SAMPLE_COLUMNS]) if is_word(cell)]
+    if not columns or any(map(is_figure, row[:_SAMPLE_COLUMNS])):
+        return False
+    if any(row[place] == below[place] for place in words for below in body if place < len(below)):
+        return False
+    over_figures = sum(place in columns for place in words)
+    return over_figures >= enough_words or (over_figures == len(words) and (bool(words) or set(row) <= {"", "-"}))
 
 
 def _is_data(row: Row, body: Sequence[Row]) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.words import counted
-from loo_advisor.tables.reading.cells import Cells, RawTable, is_figure, quoted
+from loo_advisor.tables.reading.cells import DECIMAL_MARKS, Cells, RawTable, is_figure, quoted
 from loo_advisor.tables.reading.numbers import parse_numbers
 
 _TOTAL = re.compile(
@@ -23,7 +23,8 @@ _ROUNDING = 0.005
 """How far a total may be from the sum of its rounded parts."""
 _MOST_FOOTER_ROWS = 100
 _MOST_COLUMNS_SUMMED = 50
-_FEWEST_ROWS_SUMMED = 3
+_FEWEST_ROWS_SUMMED = 5
+"""An unlabelled row can match a shorter sum by chance."""
 
 
 def without_margins(raw: RawTable) -> RawTable:
@@ -115,12 +116,12 @@ def _is_total(raw: RawTable, position: int, row: Sequence[str]) -> bool:
     if says_total or _SUMMARY.fullmatch(label):
         if pc.any(pc.equal(raw.columns[place][:position], label)).as_py():
             return False  # a category like any other
-    elif label or row[0] or position < _FEWEST_ROWS_SUMMED:
+    elif label or row[0]:
         return False
     compared = list(_summaries(raw, position, row))
     sums = [np.isclose(value, above.sum(), rtol=_ROUNDING, atol=0) for value, above in compared]
     if not label:
-        return len(sums) > 1 and all(sums)
+        return all(sums) and any(np.count_nonzero(above) >= _FEWEST_ROWS_SUMMED for _, above in compared)
     means = [np.isclose(value, above.mean(), rtol=_ROUNDING) for value, above in compared if np.ptp(above)]
     if any(sums) or (means and all(means)):
         return True
@@ -140,7 +141,9 @@ def _summaries(raw: RawTable, position: int, row: Sequence[str]) -> Iterator[tup
         cells = cells[: position + 1]
         if _is_text(cells):
             texts = pc.utf8_trim_whitespace(cells).fill_null("")
-            values = max((parse_numbers(texts, mark) for mark in (".", ",")), key=lambda read: np.isfinite(read).sum())
+            values = max(
+                (parse_numbers(texts, mark) for mark in DECIMAL_MARKS), key=lambda read: np.isfinite(read).sum()
+            )
         else:
             values = np.asarray(cells.cast(pa.float64(), safe=False))
         above = values[:-1][np.isfinite(values[:-1])]

@@ -50,7 +50,7 @@ def parse_numbers(texts: Cells, decimal: DecimalMark) -> NDArray[np.float64]:
         return values
     dressed = matching(texts, _pattern(decimal)) & ~plain
     texts = texts.filter(dressed)
-    digits = pc.replace_substring_regex(texts, r"^(?:[^\d.,iI]|Rs\.)+|(?:kr\.|[^\d.,fFyY]|CHF)+$", "")
+    digits = pc.replace_substring_regex(texts, r"^(?:Rs\.|[^\d.,iI])+|(?:kr\.|[^\d.,fFyY]|CHF)+$", "")
     digits = pc.replace_substring_regex(digits, rf"{_GROUPING}|[{'.,'.replace(decimal, '')}]", "")
     signs = np.where(matching(texts, rf"^\D*(?:{_MINUS}|\()|\d[.,]?-"), -1, 1)
     values[dressed] = signs * _floats(digits) / np.where(matching(texts, "%"), 100, 1)
@@ -74,14 +74,3 @@ def mixed_units(texts: Cells, values: NDArray[np.float64]) -> int | None:
         return None
     others = places[np.asarray(pc.not_equal(units, units[places[0]]))[places]]
     return int(others[0]) if len(others) else None
-
-
-def plain_integers(cells: Cells) -> Cells | None:
-    """The column as integers, if each cell is one, written the one way that loses nothing: 7, but not 007 or 0x7."""
-    if not all(re.fullmatch(r"-?\d+", cell or "0") for cell in cells[:3].to_pylist()):
-        return None
-    try:
-        integers = cells.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return None
-    return integers if integers.cast(cells.type).equals(cells) else None

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,36 +11,36 @@ import pyarrow as pa
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.tables.reading import limits
-from loo_advisor.tables.reading.cells import Cells, RawTable
+from loo_advisor.tables.reading.cells import RawTable
 
-_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
-_RECORDS_A_BATCH = 4096
+_START = re.compile(r'^[ \t]*(\[\s*)?\{\s*"[^"]', re.MULTILINE)
+_RECORDS_A_BATCH = 1024
 # Numbers stay as they were written, so that they are typed as in any other format and long IDs keep their digits.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
 def is_json(path: Path) -> bool:
     with path.open(encoding="utf-8-sig") as file:
-        return _START.match(file.read(1024)) is not None
+        return _START.search(file.read(1024)) is not None
 
 
 def read_records(path: Path) -> RawTable:
-    chunks: dict[str, list[Cells]] = {}
+    names: dict[str, None] = {}
+    batches = []
     rows = 0
     with path.open(encoding="utf-8-sig") as file:
         records = _records(file)
         while batch := list(islice(records, _RECORDS_A_BATCH)):
-            for name in dict.fromkeys(name for record in batch for name in record):
-                if name not in chunks:
-                    chunks[name] = [pa.nulls(rows, pa.large_string())]
-                    limits.check_shape(0, len(chunks))
-            limits.check_shape(rows + len(batch), len(chunks))
-            for name, column in chunks.items():
-                column.append(pa.array([record.get(name) for record in batch], pa.large_string()))
+            present = dict.fromkeys(chain.from_iterable(batch))
+            names |= present
             rows += len(batch)
-    if rows == 1:
-        raise AdvisorError('It holds one JSON object. Save one object for each row, as to_json(orient="records") does.')
-    return RawTable([name.strip() for name in chunks], [pa.chunked_array(column) for column in chunks.values()])
+            limits.check_shape(rows, len(names))
+            cells = {name: pa.array([record.get(name) for record in batch], pa.large_string()) for name in present}
+            batches.append((cells, pa.nulls(len(batch), pa.large_string())))
+    if rows == 1 or not names:
+        raise AdvisorError('It holds no JSON records. Save one object for each row, as to_json(orient="records") does.')
+    columns = [pa.chunked_array(cells.get(name, absent) for cells, absent in batches) for name in names]
+    return RawTable([name.strip() for name in names], columns)
 
 
 def _records(file: IO[str]) -> Iterator[dict[str, str | None]]:

@@ -48,11 +48,10 @@ def opened(path: str | Path) -> Iterator[Source]:
             raise AdvisorError(_why_no_file(str(path)))
         elif not source.path.is_file():  # a pipe, as from <(command)
             source = _copied(cleanup.enter_context(source.path.open("rb")), source)
-        size = source.path.stat().st_size
-        limits.check_size(size)
-        with parsing("a compressed file"):
-            if stream := _unpacking(source):
-                source = _copied(cleanup.enter_context(stream), source, packed=size)
+        limits.check_size(source.path.stat().st_size)
+        with source.path.open("rb") as packed, parsing("a compressed file"):
+            if stream := _unpacking(packed, source):
+                source = _copied(stream, source, packed)
         yield source
 
 
@@ -78,25 +77,25 @@ def _why_no_file(name: str) -> str:
     return f"There is no such file.{did_you_mean(path.name, neighbours)}"
 
 
-def _copied(stream: IO[bytes], source: Source, packed: int = limits.MAX_BYTES) -> Source:
+def _copied(stream: IO[bytes], source: Source, packed: IO[bytes] | None = None) -> Source:
     copy = source.sibling()
     with copy.path.open("wb") as file:
         while block := stream.read(BLOCK_BYTES):
             file.write(block)
-            limits.check_unpacked_size(file.tell(), packed)
+            limits.check_unpacked_size(file.tell(), (packed or file).tell())
     return copy
 
 
-def _unpacking(source: Source) -> IO[bytes] | None:
+def _unpacking(packed: IO[bytes], source: Source) -> IO[bytes] | None:
     signature = source.signature()
     stream: IO[bytes] | None = None
     if signature.startswith(ZIP_SIGNATURE):
-        stream = _only_member(source.cleanup.enter_context(ZipFile(source.path)), source.path.stat().st_size)
+        stream = _only_member(ZipFile(packed), source.path.stat().st_size)
     elif signature.startswith(_ZSTD_SIGNATURE):
-        stream = pa.input_stream(source.path, compression="zstd")
+        stream = pa.input_stream(packed, compression="zstd")
     for start, module in _COMPRESSION_MODULES.items():
         if signature.startswith(start):
-            stream = import_module(module).open(source.path)
+            stream = import_module(module).open(packed)
     return stream
 
 

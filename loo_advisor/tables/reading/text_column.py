@@ -1,9 +1,10 @@
 """Decides what a column of text holds, from its distinct values."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,29 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from loo_advisor.core.words import counted
-from loo_advisor.tables.reading.cells import BLANKS, MISSING_WORDS, PLACEHOLDERS, Cells, DecimalMark, quoted
+from loo_advisor.tables.reading.cells import (
+    BLANKS,
+    DECIMAL_MARKS,
+    MISSING_WORDS,
+    PLACEHOLDERS,
+    Cells,
+    DecimalMark,
+    quoted,
+)
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, matching, mixed_units, parse_numbers
 from loo_advisor.tables.reading.times import read_clocks, read_timestamps
 
 Mask = NDArray[np.bool_]
+Role = Literal["target", "group", "time", "other"]
 
 _PROBED_VALUES = 64
 """A reading is tried on this many distinct values before it is tried on all."""
+_LONG = 20_000
+"""Rows enough to tell whether a column repeats itself."""
 _MOST_TYPOS = 5
 """More distinct words than this among whole numbers make the column codes, such as invoices 5363 and C5364."""
+_FEW_LEVELS = 12
+"""Up to this many values, a column loses little by being categories."""
 _MOST_LEVELS = 30
 _COMMON_SHARE = 0.02
 """Among a few whole numbers, a word in this share of the rows is a level, as in 0, 1, 2, 3+."""
@@ -36,7 +50,7 @@ class Typed:
     doubt: str | None = None
     notice: str | None = None
     missing_word: str | None = None
-    """A word such as NA that was read as missing although the column holds words."""
+    """What was read as missing but could have meant something: NA among words, or None among numbers."""
 
 
 @dataclass(frozen=True)
@@ -50,24 +64,43 @@ class Conventions:
 
 
 class TextColumn:
-    def __init__(self, name: str, cells: Cells, conventions: Conventions) -> None:
+    def __init__(self, name: str, cells: Cells, conventions: Conventions, role: Role) -> None:
         self.name = name
+        self._role = role
         self._conventions = conventions
-        encoded = pa.chunked_array(cells).fill_null("").dictionary_encode().combine_chunks()
-        self._codes = np.asarray(encoded.indices)
-        self._texts = pc.utf8_trim(encoded.dictionary, _PADDING)
-        self._blank = self._among([*BLANKS, *(marker.strip() for marker in conventions.na)])
-        self._filled = ~self._blank & ~np.asarray(pc.is_in(pc.ascii_lower(self._texts), _PLACEHOLDERS))
-        self._values = self._texts.filter(self._filled)
+        self._codes, texts = _distinct(pa.chunked_array(cells).fill_null(""))
+        self._texts = pc.utf8_trim(texts, _PADDING)
+        self._markers = [*BLANKS, *(marker.strip() for marker in conventions.na)]
+
+    @cached_property
+    def _blank(self) -> Mask:
+        return _among(self._texts, self._markers)
+
+    @cached_property
+    def _filled(self) -> Mask:
+        return self._are_values(self._texts)
+
+    @cached_property
+    def _values(self) -> Cells:
         """The distinct values that numbers, dates or booleans would have to account for."""
+        return self._texts.filter(self._filled)
 
     @cached_property
     def _probe(self) -> Cells:
         """The first values, which include the common ones, and others from all over the column."""
-        if len(self._values) <= _PROBED_VALUES:
+        if len(self._texts) <= _PROBED_VALUES:
             return self._values
         half = _PROBED_VALUES // 2
-        return self._values.take(np.r_[:half, np.linspace(half, len(self._values) - 1, half).astype(int)])
+        texts = self._texts.take(np.r_[:half, np.linspace(half, len(self._texts) - 1, half).astype(int)])
+        values = texts.filter(self._are_values(texts))
+        return values if len(values) else self._values
+
+    def _probe_then_values(self) -> Iterator[Cells]:
+        yield self._probe
+        yield self._values
+
+    def _are_values(self, texts: Cells) -> Mask:
+        return ~(_among(texts, self._markers) | _among(pc.ascii_lower(texts), PLACEHOLDERS))
 
     @cached_property
     def _has_digits(self) -> bool:
@@ -75,19 +108,21 @@ class TextColumn:
 
     @cached_property
     def _row_counts(self) -> NDArray[np.intp]:
-        return np.bincount(self._codes, minlength=len(self._texts))[self._filled]
+        return np.bincount(self._codes, minlength=len(self._texts)).compress(self._filled)
 
     @cached_property
     def _numbers(self) -> dict[DecimalMark, NDArray[np.float64]]:
         """The values under each decimal mark that reads most rows, and no fewer than the other mark."""
         if not self._has_digits:
             return {}
-        marks: list[DecimalMark] = [".", ","] if matching(self._values, "[.,]").any() else ["."]
-        readings = {}
-        for mark in marks:
-            probed = parse_numbers(self._probe, mark)
-            if not np.isnan(probed).all():
-                readings[mark] = probed if self._probe is self._values else parse_numbers(self._values, mark)
+        probed = {mark: parse_numbers(self._probe, mark) for mark in DECIMAL_MARKS}
+        marks = [mark for mark, values in probed.items() if not np.isnan(values).all()]
+        if not marks:
+            return {}
+        readings = {
+            mark: probed[mark] if self._probe is self._values else parse_numbers(self._values, mark)
+            for mark in (marks if matching(self._values, "[.,]").any() else marks[:1])
+        }
         rows = {mark: self._row_counts[~np.isnan(values)].sum() for mark, values in readings.items()}
         needed = max([self._row_counts.sum() // 2 + 1, *rows.values()])
         return {mark: values for mark, values in readings.items() if rows[mark] >= needed}
@@ -99,48 +134,54 @@ class TextColumn:
         [(mark, values)] = self._numbers.items()
         return None if np.isnan(values).any() else mark
 
-    def typed(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None, *, is_key: bool) -> Typed:
-        """`usual_decimal` may be assumed of a column that shows no other mark. A key may be any mix of text."""
-        if not len(self._values):
-            only_gaps = self._blank | self._among(MISSING_WORDS)
+    def typed(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None) -> Typed:
+        """`usual_decimal` may be assumed of a column that shows no other mark."""
+        if not len(self._probe):
+            only_gaps = self._blank | _among(self._texts, MISSING_WORDS)
             return Typed(np.full(len(self._codes), np.nan)) if only_gaps.all() else self.as_text()
         typed = self._as_booleans() or self._as_formatted_dates() or self._as_numbers(decimal, usual_decimal)
         typed = typed or self._as_moments()
-        return self.as_text() if typed is None or (typed.doubt and is_key) else typed
+        if typed is None or (typed.doubt and self._role == "group"):
+            return self.as_text()
+        if not isinstance(typed.values, np.ndarray):
+            return typed
+        words = self._texts.filter(~self._filled & ~self._blank).unique().to_pylist()
+        return replace(typed, missing_word=next((word for word in words if word not in MISSING_WORDS), None))
 
     def as_text(self, notice: str | None = None) -> Typed:
         missing, word = self._blank, None
-        words = self._among(MISSING_WORDS) & ~missing
+        words = _among(self._texts, MISSING_WORDS) & ~missing
         if self._conventions.words_may_be_missing and words.any():
             if self._uses_na_as_a_code():
-                words &= ~self._among(["NA"])
+                words &= ~_among(self._texts, ["NA"])
                 notice = f"NA in {quoted(self.name)} was kept as a code like the others; --na NA makes it missing."
             missing = missing | words
             word = self._texts[int(words.argmax())].as_py() if words.any() else None
         texts = pc.if_else(missing, None, self._texts) if missing.any() else self._texts
         if not pc.all(pc.string_is_ascii(texts)).as_py():
             texts = pc.utf8_normalize(texts, "NFC")
-        return Typed(pd.array(texts.take(self._codes), dtype="str"), notice=notice, missing_word=word)
+        by_row = texts if len(texts) == len(self._codes) else texts.take(self._codes)
+        return Typed(pd.array(by_row, dtype="str"), notice=notice, missing_word=word)
 
     def _uses_na_as_a_code(self) -> bool:
         """Namibia, North America or sodium: among other two-letter codes, or where empty cells mark the gaps."""
-        if not (self._among(["NA"]) & ~self._blank).any():
+        if not (_among(self._texts, ["NA"]) & ~self._blank).any():
             return False
         codes = matching(self._values, "^(?:[A-Z][A-Za-z]|EMEA|APAC|LATAM)$") & ~matching(self._values, "^N[Oo]$")
-        return bool(codes.sum() >= max(2, len(codes) / 2) or self._among([""]).any())
+        gaps_are_empty = self._role == "other" and _among(self._texts, [""]).any()
+        return bool(codes.sum() >= max(2, len(codes) / 2) or gaps_are_empty)
 
     def _as_booleans(self) -> Typed | None:
-        if not all(value.lower() in ("true", "false") for value in self._probe.to_pylist()):
+        words = ("true", "false")
+        if not all(_among(pc.ascii_lower(texts), words).all() for texts in self._probe_then_values()):
             return None
         truth = np.asarray(pc.equal(pc.ascii_lower(self._values), "true"))
         return Typed(truth[self._codes] if self._filled.all() else self._by_row(truth.astype(float)))
 
     def _as_formatted_dates(self) -> Typed | None:
-        """Dates that would pass for numbers, if the user's format fits them all."""
+        """Dates that would pass for numbers, if the user's format fits all of their time column."""
         date_format = self._conventions.date_format
-        if not date_format or not self._numbers or not re.search("%[mbj]", date_format):
-            return None
-        if len(pc.utf8_length(self._values).unique()) > 1:
+        if not date_format or self._role != "time":
             return None
         moments = read_timestamps(self._values, date_format).get(date_format)
         return None if moments is None or np.isnat(moments).any() else Typed(self._by_row(moments))
@@ -177,14 +218,20 @@ class TextColumn:
         counts = self._row_counts
         common = counts[~whole] >= max(2, _COMMON_SHARE * counts.sum())
         are_levels = not whole.all() and len(values) <= _MOST_LEVELS and common.all()
-        return bool(are_levels or matching(self._values.filter(~whole), r"^[^<>≤≥]").sum() > _MOST_TYPOS)
+        words = self._values.filter(~whole & matching(self._values, "^[^<>≤≥]"))  # <5 is a measurement
+        if are_levels or len(words) > _MOST_TYPOS:
+            return True
+        # Text serves an input with a few levels or with IDs such as 103b as well as numbers would, but not a target.
+        are_harmless = len(values) <= _FEW_LEVELS or matching(words, r"^(\d+[A-Za-z]|[A-Za-z]\d+)$").all()
+        return bool(len(words) and are_harmless and self._role != "target")
 
     def _undecided_mark(self, usual_decimal: DecimalMark | None) -> str | None:
         if len(self._numbers) < 2 or (usual_decimal == "." and not self._shows(",")):
             return None
         differ = self._numbers["."] != self._numbers[","]
         # Beside bare hundreds, 1,234 is a larger count rather than a much smaller fraction.
-        if not differ.any() or (not self._shows(".") and (abs(self._numbers["."][~differ]) >= 100).any()):
+        has_hundreds = not self._shows(".") and (abs(self._numbers["."][~differ]) >= 100).any()
+        if not differ.any() or (usual_decimal == "." and has_hundreds):
             return None
         return (
             f"In {quoted(self.name)}, {self._cell(differ)} could be a fraction or a number of thousands. "
@@ -228,13 +275,19 @@ class TextColumn:
         code = int(np.flatnonzero(self._filled)[chosen.argmax()])
         return f"{quoted(self._texts[code].as_py())} (data row {int((self._codes == code).argmax()) + 1:,})"
 
-    def _among(self, texts: Any) -> Mask:
-        return np.asarray(pc.is_in(self._texts, pa.array(texts, pa.large_string())))
-
     def _by_row(self, values: NDArray[Any]) -> NDArray[Any]:
         spread = np.full(len(self._texts), None, values.dtype)
         spread[self._filled] = values
-        return spread[self._codes]
+        return spread.take(self._codes)
 
 
-_PLACEHOLDERS = pa.array(sorted(PLACEHOLDERS), pa.large_string())
+def _distinct(cells: Cells) -> tuple[NDArray[Any], Cells]:
+    """Each row's code, and the text of each code. A long column that hardly repeats is not worth hashing."""
+    if len(cells) > _LONG and len(cells[:_LONG].unique()) > 0.99 * _LONG:
+        return np.arange(len(cells)), cells.combine_chunks()
+    encoded = cells.dictionary_encode().combine_chunks()
+    return np.asarray(encoded.indices), encoded.dictionary
+
+
+def _among(texts: Cells, wanted: Collection[str]) -> Mask:
+    return np.asarray(pc.is_in(texts, pa.array(list(wanted), pa.large_string())))

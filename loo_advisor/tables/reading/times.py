@@ -1,7 +1,6 @@
 """Timestamps and times of day in text. One order of day, month and year must fit the whole column."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -25,20 +24,17 @@ _HAS_CLOCK = r"\d[:.]\d\d|\d ?[AaPp]\.?[Mm]"
 _DAY_THEN_CLOCK = (
     r"^(?P<day>.{5,}?)(?:T|:|_|,? +(?:at )?)(?P<clock>\d\d?(?:[:.]\d\d.*?| ?[AaPp][Mm]))(?P<year> \d{4})?$"
 )
+_COMPACT = r"^(\d{4})(\d\d)(\d\d)[T_ ](\d\d):?(\d\d):?(\d\d)"
 _ORDER_FORMATS: dict[Order, str] = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y", "ymd": "%y/%m/%d"}
 
 
 def read_timestamps(texts: Cells, date_format: str | None) -> dict[str, Moments]:
     """The readings that fit the most texts, the likeliest first, each under the --date-format that selects it."""
     if date_format:
-        exact = read_with_format(texts, date_format)
+        exact = _with_format(texts, date_format)
         if not np.isnat(exact).any():
             return {date_format: exact}
-    for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            texts[:1].cast(pa.timestamp("us", zone))  # a failing cast is slow
-            return {"ISO": np.asarray(texts.cast(pa.timestamp("us", zone)))}
-    day_texts, clocks = _split(texts)
+    day_texts, clocks = _split(pc.replace_substring_regex(texts, _COMPACT, r"\1-\2-\3 \4:\5:\6"))
     encoded = day_texts.dictionary_encode()
     distinct = encoded.dictionary.to_pylist()
     given = _order_of(date_format) if date_format else None
@@ -51,7 +47,7 @@ def read_timestamps(texts: Cells, date_format: str | None) -> dict[str, Moments]
     return dict(sorted(fitting, key=lambda entry: _irregularity(entry[1])))
 
 
-def read_with_format(texts: Cells, date_format: str) -> Moments:
+def _with_format(texts: Cells, date_format: str) -> Moments:
     try:
         moments = pd.to_datetime(texts.to_pandas(), format=date_format, errors="coerce", utc=True)
     except (ValueError, re.error) as error:

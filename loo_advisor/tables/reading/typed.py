@@ -1,6 +1,7 @@
 """The one typing step, which every format and every data frame goes through."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -14,19 +15,22 @@ from loo_advisor.core.options import Options
 from loo_advisor.core.words import listed
 from loo_advisor.tables.columns import is_named
 from loo_advisor.tables.reading.cells import Cells, DecimalMark, quoted
-from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, parse_numbers, plain_integers
-from loo_advisor.tables.reading.text_column import Conventions, TextColumn, Typed
+from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, parse_numbers
+from loo_advisor.tables.reading.plain import plain_values
+from loo_advisor.tables.reading.text_column import Conventions, Role, TextColumn, Typed
 from loo_advisor.tables.table import Table
 
 _MANY_COLUMNS = 100
 """pandas is slow on a frame of many separate arrays, and joining them costs a copy."""
-_CELLS_A_PASS = 2**22
+_MANY_ROWS = 50_000
+"""Below this, handing a column to a thread costs more than typing it."""
+_CELLS_A_PASS = 2**20
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
     places: dict[str, int] = {}
     for place, given in enumerate(names):
-        name = given or f"Unnamed: {place}"
+        name = given.encode(errors="replace").decode() or f"Unnamed: {place}"
         if name in places:
             raise AdvisorError(f"Columns {places[name] + 1} and {place + 1} are both named {quoted(name)}. Rename one.")
         places[name] = place
@@ -44,31 +48,40 @@ def type_columns(
 ) -> dict[str, Typed]:
     """Empties `columns` as it goes, so that a large table is not held twice. Numbers in `categories` stay text."""
     conventions = Conventions(options.na, options.date_format, words_may_be_missing)
-    names = list(columns)
-    typed: dict[str, Typed] = {}
-    texts = []
-    for name in names:
-        cells = columns.pop(name)
-        if options.date_format and pa.types.is_integer(cells.type) and is_named(name, options.time):
-            cells = cells.cast(pa.large_string())
-        elif pa.types.is_large_string(cells.type) and name not in categories and not options.date_format:
-            cells = plain_integers(cells) or cells
-        if pa.types.is_large_string(cells.type):
-            texts.append(TextColumn(name, cells, conventions))
-        else:
-            typed[name] = Typed(_as_array(cells))
-        if len(cells) > _CELLS_A_PASS // 16:
-            pa.default_memory_pool().release_unused()
 
-    marks = {decimal, *(column.decimal_mark() for column in texts)} - {None}
-    decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
-    # People separate with semicolons because their decimal mark is a comma.
-    usual_decimal: DecimalMark | None = None if separator == ";" else "."
-    for column in texts:
-        entry = column.typed(decimal, usual_decimal, is_key=is_named(column.name, options.group))
+    def prepared(name: str) -> Typed | TextColumn:
+        cells = columns.pop(name)
+        if options.date_format and _role(name, options) == "time":
+            cells = cells.cast(pa.large_string()) if pa.types.is_integer(cells.type) else cells
+        elif pa.types.is_large_string(cells.type) and name not in categories:
+            cells = plain_values(cells) or cells
+        if pa.types.is_large_string(cells.type):
+            return TextColumn(name, cells, conventions, _role(name, options))
+        return Typed(_as_array(cells))
+
+    def typed(column: Typed | TextColumn) -> Typed:
+        if isinstance(column, Typed):
+            return column
+        # People separate with semicolons because their decimal mark is a comma.
+        entry = column.typed(decimal, usual_decimal=None if separator == ";" else ".")
         are_numbers = isinstance(entry.values, np.ndarray) and entry.values.dtype.kind in "if"
-        typed[column.name] = column.as_text() if are_numbers and column.name in categories else entry
-    return {name: typed[name] for name in names}
+        return column.as_text() if are_numbers and column.name in categories else entry
+
+    names = list(columns)
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # Arrow releases the GIL, which pays on long columns
+        each: Callable[..., Iterable[Any]] = threads.map if len(columns[names[0]]) > _MANY_ROWS else map
+        pending = list(each(prepared, names))
+        marks = {decimal, *(column.decimal_mark() for column in pending if isinstance(column, TextColumn))} - {None}
+        decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
+        return dict(zip(names, each(typed, pending), strict=True))
+
+
+def _role(name: str, options: Options) -> Role:
+    if options.target and is_named(name, [options.target]):
+        return "target"
+    if is_named(name, options.time):
+        return "time"
+    return "group" if is_named(name, options.group) else "other"
 
 
 def _as_array(cells: Cells) -> Any:
@@ -92,7 +105,9 @@ def finished(frame: pd.DataFrame, typed: Mapping[str, Typed], options: Options, 
         frame = _without_codes(frame, options.na)
     notices = [*notices, *(entry.notice for entry in typed.values() if entry.notice)]
     if words := {name: entry.missing_word for name, entry in typed.items() if entry.missing_word}:
-        notices.append(f"Read {listed(sorted(set(words.values())))} as missing in {listed(list(map(quoted, words)))}.")
+        notices.append(
+            f"Read {listed(sorted(map(quoted, set(words.values()))))} as missing in {listed(list(map(quoted, words)))}."
+        )
     doubts = {name: entry.doubt for name, entry in typed.items() if entry.doubt}
     return Table(frame, tuple(notices), _infinities(frame) | doubts)
 
@@ -132,7 +147,7 @@ def _infinities(frame: pd.DataFrame) -> dict[str, str]:
         part = frame.iloc[:, floats[start : start + step]]
         infinite = np.isinf(part.to_numpy())
         for place in np.flatnonzero(infinite.any(axis=0)):
-            name = str(part.columns[place])
+            name = str(part.columns[int(place)])
             doubts[name] = (
                 f"{quoted(name)} is infinite in data row {infinite[:, place].argmax() + 1:,}. "
                 "Correct that, make it missing with --na inf, or --drop the column."

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.options import Options
@@ -16,7 +15,7 @@ from loo_advisor.core.words import listed
 from loo_advisor.tables.columns import is_named
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import Cells, RawTable, quoted
-from loo_advisor.tables.reading.header import HEAD_ROWS, Header, find_header
+from loo_advisor.tables.reading.header import HEAD_ROWS, find_header
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT
 from loo_advisor.tables.reading.source import BLOCK_BYTES, parsing
 
@@ -28,11 +27,11 @@ def read_workbook(path: Path, options: Options) -> RawTable:
         _check_extents(path)
         workbook = CalamineWorkbook.from_filelike(file)
         name, notices = _choose_sheet(workbook, options)
-        rows = workbook.get_sheet_by_name(name).to_python()
-    header = _header(rows)
+        rows = _rows(workbook, name)
+    header = find_header(_texts(rows[:HEAD_ROWS]))
     columns = list(zip(*rows[header.first_data_row :], strict=True)) or [()] * header.width
-    raw = RawTable(header.names, [_cells(column) for column in columns])
-    return replace(raw, notices=(*notices, *header.notices))
+    names = header.names + [""] * (header.width - len(header.names))
+    return RawTable(names, [_cells(column) for column in columns], (*notices, *header.notices))
 
 
 def _check_extents(path: Path) -> None:
@@ -65,12 +64,14 @@ def _choose_sheet(workbook: CalamineWorkbook, options: Options) -> tuple[str, tu
         sheet.name: head
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        if any(map(any, head := _texts(workbook.get_sheet_by_name(sheet.name).to_python(nrows=HEAD_ROWS))))
+        if any(map(any, head := _head(workbook, sheet.name)))
     }
     if not heads:
         raise AdvisorError("It is empty.")
+    heads = {name: head for name, head in heads.items() if len(head) > 1 and len(head[0]) > 1} or heads  # not notes
     if len(heads) == 1:
-        return next(iter(heads)), ()
+        [name] = heads
+        return name, (f"Read the sheet {quoted(name)}, the only one with a table.",) * (len(workbook.sheet_names) > 1)
     target = [options.target] if options.target else []
     with_target = [
         name for name, head in heads.items() if any(is_named(cell, target) for cell in find_header(head).names)
@@ -93,8 +94,23 @@ def _named_sheet(names: Sequence[str], wanted: str) -> str:
     )
 
 
-def _header(rows: Sequence[Sequence[object]]) -> Header:
-    return find_header(_texts(rows[:HEAD_ROWS]))
+def _head(workbook: CalamineWorkbook, name: str) -> list[list[str]]:
+    return _texts(workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEAD_ROWS))
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+    """A cell merged down several rows, as a patient's name often is, belongs to each of them."""
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+    rows = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        if first >= top and rows and 0 <= column - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:
@@ -105,15 +121,15 @@ def _cells(values: Sequence[object]) -> Cells:
     """A column of real numbers is kept from the doubts that text raises, such as what 1.234 means."""
     filled = [None if value == "" else value for value in values]
     kinds = set(map(type, filled)) - {type(None)}
-    if kinds <= {int, float} and not all(_is_whole(value) for value in filled if value is not None):
-        return pa.chunked_array([pa.array([value and float(value) for value in filled], pa.float64())])  # type: ignore[arg-type]
+    if kinds == {float} and not all(_is_whole(value) for value in filled if value is not None):
+        return pa.chunked_array([pa.array(filled, pa.float64())])
     if kinds == {timedelta}:
         return pa.chunked_array([pa.array(filled, pa.duration("us"))])
     return pa.chunked_array([pa.array([_text(value) for value in values], pa.large_string())])
 
 
 def _is_whole(value: object) -> bool:
-    return isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < EXACT_IN_A_FLOAT)
+    return isinstance(value, float) and value.is_integer() and abs(value) < EXACT_IN_A_FLOAT
 
 
 def _text(value: object) -> str:

@@ -1,0 +1,123 @@
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from loo_advisor.core.errors import AdvisorError
+
+HEADER = "site,dose,score\n"
+ROWS = "".join(f"{'ABC'[number % 3]},{number + 1},{number * 2 + 0.5}\n" for number in range(12))
+CLEAN = pd.DataFrame({"site": list("ABC") * 4, "dose": range(1, 13), "score": [n * 2 + 0.5 for n in range(12)]})
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("Trial results, 2020\n\n" + HEADER + ROWS, "1 line above"),
+        ("Trial results,,\n,,\n" + HEADER + ROWS, "1 line above"),
+        ("Exported,2024-01-01,\nBy,Ann,\n,,\n" + HEADER + ROWS, "2 lines above"),
+        ("# made by hand, twice\n# version 2\n" + HEADER + ROWS, "2 lines above"),
+        ("sep=,\n" + HEADER + ROWS, "1 line above"),
+        (",Measured,\n" + HEADER + ROWS, "above"),
+        ("Where,What,What\n" + HEADER + ROWS, "heading above"),
+        (HEADER + ",mg,points\n" + ROWS, "heading below"),
+        (HEADER + ROWS + "Total,78,138\n", "totals"),
+        (HEADER + ROWS + "Average,6.5,11.5\n", "totals"),
+        (HEADER + ROWS + ",78,138\n", "totals"),
+        (HEADER + ROWS + "\nSource: the registry, 2020\n* provisional\n", "note below"),
+        (HEADER + ROWS + "Total,78,138\n,,\nDoses are in mg,,\n", "totals"),
+        (HEADER + ROWS.replace("A,4,", HEADER + "A,4,"), "1 repeat of the header"),
+        ("# " + HEADER + ROWS, None),
+        (HEADER + ROWS.replace("A,4,", "# second batch\nA,4,"), None),
+        (HEADER + ROWS.replace("A,4,", "\n,,\n   \nA,4,") + ",,\n,,\n", None),
+        ((HEADER + ROWS).replace("\n", ",,\n"), None),
+        (HEADER + ROWS.replace("\n", ",\n"), None),
+        (HEADER.replace("\n", ",\n") + ROWS, None),
+        ("".join(f",{line}\n" for line in (HEADER + ROWS).splitlines()), None),
+        (" site , dose,score \n" + ROWS, None),
+    ],
+    ids=lambda value: repr(value)[:25],
+)
+def test_what_surrounds_the_data_is_left_out_and_reported(read, text, notice):
+    table = read(text)
+    assert_frame_equal(table.frame, CLEAN, check_dtype=False)
+    assert notice in " ".join(table.notices) if notice else not table.notices
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("site,dose,dose\n" + ROWS, "Columns 2 and 3 are both named 'dose'"),
+        (HEADER + ROWS + "Total,70,100\n", "looks like a row of totals"),
+        (HEADER + ROWS.replace("A,4,", "A,B,4,"), "Line 5 has 4 fields where other rows have 3"),
+        (HEADER + ROWS.replace("A,4,6.5", "A,4"), "Line 5 has 2 fields"),
+        (HEADER + ROWS.replace("A,4,6.5", "New York") + "A,1,2\n", "Line 5 has 1 field"),
+        (HEADER + ROWS + "A,1", "Line 14 has 2 fields"),
+        (HEADER + ROWS.replace("A,10,18.5", 'A,10,"18.5'), "line 11 has a stray or unclosed quote"),
+        ("site,dose\n" + ROWS, "header has 2 names, but its rows have 3"),
+        ("site,dose\n" + ROWS.replace("\n", ",1,2\n"), "2 names, but the rows below it have 5"),
+    ],
+    ids=lambda value: repr(value)[:25],
+)
+def test_an_ambiguous_layout_is_a_message(read, text, message):
+    with pytest.raises(AdvisorError, match=message):
+        read(text)
+
+
+def test_an_unclosed_quote_far_down_swallows_no_rows(read):
+    with pytest.raises(AdvisorError, match="line 1002"):
+        read("y,note\n" + "1,fine\n" * 1000 + '2,"open\n' + "3,fine\n" * 10)
+
+
+def test_a_line_break_inside_quotes_stays_in_its_cell(read):
+    assert read('y,note\n1,"two\nlines"\n2,"a ""word"""\n3,c\n').frame["note"].tolist() == [
+        "two\nlines",
+        'a "word"',
+        "c",
+    ]
+
+
+@pytest.mark.parametrize("last", ["Total Energies,5,7", "Average,3,900", "D,78,138", ",3,4.5", "New York,,1"])
+def test_a_last_row_of_data_is_kept(read, last):
+    assert len(read(HEADER + ROWS + last).frame) == 13
+
+
+def test_total_as_a_recurring_category_is_kept(read):
+    assert len(read("sex,n\nF,1\nM,2\nTotal,3\nF,2\nM,2\nTotal,4\n").frame) == 6
+
+
+@pytest.mark.parametrize("first", ["D,NA,NA", "D,,", "A,high,low", "D,high,3"])
+def test_an_odd_first_row_of_data_is_kept(read, first):
+    assert len(read(f"{HEADER}{first}\n{ROWS}").frame) == 13
+
+
+@pytest.mark.parametrize("header", ['"a","b"', ',"a","b"', '"","a","b"'])
+def test_row_names_get_a_name(read, header):
+    frame = read(f'{header}\n"1",5,6\n"2",7,8\n"3",9,9\n').frame
+    assert frame.to_dict("list") == {"Unnamed: 0": [1, 2, 3], "a": [5, 7, 9], "b": [6, 8, 9]}
+
+
+def test_a_file_without_a_header_loses_no_row(read):
+    table = read("5.1,3.5,1.4,setosa\n4.9,3.0,1.3,setosa\n6.4,3.2,4.5,virginica\n")
+    assert table.frame["column1"].tolist() == [5.1, 4.9, 6.4]
+    assert "column1 to column4" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    "names", ["id,0,1,2", "id,400.5,402.1,404.4", "id,2019,2020,2021", "id,1/22/20,1/23/20,1/24/20"]
+)
+def test_numbers_can_be_names(read, names):
+    assert list(read(f"{names}\na,0.1,1.5,2.2\nb,0.3,0.7,1.1\nc,0.2,1.1,2.5\n").frame) == names.split(",")
+
+
+def test_separators_inside_cells_do_not_mislead(read):
+    rows = "".join(f"{n},rock 'n' roll,sp|P{n}|X,\"a;b\",2020-01-01 10:00\n" for n in range(30))
+    assert read("n,genre,protein,pair,at\n" + rows).frame.shape == (30, 5)
+
+
+def test_one_column(read):
+    assert read("y\n1.5\n2.5\n3.5\n").frame["y"].tolist() == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize(("sep", "character"), [(":", ":"), ("tab", "\t"), ("\\t", "\t")])
+def test_a_given_separator_wins(read, sep, character):
+    assert list(read(f"a;b{character}c\nx;y{character}1\nz;w{character}2\n", sep=sep).frame) == ["a;b", "c"]
