@@ -58,7 +58,7 @@ def declared_entities(survey: Survey, columns: Sequence[str], pattern: str | Non
     found = []
     for name in columns or filter(None, [patterned]):
         if pattern and name == patterned:
-            entities = Entities.of(name, "declared", _extract(survey.frame[name], pattern), pattern=pattern)
+            entities = Entities.of(name, "declared", _declared_parts(survey.frame[name], pattern), pattern=pattern)
         else:
             entities = Entities.of(name, "declared", survey.codes(name))
         if entities.unlabelled > MOST_UNLABELLED * survey.rows:
@@ -77,15 +77,22 @@ def captures(values: "pd.Series[Any] | pd.Index[Any]", pattern: str) -> list[str
     return [match[1] if (match := search(text)) else None for text in texts]
 
 
-def _extract(column: "pd.Series[Any]", pattern: str) -> Codes:
+def extract(column: "pd.Series[Any]", pattern: str) -> Codes | None:
+    """The codes of what the pattern captures, or None unless it fits every value."""
     codes, values = pd.factorize(column)
     parts = captures(values, pattern)
-    if None in parts:
-        raise AdvisorError(
-            f"The group pattern {pattern} captures nothing in {parts.count(None):,} of the {len(parts):,} values of "
-            f"{column.name!r}, such as {str(values[parts.index(None)])!r}. Give a pattern that fits them all."
-        )
-    return np.append(encode(np.array(parts, dtype=object)), MISSING)[codes]
+    return None if None in parts else np.append(encode(pd.Series(parts, dtype=str), sort=True), MISSING)[codes]
+
+
+def _declared_parts(column: "pd.Series[Any]", pattern: str) -> Codes:
+    if (codes := extract(column, pattern)) is not None:
+        return codes
+    values = column.dropna()
+    example = str(values.iloc[captures(values, pattern).index(None)])
+    raise AdvisorError(
+        f"The group pattern {pattern} captures nothing in some values of {column.name!r}, such as {example!r}. "
+        "Give a pattern that fits them all."
+    )
 
 
 def _patterned_column(survey: Survey, columns: Sequence[str], pattern: str) -> str:

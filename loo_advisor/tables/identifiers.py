@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loo_advisor.tables.codes import levels
 from loo_advisor.tables.names import names_a_row, names_an_entity, names_an_id
 from loo_advisor.tables.survey import Survey, as_floats
 
@@ -43,8 +44,7 @@ def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
 
 def _is_unique(survey: Survey, name: str) -> bool:
     """Over all rows: a category with many levels can be nearly unique in a sample."""
-    column = survey.frame[name]
-    return bool(column.nunique() >= NEARLY_UNIQUE * column.count())
+    return bool(levels(survey.codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count())
 
 
 def counts_rows(survey: Survey, name: str) -> bool:

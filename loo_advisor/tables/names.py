@@ -6,25 +6,32 @@ from functools import lru_cache
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|#")
 
 
-def _vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
-_ID = _vocabulary("id ids uid uuid guid identifier key")
-_LABEL = _vocabulary("no nr num number code name index idx label #")
-_ROW = _vocabulary(
-    "unnamed index idx row rows rowname rownames obs observation record serial seq sequence case no nr #"
-)
-_ENTITY = _vocabulary(
+AMOUNT = _vocabulary("n count total amount of per mean avg age size years months days rate score rating")
+CATEGORY = _vocabulary("type kind category class label status species treatment condition arm level grade diagnosis")
+PLACE = _vocabulary("country state province county city town village district")
+UNIT = _vocabulary(
     """subject subj patient participant person individual respondent volunteer donor child infant baby mother
     student pupil teacher worker employee physician doctor rater judge speaker writer author player athlete driver
     user customer client member account household family couple animal mouse rat dog cow bird plant tree litter herd
     school classroom hospital clinic center centre site lab laboratory firm company store shop branch team
-    country state county city town village district station plot field farm well cluster
-    device machine engine sensor vehicle unit batch lot specimen sample session ticker"""
+    station plot block field farm well cluster device machine engine sensor vehicle unit batch
+    specimen session ticker"""
 )
-_GLUED_ID = re.compile(rf"(?:[bcdfghjkmnpstu]|{'|'.join(sorted(_ENTITY | _ROW - {'#'}))})(?:id|no|nr|num|code|name)")
-_AMOUNT = _vocabulary("n count total of per mean avg age size years months days rate score")
+YEAR = _vocabulary("year yr yyyy season")
+CLOCK = YEAR | _vocabulary("date datetime timestamp ts time t period quarter qtr month week day")
+STEP = CLOCK | _vocabulary("hour minute weekday visit wave occasion trial round cycle step replicate rep dose")
+EVENT = _vocabulary("order transaction sale sold purchase invoice trade event visit created posted recorded observed")
+LIFE_EVENT = _vocabulary("birth birthdate birthday birthyear born dob built founded joined signup hired hire expiry")
+
+_ID = _vocabulary("id ids uid uuid guid identifier")
+_LABEL = _vocabulary("no nr num number code key name index idx #")
+_ROW = _vocabulary("unnamed index idx row rows rowname rownames obs observation record serial seq case no nr #")
+_OWNERS = UNIT | PLACE | _vocabulary("sample case record")
+_GLUED_ID = re.compile(rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})")
 
 
 @lru_cache(maxsize=4096)
@@ -37,21 +44,27 @@ def mentions(name: str, vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint(words(name))
 
 
+def says_only(name: str, vocabulary: frozenset[str]) -> bool:
+    """Such as "Year" or week_no for words of time, but not year_built."""
+    return mentions(name, vocabulary) and all(
+        word in vocabulary or word in _LABEL or word in _ID for word in words(name)
+    )
+
+
 def names_an_id(name: str) -> bool:
     """Such as id, user_id, patientno or "Well Name", but not number_of_patients."""
     parts = words(name)
-    if not parts or mentions(name, _AMOUNT):
+    if not parts or mentions(name, AMOUNT):
         return False
     if parts[0] == "id" or parts[-1] in _ID or _GLUED_ID.fullmatch(parts[-1]):
         return True
-    return len(parts) > 1 and parts[-1] in _LABEL and parts[-2] in _ENTITY
+    return len(parts) > 1 and parts[-1] in _LABEL and parts[-2] in _OWNERS
 
 
 def names_an_entity(name: str) -> bool:
-    parts = words(name)
-    return names_an_id(name) or (len(parts) == 1 and parts[0] in _ENTITY)
+    return names_an_id(name) or says_only(name, _OWNERS)
 
 
 def names_a_row(name: str) -> bool:
     """Such as "Unnamed: 0", Obs or row_number."""
-    return not name.strip() or (mentions(name, _ROW) and _ROW.union(_LABEL).issuperset(words(name)))
+    return not name.strip() or says_only(name, _ROW)

@@ -7,20 +7,28 @@ import pandas as pd
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
-from loo_advisor.core.profile import Profile
+from loo_advisor.core.profile import DUPLICATE_SETS, Duplicates, Profile
+from loo_advisor.core.recipes import most_levels
 from loo_advisor.core.record import Task
 from loo_advisor.core.words import counted, listed
 from loo_advisor.tables.codes import MISSING, Codes, encode, sizes
 from loo_advisor.tables.dataset import Dataset
-from loo_advisor.tables.groupings import Entities, declared_entities, describe_grouping, link
+from loo_advisor.tables.giveaways.formulas import target_formulas
+from loo_advisor.tables.giveaways.lags import target_lags
+from loo_advisor.tables.giveaways.missing_codes import missing_codes
+from loo_advisor.tables.groupings import Entities, describe_grouping, link
+from loo_advisor.tables.inference.duplicates import find_copies
+from loo_advisor.tables.inference.row_order import row_order
+from loo_advisor.tables.inference.structure import Structure, find_structure
 from loo_advisor.tables.roles import Roles, choose_inputs
 from loo_advisor.tables.survey import Survey
 from loo_advisor.tables.table import Table
-from loo_advisor.tables.target import settle_target
-from loo_advisor.tables.timeline import declared_calendar, describe_time
+from loo_advisor.tables.target import Target, settle_target
+from loo_advisor.tables.timeline import describe_time
 
 
 def build_dataset(table: Table, options: Options, task_hint: Task | None = None) -> Dataset:
+    """`task_hint` is the task that the metric or the model implies."""
     roles = Roles.declared(table.frame, options)
     _refuse_doubtful(table, [roles.target, *roles.time])
     rows = _rows_with_target(table.frame, roles.target)
@@ -30,15 +38,18 @@ def build_dataset(table: Table, options: Options, task_hint: Task | None = None)
     target = None if roles.target is None else settle_target(survey, roles.target, task)
     classes = target.classes if target else None
 
-    groups = declared_entities(survey, roles.groups, options.group_pattern)
-    calendar = declared_calendar(survey, roles.time) if roles.time else None
-    inputs = choose_inputs(survey, roles, groups, calendar)
-    _refuse_doubtful(table, inputs.features)
+    structure = find_structure(survey, roles, options.group_pattern)
+    inputs = choose_inputs(survey, roles, structure.groups, structure.axis)
+    times = structure.axis.columns if structure.axis else ()
+    _refuse_doubtful(table, [*times, *inputs.features])
 
-    held = [entities for entities in groups if entities.origin != "possible"]
-    linked = link(held, None)
-    divisions = [*groups, *filter(None, [linked])]
+    labels = {identifier.column for identifier in inputs.identifiers if identifier.of == "row"}
+    measured = [name for name in inputs.features if name not in labels and name not in times]
+    copies = find_copies(survey, measured, [*times, *([target.name] if target else [])], near=not times)
+    linked = link(structure.held, copies.sets if copies else None)
+    divisions = [*structure.groups, *filter(None, [linked, copies.sets if copies else None])]
     described = {entities.column: describe_grouping(entities, divisions, target) for entities in divisions}
+
     profile = Profile(
         target=roles.target,
         task=target.task if target else task,
@@ -46,24 +57,37 @@ def build_dataset(table: Table, options: Options, task_hint: Task | None = None)
         rows_without_target=len(table.frame) - len(rows),
         class_counts=() if classes is None else tuple(sizes(classes).tolist()),
         features=tuple(inputs.features),
-        width=sum(survey.distinct[name] if survey.kinds[name] == "text" else 1 for name in inputs.features),
+        width=_width(survey, inputs.features),
         plain_inputs=_are_plain(survey, inputs.features),
         left_out=inputs.left_out,
         identifiers=inputs.identifiers,
-        groups=tuple(described[entities.column] for entities in groups),
+        groups=tuple(described[entities.column] for entities in structure.groups),
         linked=described[linked.column] if linked else None,
-        time=describe_time(calendar, held[0].codes if held else None, classes) if calendar else None,
+        time=describe_time(structure.calendar, structure.main, classes) if structure.calendar else None,
+        duplicates=copies and Duplicates(sets=described[DUPLICATE_SETS], copies=copies.count, exact=copies.exact),
+        missing_codes=missing_codes(survey, [*([target.name] if target else []), *measured]),
     )
     return Dataset(
-        profile=profile,
+        profile=_with_target_facts(profile, survey, target, structure, measured) if target else profile,
         rows=rows,
         frame=frame,
         y=target.y if target else None,
         groupings={entities.column: entities.codes for entities in divisions},
-        time=calendar.undated_last if calendar else None,
+        time=structure.calendar.undated_last if structure.calendar else None,
         fold_column=_fold_codes(survey, roles.folds) if roles.folds else None,
-        notices=(*table.notices, *(target.notices if target else ()), *_gap_notices(held, profile)),
+        notices=(*table.notices, *(target.notices if target else ()), *_gap_notices(structure.held, profile)),
     )
+
+
+def _with_target_facts(
+    profile: Profile, survey: Survey, target: Target, structure: Structure, inputs: Sequence[str]
+) -> Profile:
+    profile = profile.replace(target_formulas=target_formulas(survey, target, profile.features, structure.main))
+    if structure.axis:
+        return profile.replace(
+            target_lags=target_lags(survey, target.name, inputs, structure.axis.ranks, structure.main)
+        )
+    return profile if profile.unit else profile.replace(row_order=row_order(survey, target, inputs))
 
 
 def _refuse_doubtful(table: Table, columns: Iterable[str | None]) -> None:
@@ -79,6 +103,11 @@ def _rows_with_target(frame: pd.DataFrame, target: str | None) -> Codes:
     if not len(rows):
         raise AdvisorError(f"The target {target!r} is empty in every row.")
     return rows
+
+
+def _width(survey: Survey, features: Sequence[str]) -> int:
+    most = most_levels(survey.rows)
+    return sum(min(survey.distinct[name], most) if survey.kinds[name] == "text" else 1 for name in features)
 
 
 def _are_plain(survey: Survey, features: Sequence[str]) -> bool:

@@ -60,10 +60,10 @@ class Inputs:
     identifiers: tuple[Identifier, ...]
 
 
-def choose_inputs(survey: Survey, roles: Roles, groups: Sequence[Entities], calendar: Calendar | None) -> Inputs:
+def choose_inputs(survey: Survey, roles: Roles, groups: Sequence[Entities], axis: Calendar | None) -> Inputs:
     withheld = {roles.target, *roles.drop}
     offered = [name for name in roles.features or survey.kinds if name not in withheld]
-    times = calendar.columns if calendar and calendar.origin != "possible" else ()
+    times = axis.columns if axis else ()
     labels = row_labels(survey, [name for name in offered if name not in times])
     ids = {entities.column: entities for entities in groups if _is_an_id(entities)}
     if roles.features:

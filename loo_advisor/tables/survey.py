@@ -8,8 +8,8 @@ import pandas as pd
 
 from loo_advisor.tables.codes import Codes, Floats, encode
 
-Kind = Literal["number", "datetime", "text"]
-_KINDS: dict[str, Kind] = {"b": "number", "i": "number", "u": "number", "f": "number", "M": "datetime"}
+Kind = Literal["number", "datetime", "duration", "text"]
+_KINDS: dict[str, Kind] = {"b": "number", "i": "number", "u": "number", "f": "number", "M": "datetime", "m": "duration"}
 
 SAMPLE_ROWS = 10_000
 """Enough to measure a share to within a percentage point."""
@@ -46,11 +46,11 @@ class Survey:
         return [name for name, its_kind in self.kinds.items() if its_kind == kind]
 
     def codes(self, name: str) -> Codes:
-        """Over all rows. Numbers and dates are coded in order of value, text in order of appearance."""
+        """Over all rows. The codes follow the order of the values."""
         if name in self._codes:
             return self._codes[name]
-        codes = encode(self.frame[name], sort=self.kinds[name] != "text")
-        if self.sample is self.frame:  # on a long table the codes would double the memory
+        codes = encode(self.frame[name], sort=True)
+        if self.sample is self.frame or self.kinds[name] == "text":  # or they would double a long table's memory
             self._codes[name] = codes
         return codes
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.record import Task
 from loo_advisor.tables.codes import Codes, Floats, encode, levels, sizes
-from loo_advisor.tables.names import mentions
+from loo_advisor.tables.names import AMOUNT, CATEGORY, mentions
 from loo_advisor.tables.survey import Survey, as_floats
 
 MOST_CODED_CLASSES = 30
@@ -21,9 +21,6 @@ CLEAR_DIP = 4.0
 """Standard deviations by which a count must fall below counts on both sides of it."""
 CLEAR_EFFECT = 10.0
 """The F ratio from which an input plainly depends on the target."""
-
-_CLASS_WORDS = frozenset({"class", "label", "type", "category", "species", "kind", "digit", "diagnosis", "status"})
-_QUANTITY_WORDS = frozenset({"score", "rating", "count", "n", "num", "number", "total", "amount", "age", "days"})
 
 
 @dataclass(frozen=True)
@@ -38,10 +35,8 @@ class Target:
 
 def settle_target(survey: Survey, name: str, task: Task | None) -> Target:
     column, kind = survey.frame[name], survey.kinds[name]
-    if kind == "datetime":
-        raise AdvisorError(f"The target {name!r} holds dates. Turn it into a number, such as days from a start.")
-    if kind == "number" and np.isinf(as_floats(column)).any():
-        raise AdvisorError(f"The target {name!r} holds infinite values. Correct them, or mark them with --na inf.")
+    if kind in ("datetime", "duration"):
+        raise AdvisorError(f"The target {name!r} holds dates or times. Turn it into a number of days or seconds.")
     if (column == column.iloc[0]).all():
         what = (
             "is constant" if (task or ("regression" if kind == "number" else "")) == "regression" else "has one class"
@@ -96,8 +91,8 @@ def _task_from_values(survey: Survey, name: str) -> tuple[Task, tuple[str, ...]]
 
 def _holds_class_codes(survey: Survey, name: str, counts: "pd.Series[int]") -> bool:
     """Counts and ratings pile up around one value and move the inputs in one direction. Class codes need not."""
-    if mentions(name, _CLASS_WORDS) or mentions(name, _QUANTITY_WORDS):
-        return mentions(name, _CLASS_WORDS)
+    if mentions(name, CATEGORY) or mentions(name, AMOUNT):
+        return not mentions(name, AMOUNT)
     values, rows = counts.index.to_numpy(dtype=float), as_floats(counts)
     if values[0] not in (0, 1) or (np.diff(values) != 1).any():
         return False

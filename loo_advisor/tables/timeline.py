@@ -1,9 +1,7 @@
 """From time columns to the rank of each row's time point, and the facts about that axis."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +10,14 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.profile import Origin, TimeAxis
 from loo_advisor.core.schemes import first_window
 from loo_advisor.core.words import counted, listed
-from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, sizes
-from loo_advisor.tables.periods import period_values
+from loo_advisor.tables.codes import MISSING, Codes, encode, levels, sizes
+from loo_advisor.tables.periods import period_numbers
 from loo_advisor.tables.survey import Survey
 
 MOST_CLASS_GAPS = 100
 """A profile keeps only the longest, which are the ones that can hold a whole test block."""
 SHARED_STEPS = 0.75
 """On a shared calendar, an entity's next row is at the table's next time point at least this often."""
-
-_NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +27,7 @@ class Calendar:
     ranks: Codes
     """MISSING where a row has no time."""
     signs: tuple[str, ...] = ()
+    regular: bool = False
 
     @property
     def undated_last(self) -> Codes:
@@ -56,9 +53,7 @@ def joint_ranks(parts: Sequence[Codes]) -> Codes:
 def _ranks(survey: Survey, name: str) -> Codes:
     if survey.kinds[name] != "text":
         return survey.codes(name)
-    values = period_values(survey.frame[name])
-    if values is None:
-        values = _numbered_labels(survey.frame[name])
+    values = period_numbers(survey.frame[name])
     if values is None:
         example = survey.frame[name].dropna().iloc[0]
         raise AdvisorError(
@@ -66,15 +61,6 @@ def _ranks(survey: Survey, name: str) -> Codes:
             "If these are dates, give their --date-format; otherwise number the periods."
         )
     return encode(values, sort=True)
-
-
-def _numbered_labels(column: "pd.Series[Any]") -> Floats | None:
-    """The numbers in labels that differ in nothing else, such as "wave 9" and "wave 10"."""
-    codes, labels = pd.factorize(column)
-    matches = [match for label in labels if (match := _NUMBERED.fullmatch(str(label)))]
-    if len(matches) < len(labels) or len({(match[1], match[3]) for match in matches}) > 1:
-        return None
-    return np.array([*(float(match[2]) for match in matches), np.nan])[codes]
 
 
 def describe_time(calendar: Calendar, entities: Codes | None, classes: Codes | None) -> TimeAxis:

@@ -1,0 +1,1 @@
+"""Finds the structure that nobody declared: entities, calendars, duplicates and order."""

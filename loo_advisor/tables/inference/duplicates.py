@@ -1,0 +1,141 @@
+"""Rows that copy one another, told from the identical rows that a few discrete columns produce by chance.
+
+The detail of a row is minus the log of the chance that another row matches it, were the columns independent. Some
+match is expected by chance at a detail of log(rows). Columns are never independent, so a multiple of that is asked
+for. A second test needs no independence: chance makes more rows that differ in one column than rows that differ in
+none, and copying does not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.core.profile import DUPLICATE_SETS
+from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, pair, sizes
+from loo_advisor.tables.groupings import Entities
+from loo_advisor.tables.inference.near_copies import near_copies
+from loo_advisor.tables.survey import Survey, some_rows
+
+COMMON_COPIES = 0.02
+"""A smaller share of copied rows cannot move a score by more than its own noise."""
+FEWEST_COPIES = 3
+CERTAIN, LIKELY, CONCEIVABLE = 3, 2, 1
+"""The multiples of log(rows) that are asked for where near misses outnumber copies, do not, and are rare."""
+MARGIN = 3.0
+"""Added to the detail that is asked for: one false match in 20 tables, even at the limit."""
+MOST_WEIGHED_COLUMNS = 40
+MOST_WEIGHED_SETS = 2_000
+RAREST_MATCH = 0.02
+"""How many other rows are taken to share a value in a column where none is seen to."""
+FEWEST_COLUMNS_TO_EXCUSE_ONE = 6
+"""In a narrower table, rows that differ in one cell are different rows."""
+
+
+@dataclass(frozen=True)
+class Copies:
+    sets: Entities
+    exact: bool
+
+    @property
+    def count(self) -> int:
+        return len(self.sets.codes) - levels(self.sets.codes)
+
+
+def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, near: bool) -> Copies | None:
+    """Copies agree in the `inputs` and in `also`: the target, and the time if there is one."""
+    columns = sorted(
+        (name for name in (*inputs, *also) if survey.distinct[name] > 1), key=lambda name: -survey.distinct[name]
+    )
+    if not inputs or not columns or survey.rows <= FEWEST_COPIES:
+        return None
+    weighed = columns[:MOST_WEIGHED_COLUMNS]
+    if np.log([survey.distinct[name] for name in weighed]).sum() < np.log(survey.rows):
+        return None
+    enough = max(COMMON_COPIES * survey.rows, FEWEST_COPIES)
+    exact = codes = _matching(survey, columns)
+    beyond_chance = _exact_copies_beyond_chance(survey, weighed, exact)
+    for similar in (_edited(survey, columns, exact), near_copies(survey, inputs)) if near else ():
+        if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:
+            beyond_chance += levels(codes) - levels(joined)
+            codes = joined
+    if not beyond_chance:
+        return None
+    return Copies(
+        Entities(DUPLICATE_SETS, "inferred" if beyond_chance >= enough else "possible", codes), codes is exact
+    )
+
+
+def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
+    """Equal codes for rows that agree in all the columns. A row is read only until it is seen to be unique."""
+    rows = np.arange(survey.rows)
+    codes = np.zeros(survey.rows, dtype=np.intp)
+    for name in columns:
+        codes = pair(codes, encode(survey.frame[name].take(rows)))
+        shared = sizes(codes)[codes] > 1
+        rows, codes = rows[shared], codes[shared]
+        if not len(rows):
+            return np.arange(survey.rows)
+    everyone = np.arange(survey.rows)
+    everyone[rows] = rows[one_row_each(codes)][codes]
+    return encode(everyone)
+
+
+def _exact_copies_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> float:
+    copies = survey.rows - levels(codes)
+    if not copies:
+        return 0
+    share = _detailed_share(survey, columns, codes)
+    if share[CERTAIN] > 0.9 * share[CONCEIVABLE] or not share[CONCEIVABLE]:
+        return copies * share[CERTAIN]
+    near_misses = max(
+        levels(codes) - levels(_matching(survey, [name for name in columns if name != left_out]))
+        for left_out in columns[:FEWEST_COLUMNS_TO_EXCUSE_ONE]
+    )
+    rare = 4 * near_misses <= copies and len(columns) > 2 and share[CONCEIVABLE] > 0.5
+    return copies * share[CONCEIVABLE if rare else LIKELY if near_misses <= copies else CERTAIN]
+
+
+def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes) -> dict[int, float]:
+    """The share of the copies that reach each level of detail. A column that recodes an earlier one adds none."""
+    rows = sizes(codes)
+    sets = np.flatnonzero(rows > 1)
+    sets = sets[some_rows(len(sets), MOST_WEIGHED_SETS)]
+    examples = one_row_each(codes)[sets]
+    needed = {level: level * np.log(survey.rows) + MARGIN for level in (CERTAIN, LIKELY, CONCEIVABLE)}
+    detail = np.zeros(len(sets))
+    seen = set()
+    for name in columns:
+        values = encode(survey.frame[name]) + 1
+        others = np.bincount(values)[values[examples]] - rows[sets]
+        if (partition := hash(values.tobytes())) not in seen:
+            seen.add(partition)
+            detail -= np.log((others + np.clip(others.mean(), RAREST_MATCH, 1)) / survey.rows)
+        if detail.min() >= needed[CERTAIN]:
+            break
+    return {level: float(np.average(detail >= least, weights=rows[sets] - 1)) for level, least in needed.items()}
+
+
+def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | None:
+    """Links rows that are copies but for one cell. They must agree in one of any two halves of the columns."""
+    if not FEWEST_COLUMNS_TO_EXCUSE_ONE <= len(columns) <= MOST_WEIGHED_COLUMNS:
+        return None
+    halves = [_matching(survey, columns[start::2]) for start in (0, 1)]
+    if 2 * levels(exact) - sum(map(levels, halves)) < COMMON_COPIES * survey.rows:
+        return None
+    rows = np.flatnonzero(np.maximum(*(sizes(half)[half] for half in halves)) > sizes(exact)[exact])
+    cells = [
+        pd.util.hash_array(encode(survey.frame[name].take(rows)) * len(columns) + place)
+        for place, name in enumerate(columns)
+    ]
+    whole = sum(cells[1:], cells[0])
+    linked = exact
+    for name, cell in zip(columns, cells, strict=True):
+        codes = np.arange(survey.rows) + len(rows)
+        codes[rows] = encode(whole - cell)
+        codes = encode(codes)
+        rest = [other for other in columns if other != name]
+        if levels(codes) < survey.rows and _detailed_share(survey, rest, codes)[CERTAIN] >= 0.9:
+            linked = connected(linked, codes)
+    return linked

@@ -1,0 +1,76 @@
+"""Entities hidden inside a row ID or a file name, such as the subject in S07_trial3.wav."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.tables.codes import Codes
+from loo_advisor.tables.groupings import captures
+from loo_advisor.tables.inference.candidates import FEWEST_ENTITIES, Evidence, weigh
+from loo_advisor.tables.inference.examiner import Examiner
+from loo_advisor.tables.inference.signs import Signs
+from loo_advisor.tables.names import names_an_entity
+
+MOST_TOKENS = 6
+_SEPARATORS = "-_/. "
+_TOKEN, _BREAK = f"[^{_SEPARATORS}]+", f"[{_SEPARATORS}]+"
+
+
+def embedded_entity(examiner: Examiner, name: str) -> tuple[str, Evidence] | None:
+    """The pattern that extracts the likeliest entity from a column of nearly unique text."""
+    rows = _rows_for(examiner, name)
+    ids = examiner.survey.frame[name].take(rows)
+    found: list[tuple[str, Evidence]] = []
+    witnesses = None
+    for pattern in _patterns(str(ids.iloc[0])):
+        if None in captures(ids.head(20), pattern) or None in (parts := captures(ids, pattern)):
+            continue
+        codes, values = pd.factorize(pd.Series(parts, dtype=str))
+        if not FEWEST_ENTITIES <= len(values) <= 0.9 * len(rows):
+            continue
+        witnesses = witnesses or examiner.witnesses(rows)
+        signs = Signs(name, codes, False, witnesses)
+        # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones. Other columns must agree.
+        word = re.sub(r"[\W\d_]+", " ", str(values[0])).strip()
+        if names_an_entity(word) or (
+            signs.repeats > 3 and (signs.alike or signs.attributes or _is_counted(signs, ids, pattern))
+        ):
+            found.append((pattern, weigh(word if names_an_entity(word) else "", signs, values, order_counts=False)))
+    return max(found, key=lambda entry: entry[1].points, default=None)
+
+
+def _is_counted(signs: Signs, ids: "pd.Series[str]", pattern: str) -> bool:
+    """Each entity's rows differ only by a small counter, such as _1, _2 and _3."""
+    search = re.compile(pattern).search
+    rests = [
+        text[: match.start(1)] + text[match.end(1) :] for text in map(str, ids.tolist()) if (match := search(text))
+    ]
+    return len(set(rests)) <= min(signs.levels, 2 * signs.sizes.max())
+
+
+def _patterns(example: str) -> Iterator[str]:
+    """All but a last number; then each leading part, longest first; then each inner part."""
+    tokens = min(len(re.findall(_TOKEN, example)), MOST_TOKENS)
+    if ending := re.search(r"([-_/.])\d+$", example):
+        yield rf"^(.*){re.escape(ending[1]) if ending[1] == '.' else ending[1]}\d+$"
+    for before in reversed(range(tokens - 1)):
+        yield f"^((?:{_TOKEN}{_BREAK}){{{before}}}{_TOKEN})" if before else f"^({_TOKEN})"
+    for before in range(1, tokens):
+        yield f"^(?:{_TOKEN}{_BREAK}){{{before}}}({_TOKEN})"
+    yield r"^(\D*\d+)[A-Za-z]"
+
+
+def _rows_for(examiner: Examiner, name: str) -> Codes:
+    """A random sample shows large entities, and a window of the sorted IDs keeps small ones whole."""
+    survey = examiner.survey
+    column = survey.frame[name]
+    if survey.sample is survey.frame:
+        return survey.sampled if survey.present[name] == survey.rows else np.flatnonzero(column.notna())
+    sample = survey.sample[name].dropna().sort_values()
+    chosen = (column <= sample.iloc[len(sample) * len(survey.sampled) // survey.rows]).to_numpy(
+        dtype=bool, na_value=False, copy=True
+    )
+    chosen[survey.sampled[::4]] = True
+    return np.flatnonzero(chosen & column.notna().to_numpy())

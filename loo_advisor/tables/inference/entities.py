@@ -1,0 +1,172 @@
+"""Finds the entities behind the rows, and which of them a split should hold out."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from loo_advisor.tables.codes import MISSING, levels, one_row_each, sizes
+from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
+from loo_advisor.tables.identifiers import NEARLY_UNIQUE, is_prose
+from loo_advisor.tables.inference.candidates import (
+    FEWEST_ENTITIES,
+    SEVERAL,
+    STRONG,
+    WORTH_ASKING,
+    Evidence,
+    name_points,
+)
+from loo_advisor.tables.inference.embedded import embedded_entity
+from loo_advisor.tables.inference.examiner import Examiner
+from loo_advisor.tables.inference.signs import NEARLY_ALL
+from loo_advisor.tables.names import names_an_entity, names_an_id
+from loo_advisor.tables.periods import month_numbers
+from loo_advisor.tables.survey import Survey, some_rows
+from loo_advisor.tables.timeline import Calendar
+
+MOST_CANDIDATES = 40
+MOST_QUESTIONS = 3
+"""Any more would bury the findings."""
+COMMON_REPEATS = 0.2
+"""Where a smaller share of the rows has a sibling, a row split flatters too little to measure."""
+ALIAS = 0.8
+"""A nested grouping with this share of the other's count is the same entity under another name."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    entities: Entities
+    evidence: Evidence
+
+    @property
+    def count(self) -> int:
+        return levels(self.entities.codes)
+
+    @property
+    def rank(self) -> float:
+        """Of two crossed factors that look alike, the one with more values is more often the sampled one."""
+        return self.evidence.points + float(np.log10(self.count)) - bool(self.entities.pattern)
+
+
+def infer_entities(
+    examiner: Examiner, excluded: Collection[str], declared: Sequence[Entities], calendar: Calendar | None
+) -> list[Entities]:
+    """The declared entities or else the main inferred one, then finer ones, then those that are only questions."""
+    found = [
+        candidate
+        for name in _columns_to_examine(examiner.survey, excluded)
+        for candidate in _examine(examiner, name)
+        if not _is_part_of(calendar, candidate.entities)
+    ]
+    found = _without_attributes(examiner, sorted(found, key=lambda candidate: -candidate.rank), declared)
+    strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
+    held = list(declared) or ([_main(strong).entities] if strong else [])
+    others = [c for c in found if c.evidence.is_label and c.entities not in held]
+    others = [c for c in others if not (held and c.entities.pattern and _inside(c.entities, held[0]))]
+    finer = [c.entities for c in others if c in strong and _inside(c.entities, held[0], share=1)]
+    questions = [c.entities.as_question() for c in others if c.entities not in finer]
+    return [*held, *finer, *questions[:MOST_QUESTIONS]]
+
+
+def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
+    names = [
+        name
+        for name, kind in survey.kinds.items()
+        if survey.distinct[name] >= FEWEST_ENTITIES
+        and survey.present[name] >= (1 - MOST_UNLABELLED) * len(survey.sampled)
+        and name not in excluded
+        and (kind == "text" or name in survey.whole or (kind == "number" and names_an_entity(name)))
+    ]
+    if len(names) <= MOST_CANDIDATES:
+        return names
+    # In a wide table: named ones, text, numbers that are stored in runs, and then those nearest to either edge.
+    changes = (np.diff(survey.matrix) != 0).sum(axis=1).tolist()
+
+    def promise(place: int) -> tuple[bool, bool, int]:
+        name = names[place]
+        in_runs = (
+            name not in survey.place or changes[survey.place[name]] < survey.distinct[name] < survey.present[name] / 2
+        )
+        return names_an_entity(name), in_runs, -min(place, len(names) - place)
+
+    return [names[place] for place in sorted(sorted(range(len(names)), key=promise)[-MOST_CANDIDATES:])]
+
+
+def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
+    survey = examiner.survey
+    is_text = survey.kinds[name] == "text"
+    if is_text and not names_an_entity(name) and month_numbers(survey.sample[name]) is not None:
+        return
+    evidence = examiner.evidence(name)
+    unique = is_text and levels(survey.codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count()
+    if unique and is_prose(survey, name):
+        return
+    if evidence.points >= WORTH_ASKING or (names_an_id(name) and survey.distinct[name] >= SEVERAL):
+        # A few repeats of an ID escape any sample, so a column that is named as one is counted in full.
+        entities = Entities.of(name, "inferred", survey.codes(name), evidence.phrases)
+        if evidence.points < WORTH_ASKING and name_points(name) >= STRONG and not evidence.phrases:
+            evidence = Evidence(STRONG, (), is_label=True)
+        yield from _graded(entities, evidence)
+    if unique and (best := embedded_entity(examiner, name)) and best[1].points >= WORTH_ASKING:
+        pattern, evidence = best
+        if (codes := extract(survey.frame[name], pattern)) is not None:
+            yield from _graded(Entities.of(name, "inferred", codes, evidence.phrases, pattern), evidence)
+
+
+def _graded(entities: Entities, evidence: Evidence) -> Iterator[_Candidate]:
+    rows = sizes(entities.codes)
+    repeated = rows[rows > 1].sum() / rows.sum()
+    if evidence.points >= STRONG and repeated >= COMMON_REPEATS:
+        yield _Candidate(entities, evidence)
+    elif evidence.points >= WORTH_ASKING and repeated > 0:
+        yield _Candidate(entities.as_question(), evidence)
+
+
+def _is_part_of(calendar: Calendar | None, entities: Entities) -> bool:
+    """A weekday, a month or an era: on a regular calendar, whatever is fixed by the date is no entity."""
+    if not calendar or not calendar.regular or (entities.pattern is None and names_an_entity(entities.column)):
+        return False
+    dated = calendar.ranks != MISSING
+    points = replace(entities, codes=calendar.ranks[dated])
+    return _inside(points, replace(entities, codes=entities.codes[dated]))
+
+
+def _inside(inner: Entities, outer: Entities, share: float = NEARLY_ALL) -> bool:
+    """Nested, but for a few rows."""
+    strays = (outer.codes != outer.codes[one_row_each(inner.codes)][inner.codes]).sum()
+    return bool(strays <= (1 - share) * (len(inner.codes) - levels(inner.codes)))
+
+
+def _without_attributes(examiner: Examiner, found: list[_Candidate], declared: Sequence[Entities]) -> list[_Candidate]:
+    """A patient's age shows all the signs of the patient. A hospital still shows them with one row a patient."""
+    found = list({candidate.entities.column: candidate for candidate in reversed(found)}.values())[::-1]
+    strong = [*declared, *(candidate.entities for candidate in found if candidate.entities.origin == "inferred")]
+    kept = []
+    for candidate in found:
+        entities = candidate.entities
+        rivals = strong[: strong.index(entities)] if entities in strong else strong
+        finer = [other for other in strong if levels(other.codes) > candidate.count or other in rivals]
+        inner = next((other for other in finer if _inside(other, entities)), None)
+        if inner is None or (candidate.evidence.is_label and candidate.count >= ALIAS * levels(inner.codes)):
+            kept.append(candidate)
+        elif candidate.evidence.is_label:
+            rows = np.sort(one_row_each(inner.codes))
+            rows = rows[some_rows(len(rows), len(examiner.survey.sampled))]
+            points = candidate.evidence.points if entities.pattern else examiner.evidence(entities.column, rows).points
+            kept += _graded(entities, replace(candidate.evidence, points=min(points, candidate.evidence.points)))
+    return kept
+
+
+def _main(strong: Sequence[_Candidate]) -> _Candidate:
+    """The likeliest entity or, where that is nested in others, the coarsest level that still has several units."""
+    best = strong[0]
+    around = [
+        candidate
+        for candidate in strong
+        if SEVERAL <= candidate.count < best.count and _inside(best.entities, candidate.entities, share=1)
+    ]
+    if best.count < SEVERAL:
+        around = [
+            c for c in strong if c.count >= SEVERAL and c.evidence.is_label and _inside(c.entities, best.entities)
+        ]
+    return min(around, key=lambda candidate: candidate.count, default=best)

@@ -1,0 +1,60 @@
+"""Chooses the rows and columns on which a candidate entity is judged, so that the work is bounded."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.tables.codes import Codes, levels
+from loo_advisor.tables.inference.candidates import Evidence, weigh
+from loo_advisor.tables.inference.signs import Signs, Witnesses
+from loo_advisor.tables.survey import Survey, as_floats
+
+MOST_WITNESSES = 48
+"""The first and last columns of a wide table, where people put what they know about a row."""
+WELL_SAMPLED = 5
+"""With this many sampled rows a value, a random sample shows a column's repeats."""
+WINDOW_STARTS = (0.0, 0.25, 0.5, 0.75)
+
+
+class Examiner:
+    def __init__(self, survey: Survey, target: str | None) -> None:
+        self.survey = survey
+        names = [name for name in survey.kinds if survey.distinct[name] > 1]
+        half = MOST_WITNESSES // 2
+        self._witnesses = list(dict.fromkeys([*names[:half], *names[-half:], *([target] if target else [])]))
+
+    def witnesses(self, rows: Codes) -> Witnesses:
+        if rows is self.survey.sampled:
+            return self._sampled_witnesses
+        return Witnesses.of(self.survey.frame[self._witnesses].take(rows))
+
+    @cached_property
+    def _sampled_witnesses(self) -> Witnesses:
+        return Witnesses.of(self.survey.sample[self._witnesses])
+
+    def evidence(self, name: str, rows: Codes | None = None) -> Evidence:
+        rows = self._rows_for(name) if rows is None else rows
+        ordered = self.survey.kinds[name] == "number"
+        codes, values = pd.factorize(self.survey.frame[name].take(rows), sort=ordered)
+        if len(values) == len(rows):
+            return Evidence(0, (), is_label=False)
+        return weigh(name, Signs(name, codes, ordered, self.witnesses(rows)), values)
+
+    def _rows_for(self, name: str) -> Codes:
+        """A random sample would hide small entities, so those are drawn whole, by value."""
+        survey = self.survey
+        if survey.sample is survey.frame or survey.present[name] >= WELL_SAMPLED * survey.distinct[name]:
+            return survey.sampled
+        share = len(survey.sampled) / survey.rows
+        if survey.kinds[name] == "text":
+            codes = survey.codes(name)
+            chosen = np.random.default_rng(0).random(levels(codes) + 1) < share
+            return np.flatnonzero(chosen[codes] & (codes >= 0))[: 2 * len(survey.sampled)]
+        # Windows keep neighbouring values together, which tells a serial number from a measurement.
+        values, sample = as_floats(survey.frame[name]), survey.ordered[survey.place[name], : survey.present[name]]
+        inside = np.zeros(survey.rows, dtype=bool)
+        for start in WINDOW_STARTS:
+            low, high = np.quantile(sample, [start, start + share / len(WINDOW_STARTS)])
+            inside |= (values >= (low if start else -np.inf)) & (values <= high)
+        return np.flatnonzero(inside)[: 2 * len(survey.sampled)]

@@ -1,0 +1,196 @@
+"""The signs that a column's values are entities, each measured against what chance would give.
+
+No sign is enough alone. A sorted measurement is stored in runs, a dose is balanced, and a category moves the other
+columns. Entities are told apart by showing several at once, and by having no meaningful order: subject 7 is no more
+like subject 8 than like any other, whereas age 7 is like age 8.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, sizes
+
+SURPRISE = 10.0
+"""Minus the log of the chance that a sign must beat: 1 in 22,000, as each table is asked a few hundred questions."""
+NEARLY_ALL = 0.97
+"""Real tables break their own structure in a few rows."""
+IN_RUNS = 0.7
+"""The share of possible neighbours in the file that an entity's rows must have, which allows for several blocks."""
+CLUSTERED = 0.15
+"""The share of a column's variance that lies between values, from which their rows count as alike."""
+SMOOTH = 0.35
+"""The roughness below which a sequence is a curve. Ten values in random order fall below it once in a hundred."""
+CLEAR_Z = 4.0
+MEDIAN_CHI_SQUARE = 0.455
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """The columns that a candidate is compared with, as one row of codes for each, with missing values first."""
+
+    names: Sequence[str]
+    codes: Codes
+    numeric: Sequence[bool]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Witnesses":
+        numeric = [dtype.kind != "O" for dtype in frame.dtypes]
+        codes = [encode(frame[name], sort=by_value) + 1 for name, by_value in zip(frame, numeric, strict=True)]
+        return cls(frame.columns.tolist(), np.array(codes, dtype=np.intp).reshape(-1, len(frame)), numeric)
+
+    def take(self, rows: Codes) -> "Witnesses":
+        return self if len(rows) == self.codes.shape[1] else Witnesses(self.names, self.codes[:, rows], self.numeric)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Mid-ranks, so that no outlier decides a variance."""
+        counts = [np.bincount(codes) for codes in self.codes]
+        return np.array([(held.cumsum() - held / 2)[codes] for held, codes in zip(counts, self.codes, strict=True)])
+
+    @cached_property
+    def agreement(self) -> Floats:
+        """The chance that two rows taken at random agree."""
+        return np.array([_agreement(np.bincount(codes)) for codes in self.codes])
+
+    @cached_property
+    def originals(self) -> Codes:
+        """The rows, less the copies of detailed ones: copies would make any of their columns look like an entity."""
+        rows = self.codes.shape[1]
+        if -np.log(self.agreement.clip(min=1 / rows)).sum() < 2 * np.log(rows) + 3:
+            return np.arange(rows)
+        weights = np.random.default_rng(0).integers(1, 2**62, len(self.names))
+        return np.sort(one_row_each(encode(weights @ self.codes)))
+
+
+def _agreement(counts: Codes) -> float:
+    rows = int(counts.sum())
+    return float((counts * (counts - 1)).sum() / max(rows * (rows - 1), 1))
+
+
+def _roughness(values: Floats) -> Floats:
+    """Von Neumann's ratio, halved: 1 for values in random order, and near 0 for a smooth curve."""
+    return np.asarray((np.diff(values) ** 2).mean(axis=-1) / (2 * values.var(axis=-1, ddof=1)))
+
+
+def _z_of_f(ratio: Floats, between: float, within: float) -> Floats:
+    """Paulson's normal approximation to the F distribution."""
+    root, above, below = np.cbrt(ratio), 2 / (9 * between), 2 / (9 * within)
+    return np.asarray(((1 - below) * root - (1 - above)) / np.sqrt(above + below * root**2))
+
+
+class Signs:
+    """`codes` follow the order of the values where those are numbers (`ordered`). `name` is no witness to itself."""
+
+    def __init__(self, name: str, codes: Codes, ordered: bool, witnesses: Witnesses) -> None:
+        rows = witnesses.originals[codes[witnesses.originals] != MISSING]
+        self.codes = encode(codes[rows], sort=True)
+        self.ordered = ordered
+        self.witnesses = witnesses.take(rows)
+        self.others = np.array([other != name for other in witnesses.names], dtype=bool)
+        self.sizes = sizes(self.codes)
+        self.rows, self.levels = len(rows), levels(self.codes)
+        self.repeats = self.rows - self.levels
+        self.by_value = np.argsort(self.codes, kind="stable")
+        self.starts = self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def in_runs(self) -> bool:
+        neighbours = int((np.diff(self.codes) == 0).sum())
+        chance = _agreement(self.sizes)
+        excess = (neighbours - chance * self.rows) / max(self.repeats - chance * self.rows, 1)
+        return bool(excess >= IN_RUNS and -neighbours * np.log(chance) >= 2 * SURPRISE)
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """It rises by one from row to row and starts again, like a number within each subject or treatment."""
+        return bool(self.ordered and (np.diff(self.codes) == 1).mean() >= IN_RUNS)
+
+    @cached_property
+    def graded(self) -> bool:
+        """The counts rise and fall smoothly along the values, as in the histogram of a measurement."""
+        uneven = self.sizes.var() > 2 * self.sizes.mean()
+        return bool(self.ordered and uneven and _roughness(np.sqrt(self.sizes)) < SMOOTH)
+
+    @cached_property
+    def balanced(self) -> bool:
+        """The sizes differ far less than those of values drawn at random, whose variance is their mean."""
+        size = self.rows / self.levels
+        dispersion = max(self.sizes.var() / (size - 1), 0.01)
+        return bool(size >= 1.8 and dispersion < 0.4 and -(self.levels - 1) / 2 * (np.log(dispersion) + 1) >= 4)
+
+    @cached_property
+    def _constant(self) -> Codes:
+        """The witnesses that hardly ever differ between two rows with the same value."""
+        within = np.diff(self.codes[self.by_value]) == 0
+        differences = (np.diff(self.witnesses.codes[:, self.by_value])[:, within] != 0).sum(axis=1)
+        expected = self.repeats * (1 - self.witnesses.agreement)
+        surprise = -self.repeats * np.log(self.witnesses.agreement.clip(min=1 / self.rows))
+        return np.flatnonzero(self.others & (differences <= (1 - NEARLY_ALL) * expected) & (surprise >= SURPRISE))
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        """The columns that are constant within a value, less mere bins, recodings and functions of it."""
+        typical = self.witnesses.codes[:, self.by_value[self.starts]]
+        return [self.witnesses.names[w] for w in self._constant if not self._is_derived(typical[w], w)]
+
+    def _is_derived(self, values: Codes, witness: int) -> bool:
+        if not self.ordered:
+            return False
+        steps = np.sign(np.diff(values if self.witnesses.numeric[witness] else encode(values)))
+        turns = np.count_nonzero(np.diff(steps[steps != 0]))
+        return bool(turns < max(3, min(0.1 * self.levels, 10)))
+
+    @cached_property
+    def key_with(self) -> str | None:
+        """A column whose values never repeat within one of these, although by chance many would."""
+        expected = (self.sizes * (self.sizes - 1)).sum() / 2 * self.witnesses.agreement
+        for witness in np.flatnonzero(self.others & (expected >= 0.7 * SURPRISE)).tolist():
+            codes = self.witnesses.codes[witness]
+            clashes = self.rows - len(pd.unique(self.codes * levels(codes) + codes))
+            if clashes <= (1 - NEARLY_ALL) * min(expected[witness], self.rows):
+                return self.witnesses.names[witness]
+        return None
+
+    @cached_property
+    def _means(self) -> tuple[Floats, Floats]:
+        """Each varying witness's mean rank at each value, and its variance within values."""
+        varying = self.others & (self.witnesses.agreement < 0.9)
+        varying[self._constant] = False
+        ranks = self.witnesses.ranks[varying]
+        means = np.add.reduceat(ranks[:, self.by_value], self.starts, axis=1) / self.sizes
+        within = ((ranks - means[:, self.codes]) ** 2).sum(axis=1) / self.repeats
+        return means, within.clip(min=1e-9)
+
+    @cached_property
+    def alike(self) -> bool:
+        """Rows with one value resemble each other in some column, beyond any trend along the values."""
+        means, within = self._means
+        if self.ordered:
+            # Each mean against its two neighbours. The median ignores a few special values, such as 0 or 40 hours.
+            contrasts = means[:, :-2] - 2 * means[:, 1:-1] + means[:, 2:]
+            noise = 1 / self.sizes[:-2] + 4 / self.sizes[1:-1] + 1 / self.sizes[2:]
+            ratio = np.median(contrasts**2 / noise, axis=1) / MEDIAN_CHI_SQUARE / within
+            size, freedom = 6 / float(np.median(noise)), (self.levels - 2) / 4
+        else:
+            ratio, size, freedom = self._f_ratio, self.rows / self.levels, self.levels - 1
+        large = ratio - 1 >= size * CLUSTERED / (1 - CLUSTERED)
+        return bool((large & (_z_of_f(ratio, freedom, self.repeats) >= CLEAR_Z)).any())
+
+    @cached_property
+    def _f_ratio(self) -> Floats:
+        means, within = self._means
+        centred = means - np.average(means, axis=1, weights=self.sizes, keepdims=True)
+        return np.asarray(centred**2 @ self.sizes / (self.levels - 1) / within)
+
+    @cached_property
+    def trends(self) -> bool:
+        """Other columns follow it smoothly, as they follow a dose, an age or a visit number."""
+        means, _ = self._means
+        clear = self._f_ratio >= 3
+        if not self.ordered or not clear.any():
+            return False
+        return bool(np.median(_roughness(means[clear])) < SMOOTH)

@@ -1,0 +1,51 @@
+"""Entities and the time axis, found together because each is evidence about the other."""
+
+from dataclasses import dataclass
+
+from loo_advisor.tables.codes import Codes, levels
+from loo_advisor.tables.groupings import Entities, declared_entities
+from loo_advisor.tables.inference.calendars import infer_calendar
+from loo_advisor.tables.inference.entities import infer_entities
+from loo_advisor.tables.inference.examiner import Examiner
+from loo_advisor.tables.inference.time_scales import time_scales
+from loo_advisor.tables.roles import Roles
+from loo_advisor.tables.survey import Survey
+from loo_advisor.tables.timeline import Calendar, declared_calendar
+
+
+@dataclass(frozen=True)
+class Structure:
+    groups: list[Entities]
+    calendar: Calendar | None
+
+    @property
+    def held(self) -> list[Entities]:
+        """The groups that the advice rests on."""
+        return [entities for entities in self.groups if entities.origin != "possible"]
+
+    @property
+    def main(self) -> Codes | None:
+        return self.held[0].codes if self.held else None
+
+    @property
+    def axis(self) -> Calendar | None:
+        """The calendar, if the advice rests on it."""
+        return self.calendar if self.calendar and self.calendar.origin != "possible" else None
+
+
+def find_structure(survey: Survey, roles: Roles, pattern: str | None) -> Structure:
+    """What the user declared, and what the other columns add to it."""
+    groups = declared_entities(survey, roles.groups, pattern)
+    taken = {*roles.time, *(entities.column for entities in groups), *filter(None, [roles.target, roles.folds])}
+    scales = [] if roles.time else time_scales(survey, taken)
+    evident = Structure(groups, declared_calendar(survey, roles.time) if roles.time else infer_calendar(scales, None))
+    taken.update(evident.axis.columns if evident.axis else (), (scale.columns[0] for scale in scales if scale.named))
+
+    found = Structure(infer_entities(Examiner(survey, roles.target), taken, groups, evident.axis), evident.calendar)
+    if roles.time or not found.held:
+        return found
+    others = [scale for scale in scales if found.held[0].column not in scale.columns]
+    finest = max(found.held, key=lambda entities: levels(entities.codes))
+    panel = Structure(found.groups, infer_calendar(others, finest.codes))
+    times = panel.axis.columns if panel.axis else ()
+    return Structure([entities for entities in found.groups if entities.column not in times], panel.calendar)
