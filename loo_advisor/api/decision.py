@@ -16,6 +16,7 @@ from loo_advisor.core.design import Design, MetricUse
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.recipes import DEFAULT_RECIPE
 from loo_advisor.core.report import Recommendation, Verdict
+from loo_advisor.evaluate.estimators import search_size
 from loo_advisor.evaluate.folds import Folds
 from loo_advisor.evaluate.procedure import Procedure
 
@@ -45,9 +46,14 @@ def decide(setup: Setup) -> Decision:
     study, options = setup.study, setup.options
     stated = options.cv is not None or study.request.cv is not None or options.force
     models = study.design.plan.models or (named_model(DEFAULT_RECIPE[setup.layout.task]),)
-    design = study.design.replace(plan=study.design.plan.replace(stated=stated, selection="nested", models=models))
-    if options.repeats and not stated:
-        design = design.replace(plan=design.plan.replace(repeats=1))
+    plan = study.design.plan.replace(
+        stated=stated,
+        repeats=study.design.plan.repeats if stated else 1,
+        models=models,
+        candidates=sum(search_size(candidate.estimator) for candidate in setup.candidates),
+        selection="nested",
+    )
+    design = study.design.replace(plan=plan)
     planned = _planned(setup, design) if stated and not infeasible(design) else None
     advice = _advice(setup, design, planned)
     planned = planned and _planned(setup, design)  # the first metric tunes, and it may have changed

@@ -62,7 +62,7 @@ class ScriptChecker:
             self._facts[table, roles] = self._inspect(table, roles)
         data, notices = self._facts[table, roles]
         if data and not use.inputs_known:
-            data = data.replace(identifiers=(), target_formulas=(), target_lags=(), missing_codes=())
+            data = _for_inputs(data, set()).replace(features=data.features)
         if table in self._profiles and not options.unseen:
             declared = self._profiles[table][1]
             options = options.replace(unseen=declared.unseen, horizon=declared.horizon, gap=declared.gap)
@@ -88,13 +88,9 @@ class ScriptChecker:
                 saved, reading = load_profile(profile), self._profiles.get(table, (profile, roles))[1]
                 if table.is_file() and saved.fingerprint != fingerprint(table, reading):
                     notices = (f"{profile.name} is stale: {table.name} has changed. Profile it again.",)
-                elif isinstance(facts := facts_for(saved, roles), Profile):
-                    return facts, ()
                 # The entities and the time axis hold whichever inputs the script picks.
-                elif not table.is_file() and isinstance(
-                    facts := facts_for(saved, roles.replace(features=(), drop=())), Profile
-                ):
-                    return facts.replace(identifiers=(), target_formulas=(), target_lags=(), missing_codes=()), ()
+                elif isinstance(facts := facts_for(saved, roles.replace(features=(), drop=())), Profile):
+                    return _for_inputs(facts, set(roles.features or facts.features) - set(roles.drop)), ()
             if not table.is_file():
                 return None, (f"The profile of {table.name} was made for other columns: profile again.",)
             from loo_advisor.tables.profiling import build_dataset
@@ -103,6 +99,17 @@ class ScriptChecker:
             return build_dataset(read_table(table, roles), roles).profile, notices
         except AdvisorError as error:  # the script may make the very column that is missing
             return None, (f"{table.name} was not inspected: {error}",)
+
+
+def _for_inputs(facts: Profile, inputs: set[str]) -> Profile:
+    """Without the facts about columns that are not among these inputs."""
+    return facts.replace(
+        features=tuple(name for name in facts.features if name in inputs),
+        identifiers=tuple(each for each in facts.identifiers if each.column in inputs),
+        target_formulas=tuple(each for each in facts.target_formulas if inputs.issuperset(each.columns)),
+        target_lags=tuple(each for each in facts.target_lags if each.column in inputs),
+        missing_codes=tuple(each for each in facts.missing_codes if each.column in inputs),
+    )
 
 
 def default_profile_path(table: Path) -> Path:

@@ -97,13 +97,15 @@ def _trimmed(folds: Folds, y: Rows, random: np.random.RandomState) -> Folds:
 
 
 def _stratified_groups(layout: Layout, k: int, random: np.random.RandomState) -> Rows:
-    """StratifiedGroupKFold's folds, unless it leaves some fold without a class."""
+    """StratifiedGroupKFold's folds, unless it leaves some fold without a class, or needlessly with one group."""
     from sklearn.model_selection import StratifiedGroupKFold
 
     unit = _required(layout.unit)
     if unit.max() < MOST_GROUPS_FOR_GREEDY_SPLIT and np.bincount(layout.y).max() >= k:
         fold_of_row = _assignment(StratifiedGroupKFold(k, shuffle=True, random_state=random), layout, unit)
-        if len(np.unique(layout.y * k + fold_of_row)) == k * len(np.unique(layout.y)):
+        groups_a_fold = np.bincount(np.unique(unit * k + fold_of_row) % k, minlength=k)
+        complete = len(np.unique(layout.y * k + fold_of_row)) == k * len(np.unique(layout.y))
+        if complete and groups_a_fold.min() >= min(2, groups_a_fold.sum() // k):
             return fold_of_row
     return recoded(_dealt_groups(unit, layout.y, k, random)[unit])
 

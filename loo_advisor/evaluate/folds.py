@@ -32,7 +32,7 @@ class Folds(ABC):
     def by_fold(self) -> tuple[Rows, Rows]:
         """The rows sorted by fold, and where each fold starts and ends among them."""
         order = np.argsort(self.fold_of_row, kind="stable")
-        return order, np.searchsorted(self.fold_of_row[order], np.arange(self.fold_of_row.max() + 2))
+        return order, np.cumsum(np.bincount(self.fold_of_row - UNTESTED))
 
     def __len__(self) -> int:
         return len(self.by_fold[1]) - 1

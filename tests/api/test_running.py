@@ -1,0 +1,213 @@
+"""Which scheme runs, what stands beside its score, and what is refused."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import LinearSVC
+
+import loo_advisor
+from loo_advisor import AdvisorError
+from tests.tables_for_tests import codes, grouped, independent, panel
+
+
+def test_a_leaking_plan_gives_way_and_is_scored_beside_the_honest_one():
+    frame, model = grouped(), KNeighborsRegressor(1)
+    result = loo_advisor.run(frame, "y", group="patient", cv="loo", model=model, metric="mse")
+    by_row = cross_val_predict(model, frame[["a", "b", "c"]], frame.y, cv=LeaveOneOut())
+    assert (result.outcome.chosen, result.outcome.scheme.scheme) == ("instead of the plan", "logo")
+    assert result.scores[0].planned == pytest.approx(((by_row - frame.y) ** 2).mean())
+    assert result.score > 2 * result.scores[0].planned
+    assert "LOO101" in codes(result.report, "error")
+
+
+def test_ignoring_a_rule_does_not_let_its_leak_into_the_score():
+    result = loo_advisor.run(grouped(), "y", group="patient", cv="loo", ignore="LOO101")
+    assert result.outcome.scheme.scheme == "logo"
+
+
+def test_a_forced_plan_runs_without_an_interval():
+    result = loo_advisor.run(grouped(), "y", group="patient", cv="loo", force=True)
+    assert (result.outcome.chosen, result.outcome.scheme.scheme, result.interval) == ("forced", "loo", None)
+
+
+def test_a_plan_that_nobody_asked_for_gets_no_metric_or_cost_finding():
+    assert not codes(loo_advisor.run(independent(12_000), "y", metric="r2").report)
+
+
+def test_a_sound_plan_runs_with_its_metric_pooled_and_keeps_the_finding():
+    result = loo_advisor.run(independent(), "y", cv="loo", metric="r2")
+    assert (result.outcome.chosen, result.scores[0].aggregation) == ("as planned", "pooled")
+    assert "LOO201" in codes(result.report)
+
+
+def test_auc_is_never_pooled_over_leave_one_out():
+    frame = independent(classes=2)
+    assert loo_advisor.run(frame, "y", cv="loo", metric="auc").outcome.scheme.scheme == "trimmed-stratified-kfold"
+    unasked = loo_advisor.run(frame, "y", cv="loo")
+    assert unasked.outcome.scheme.scheme == "loo"
+    assert [score.metric for score in unasked.scores] == ["accuracy", "log_loss"]
+
+
+def test_a_panel_shows_both_uses():
+    frame = panel()
+    future = loo_advisor.run(frame, "y", group="store", time="week", metric="mse")
+    new_stores = loo_advisor.run(frame, "y", group="store", time="week", metric="mse", unseen="group")
+    assert future.outcome.scheme.scheme == "rolling"
+    assert future.scores[0].new_groups == pytest.approx(new_stores.score)
+    assert new_stores.scores[0].future == pytest.approx(future.score)
+    by_origin = future.predictions.assign(loss=lambda p: (p.actual - p.predicted) ** 2).groupby("split").loss.mean()
+    assert [part.value for part in future.outcome.breakdown.by_origin] == pytest.approx(list(by_origin))
+
+
+def test_the_breakdown_names_the_worst_group_and_row():
+    frame = grouped()
+    frame.loc[frame.patient == "p004", "y"] += 40
+    frame.loc[27, "y"] += 5
+    result = loo_advisor.run(frame, "y", group="patient", metric="mse")
+    assert result.outcome.breakdown.by_group[0].name == "p004"
+    assert result.outcome.breakdown.worst_rows[0].row == 27
+    assert any(each.code == "LOO502" and "p004" in each.message for each in result.report.findings)
+
+
+def test_the_budget_ladder_is_walked_and_named():
+    options = {"fit_seconds": 10, "engine": "refit", "metric": "mse"}
+    result = loo_advisor.run(independent(200), "y", budget="60s", **options)
+    assert result.outcome.scheme.splits == 5
+    assert result.report.recommendation.economies == ("one repeat", "5 outer folds")
+    with pytest.raises(AdvisorError, match="budget"):
+        loo_advisor.run(independent(200), "y", budget="5s", **options)
+
+
+class FailsWithoutRowZero(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        if X.index[0] != 0:
+            raise RuntimeError("no convergence")
+        return self
+
+    def predict(self, X):
+        return np.zeros(len(X))
+
+
+def test_a_failed_fold_never_turns_into_a_score():
+    with pytest.raises(AdvisorError, match="no convergence"):
+        loo_advisor.run(independent(20), "y", model=FailsWithoutRowZero())
+
+
+def test_each_fold_gets_a_fresh_clone_and_the_users_model_stays_unfitted():
+    frame = independent(40)
+    warm = RandomForestRegressor(5, warm_start=True).fit(frame[["a", "b", "c"]], frame.y)
+    cold = RandomForestRegressor(5)
+    scores = [loo_advisor.run(frame, "y", model=model, cv="kfold:3").score for model in (warm, cold)]
+    assert scores[0] == scores[1]
+    assert not hasattr(cold, "estimators_")
+
+
+@pytest.mark.parametrize("model", ["linear", "ridge", "lasso", "pls", "knn", "svm", "forest", "boosting"])
+def test_recipes_take_text_and_missing_values(model):
+    frame = independent(60).assign(colour=np.tile(["red", "blue", None, "green"], 15))
+    frame.loc[::7, "a"] = np.nan
+    frame["y"] += 6 * (frame.colour == "red") + 4 * frame.b
+    result = loo_advisor.run(frame, "y", model=model, cv="kfold:3", unseen="row")
+    assert result.score < result.scores[0].baseline
+    assert b"loo_advisor" not in pickle.dumps(result.final_model)
+
+
+def test_own_pipeline_sees_the_columns_as_given():
+    frame = independent().assign(code=np.tile(["01", "1", "002"], 20))
+    model = make_pipeline(make_column_transformer((OneHotEncoder(), ["code"]), remainder="passthrough"), Ridge())
+    result = loo_advisor.run(frame, "y", model=model, cv=KFold(4), unseen="row")
+    expected = cross_val_predict(model, frame.drop(columns="y"), frame.y, cv=KFold(4))
+    np.testing.assert_allclose(result.predictions.predicted, expected)
+
+
+def test_every_kind_of_input_gives_one_score(tmp_path):
+    import polars
+
+    frame = grouped()
+    X, y, ids = frame[["a", "b", "c"]], frame.y, frame.patient
+    frame.to_csv(tmp_path / "visits.csv", index=False)
+    options = {"model": Ridge(tol=1e-12), "metric": "mse"}
+    expected = loo_advisor.run(frame, "y", group="patient", **options).score
+    for data, target, group in [
+        (tmp_path / "visits.csv", "y", "patient"),
+        (polars.from_pandas(frame), "y", "patient"),
+        (frame, frame.y, frame.patient),
+        (X.set_axis(frame.index[::-1]), y, ids),
+        (X.to_numpy(), y.to_numpy(), ids.tolist()),
+        (sparse.csr_matrix(X.to_numpy()), y.tolist(), ids.to_numpy()),
+    ]:
+        assert loo_advisor.run(data, target, group=group, **options).score == pytest.approx(expected)
+
+
+def test_predictions_hold_probabilities_and_the_users_labels():
+    frame = grouped(20, classes=2).assign(y=lambda f: f.y.map({0: "well", 1: "ill"}))
+    predictions = loo_advisor.run(frame, "y", group="patient", repeats=2).predictions
+    assert list(predictions) == [
+        *("row", "repeat", "split", "patient", "actual", "predicted", "probability_ill", "probability_well")
+    ]
+    assert len(predictions) == 2 * len(frame)
+    assert ((predictions.probability_ill > 0.5) == (predictions.predicted == "ill")).all()
+    assert (predictions.actual == frame.y[predictions.row].to_numpy()).all()
+
+
+def test_default_metrics_suit_a_model_without_probabilities():
+    result = loo_advisor.run(independent(classes=2), "y", model=LinearSVC(), cv="stratified-kfold:3")
+    assert [score.metric for score in result.scores] == ["auc", "accuracy"]
+
+
+def test_inputs_that_give_the_target_away_are_left_out():
+    frame = independent(200)
+    honest = loo_advisor.run(frame, "y").score
+    result = loo_advisor.run(frame.assign(in_cents=frame.y * 100), "y")
+    assert result.score == pytest.approx(honest)
+    assert "LOO106" in codes(result.report)
+
+
+def test_a_missing_value_code_in_the_target_must_be_settled():
+    frame = independent(200)
+    frame.loc[::6, "y"] = -999
+    with pytest.raises(AdvisorError, match="--na"):
+        loo_advisor.run(frame, "y")
+    assert loo_advisor.run(frame, "y", na=-999).score < 2
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({}, {"group": "pateint"}, "Did you mean 'patient'"),
+        ({"y": 1.5}, {}, "constant|same|one value"),
+        ({"y": "ill"}, {}, "one class"),
+        ({}, {"metric": "rmes"}, "Did you mean 'rmse'"),
+        ({}, {"model": "nowhere:model"}, "nowhere"),
+        ({}, {"model": "forrest"}, "Did you mean 'forest'"),
+        ({}, {"model": 3}, "estimator"),
+        ({}, {"model": "logistic", "metric": "mse"}, "regression"),
+        ({}, {"param": "alpah=1,2"}, "Did you mean 'alpha'"),
+        ({}, {"param": "alpha=-1"}, "alpha"),
+        ({}, {"cv": "rolling:5"}, "--time"),
+        ({}, {"groups": "patient"}, "Did you mean 'group'"),
+        ({}, {"group": [1, 2, 3]}, "3 values"),
+        ({"patient": "p"}, {"group": "patient"}, "one group"),
+        ({}, {"group": "patient", "drop": ["a", "b", "c"]}, "--features"),
+    ],
+)
+def test_bad_input_names_its_cause(change, options, message):
+    with pytest.raises(AdvisorError, match=message):
+        loo_advisor.run(grouped().assign(**change), "y", **options)
+
+
+def test_one_positive_row_is_refused_before_fitting():
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=60), "y": [0] * 59 + [1]})
+    with pytest.raises(AdvisorError, match="one row only"):
+        loo_advisor.run(frame, "y")
