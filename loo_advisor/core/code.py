@@ -28,6 +28,8 @@ class TableUse(Record):
     """As written in the script. One built from `__file__` is absolute."""
     options: Options
     """What the script shows of `target`, `features`, `drop`, `group`, `sep` and the like."""
+    in_file_order: bool = True
+    """False where the script sorts or shuffles the rows."""
     inputs_known: bool = True
     """False where the script picks columns in a way that was not followed, so a column may not be an input."""
 
@@ -56,6 +58,8 @@ class CodeFacts(Record):
     only_tunes: bool = False
     """The scores choose a recipe, and none of them is shown."""
     exposures: tuple[Exposure, ...] = ()
+    fit_followed: bool = True
+    """False where it is not known which rows a hand-written loop fits on."""
     tuned_at: Location | None = None
     """Where the evaluated recipe was chosen, on rows that this evaluation holds out."""
     best_score_at: Location | None = None

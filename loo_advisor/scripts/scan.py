@@ -1,13 +1,18 @@
 """A script or notebook as designs, one for each evaluation in it. The code is parsed, never imported or run."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from loo_advisor.core.design import Design
+from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.record import Location
 from loo_advisor.scripts.ignores import Ignores, find_ignores
 from loo_advisor.scripts.source import read_cells
+
+_MAY_EVALUATE = re.compile(r"fit|split|cross_val|predict|_curve|permutation_test|metrics")
+"""Most files in a project have none of these words, and need only be parsed."""
 
 
 @dataclass(frozen=True)
@@ -22,4 +27,16 @@ class Scan:
 
 def scan_file(path: Path, options: Options) -> Scan:
     cells = read_cells(path)
-    return Scan((), find_ignores(cells))
+    if not any(_MAY_EVALUATE.search(cell.text) for cell in cells):
+        return Scan((), {})
+    from loo_advisor.scripts.designs import designs_of
+    from loo_advisor.scripts.flow.expressions import MOST_NESTING, TooDeep
+    from loo_advisor.scripts.flow.interpreter import find_evaluations
+
+    try:
+        evaluations = find_evaluations(path, cells)
+    except TooDeep as error:
+        place = Location(path=str(path), cell=error.place.cell, line=error.place.line)
+        advice = "Break it into steps, or add the file to `exclude`."
+        raise AdvisorError(f"{place}: nested more than {MOST_NESTING} levels deep. {advice}") from None
+    return Scan(designs_of(evaluations, str(path), options), find_ignores(cells))

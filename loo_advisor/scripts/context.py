@@ -1,0 +1,93 @@
+"""The state of one pass over a file, which the interpreter and the library models share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from loo_advisor.scripts.facts import Evaluation, Loop, Marks, Place, Split, Varies
+from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, Value, all_marks, union
+
+Names = dict[object, Value]
+Journal = dict[tuple[int, object], tuple[Names, Value | None]]
+"""What a branch overwrote: for each (identity of a mapping, key), the mapping and its earlier value."""
+
+
+class Context(ABC):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.cell: int | None = None
+        self.line = 1
+        self.loops: tuple[Loop, ...] = ()
+        self.evaluations: dict[object, Evaluation] = {}
+        self.journal: Journal | None = None
+
+    @abstractmethod
+    def call(self, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
+        """Call any value: the script's own functions are followed."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.cell, self.line)
+
+    @property
+    def varying(self) -> Marks:
+        """The marks of a value that may be different each time that it is computed."""
+        return frozenset(map(Varies, self.loops))
+
+    def is_in_fold(self, split: Split) -> bool:
+        return any(split in loop.splits for loop in self.loops)
+
+    @contextmanager
+    def inside(self, *loops: Loop) -> Iterator[None]:
+        outer = self.loops
+        self.loops = (*outer, *loops)
+        try:
+            yield
+        finally:
+            self.loops = outer
+
+    def write(self, names: Names, key: object, value: Value) -> None:
+        if self.journal is not None:
+            self.journal.setdefault((id(names), key), (names, names.get(key)))
+        names[key] = value
+
+    def new_list(self, items: list[Value], exact: bool = True) -> Items:
+        return Items(items, exact, self.loops)
+
+    def new_dict(self, known: Names) -> Entries:
+        return Entries(known, self.new_list([]))
+
+    def add(self, container: Items, item: Value) -> None:
+        across = tuple(loop for loop in self.loops if loop not in container.born and loop not in container.across)
+        container.across += across
+        if container.across or len(container.items) >= MOST_CONTENTS:
+            container.exact = False
+        if len(container.items) < MOST_CONTENTS:
+            container.items.append(item)
+        else:
+            container.marks = union([container.marks, all_marks(item)])
+
+
+@dataclass
+class Call:
+    """A call into a library."""
+
+    context: Context
+    name: str
+    args: list[Value]
+    kwargs: dict[str, Value]
+
+    def arg(self, position: int | None, *keywords: str) -> Value | None:
+        if position is not None and position < len(self.args):
+            return self.args[position]
+        return next((self.kwargs[keyword] for keyword in keywords if keyword in self.kwargs), None)
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.args, *self.kwargs.values()]
+
+    @property
+    def marks(self) -> Marks:
+        return all_marks(*self.values)

@@ -1,0 +1,292 @@
+"""Evaluating expressions."""
+
+import ast
+import builtins
+import operator
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from loo_advisor.scripts.combine import as_data, either, end_to_end, side_by_side
+from loo_advisor.scripts.context import Call, Context
+from loo_advisor.scripts.facts import Marks, Place
+from loo_advisor.scripts.library import arrays, containers, estimators, files, indexing, statistics
+from loo_advisor.scripts.library.indexing import Index, Span
+from loo_advisor.scripts.values import (
+    Const,
+    Data,
+    Entries,
+    Imported,
+    Items,
+    Model,
+    Scope,
+    Value,
+    all_marks,
+    constant,
+    marked,
+    union,
+)
+
+MOST_NESTING = 120
+"""Levels of statements and expressions, through calls. Each takes several of Python's 1,000 stack frames."""
+_LONGEST_TEXT = 4_096
+_LARGEST_NUMBER = 10**12
+_FOLDED: dict[type, Callable[[Any, Any], object]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.eq,
+    ast.IsNot: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_USUAL_IMPORTS = {"np": "numpy", "pd": "pandas"}
+
+
+class TooDeep(Exception):
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+class Expressions(Context):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.scope = Scope(names={"__file__": Const(path.resolve().as_posix()), "__name__": Const("__main__")})
+        self.module = self.scope
+        self.star_imports: list[str] = []
+        self.depth = 0
+        self.steps = 0
+
+    @abstractmethod
+    def attribute(self, owner: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def evaluate_other(self, node: ast.expr) -> Value:
+        """The expressions that bind names or call functions."""
+
+    def descend(self) -> None:
+        self.steps += 1
+        self.depth += 1
+        if self.depth > MOST_NESTING:
+            raise TooDeep(self.place)
+
+    def evaluate(self, node: ast.expr) -> Value:
+        self.descend()
+        value = self._evaluate(node)
+        self.depth -= 1
+        return value
+
+    def _evaluate(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Name():
+                return self.look_up(node.id)
+            case ast.Constant():
+                return Const(node.value)
+            case ast.Attribute():
+                return self.attribute(self.evaluate(node.value), node.attr)
+            case ast.Subscript():
+                return self._subscript(node)
+            case ast.List() | ast.Tuple() | ast.Set():
+                return self.sequence(node.elts)
+            case ast.Dict():
+                return self._dict(node)
+            case ast.BinOp():
+                return self._binary_chain(node)
+            case ast.UnaryOp():
+                return self._unary(node.op, self.evaluate(node.operand))
+            case ast.Compare():
+                return self._compare(node)
+            case ast.BoolOp():
+                return self._boolean(node)
+            case ast.IfExp():
+                return self._conditional(node)
+            case ast.JoinedStr():
+                return self._text([self.evaluate(piece) for piece in node.values])
+            case ast.FormattedValue() | ast.Await() | ast.Starred():
+                return self.evaluate(node.value)
+        return self.evaluate_other(node)
+
+    def find(self, name: str) -> Value | None:
+        scope: Scope | None = self.scope
+        while scope:
+            if name in scope.names:
+                return scope.names[name]
+            scope = scope.parent
+        if hasattr(builtins, name):
+            return Imported(f"builtins.{name}")
+        return Imported(_USUAL_IMPORTS[name]) if name in _USUAL_IMPORTS else None
+
+    def look_up(self, name: str) -> Value:
+        return self.find(name) or self.module.names.setdefault(name, Data())
+
+    def sequence(self, nodes: list[ast.expr]) -> Items:
+        items = self.new_list([])
+        for node in nodes:
+            (containers.extend if isinstance(node, ast.Starred) else Context.add)(self, items, self.evaluate(node))
+        return items
+
+    def _dict(self, node: ast.Dict) -> Entries:
+        entries = self.new_dict({})
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                containers.merge_into(self, entries, self.evaluate(value))
+            elif isinstance(index := self.evaluate(key), Const):
+                entries.known[index.value] = self.evaluate(value)
+            else:
+                containers.store(self, entries, index, self.evaluate(value))
+        return entries
+
+    def indices(self, node: ast.expr) -> list[Index]:
+        def index(each: ast.expr) -> Index:
+            if isinstance(each, ast.Slice):
+                return Span(*(end and self.evaluate(end) for end in (each.lower, each.upper, each.step)))
+            return self.evaluate(each)
+
+        return [index(each) for each in node.elts] if isinstance(node, ast.Tuple) else [index(node)]
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        owner, indices = self.evaluate(node.value), self.indices(node.slice)
+        self.line = node.lineno
+        if isinstance(owner, Items | Entries) and len(indices) == 1:
+            return containers.item_of(self, owner, indices[0])
+        if isinstance(owner, Model):
+            return estimators.step_of(owner)
+        if isinstance(owner, Imported) and owner.path in ("numpy.r_", "numpy.c_"):
+            blocks = [Data("positions") if isinstance(index, Span) else index for index in indices]
+            return arrays.stack(Call(self, owner.name, [self.new_list(blocks)], {}))
+        if isinstance(owner, Imported):
+            return Data()
+        return indexing.select(self, as_data(owner), with_rows_first(node, indices))
+
+    def _binary_chain(self, node: ast.BinOp) -> Value:
+        """A long sum leans left, and is walked without recursion."""
+        chain = [node]
+        while isinstance(chain[-1].left, ast.BinOp):
+            chain.append(chain[-1].left)
+        value = self.evaluate(chain[-1].left)
+        for link in reversed(chain):
+            right = self.evaluate(link.right)
+            self.line = link.lineno
+            value = self.binary(value, link.op, right)
+        return value
+
+    def binary(self, left: Value, op: ast.operator, right: Value) -> Value:
+        if folded := _folded(left, op, right):
+            return folded
+        if isinstance(op, ast.Add) and isinstance(left, Items) and isinstance(right, Items):
+            joined = left.but(items=list(left.items))
+            containers.extend(self, joined, right)
+            return joined
+        if isinstance(op, ast.Mult) and isinstance(left, Items):
+            return left.but(items=list(left.items), exact=False)
+        if isinstance(op, ast.BitOr) and isinstance(left, Entries):
+            merged = self.new_dict({})
+            for entries in (left, right):
+                containers.merge_into(self, merged, entries)
+            return merged
+        if isinstance(op, ast.Mod) and constant(left, str):
+            return self._text([left, right.but() if not isinstance(right, Const) else Data("number")])
+        first, second = as_data(left), as_data(right)
+        if isinstance(op, ast.Add):
+            if first.kind == "key" and constant(right, int) == 1:
+                return first.but(kind="next")
+            if indexing.are_training_blocks(first, second):
+                return end_to_end([first, second])
+        power = right.value if isinstance(op, ast.Pow) and isinstance(right, Const) else None
+        return statistics.arithmetic(self, first, op, second, power)
+
+    def _unary(self, op: ast.unaryop, operand: Value) -> Value:
+        if isinstance(op, ast.Not) and (truth := truth_of(operand)) is not None:
+            return Const(not truth, marks=operand.marks)
+        if isinstance(op, ast.USub) and isinstance(operand, Const) and isinstance(operand.value, int | float):
+            return Const(-operand.value, marks=operand.marks)
+        data = as_data(operand)
+        return indexing.invert(data) if isinstance(op, ast.Invert | ast.Not) else data.but()
+
+    def _compare(self, node: ast.Compare) -> Value:
+        left, right, *others = (self.evaluate(each) for each in (node.left, *node.comparators))
+        op = node.ops[0]
+        if others:
+            return side_by_side([left, right, *others])
+        if folded := _folded(left, op, right):
+            return folded
+        if isinstance(op, ast.Is | ast.IsNot):
+            is_object = not isinstance(left, Data) or bool(left.table)
+            if is_object and isinstance(right, Const):
+                return Const(isinstance(op, ast.IsNot), marks=left.marks)
+            return Data("number", frozenset())
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(left, Const) and (known := _members(right)) is not None:
+            return Const((left.value in known) == isinstance(op, ast.In), marks=left.marks)
+        return indexing.compare(as_data(left), type(op).__name__, as_data(right))
+
+    def _boolean(self, node: ast.BoolOp) -> Value:
+        undecided: list[Value] = []
+        for position, each in enumerate(node.values, 1):
+            value = self.evaluate(each)
+            truth = truth_of(value)
+            is_last = truth == isinstance(node.op, ast.Or) or position == len(node.values)
+            if is_last or truth is None:
+                undecided.append(value)
+            if is_last:
+                break
+        return undecided[0] if len(undecided) == 1 else Data(marks=all_marks(*undecided))
+
+    def _conditional(self, node: ast.IfExp) -> Value:
+        test = self.evaluate(node.test)
+        if (truth := truth_of(test)) is not None:
+            return marked(self.evaluate(node.body if truth else node.orelse), test.marks)
+        value = either(self.evaluate(node.body), self.evaluate(node.orelse))
+        if isinstance(value, Data) and value.kind == "number":  # such as `1 if risk > 0.5 else 0`
+            return side_by_side([test, value])
+        return marked(value, indexing.steering(test))
+
+    def _text(self, pieces: list[Value]) -> Value:
+        marks = all_marks(*pieces)
+        texts = [constant(piece, str) for piece in pieces]
+        if None not in texts and sum(len(text or "") for text in texts) <= _LONGEST_TEXT:
+            return Const("".join(text or "" for text in texts), marks=marks)
+        return Data("labels", frozenset(), marks=marks)
+
+
+def with_rows_first(node: ast.Subscript, indices: list[Index]) -> list[Index]:
+    """With `.loc` and `.iloc`, a lone index picks rows whatever it is."""
+    is_by_row = isinstance(node.value, ast.Attribute) and node.value.attr in ("loc", "iloc")
+    return [*indices, Span(None, None)] if is_by_row and len(indices) == 1 else indices
+
+
+def truth_of(value: Value) -> bool | None:
+    if isinstance(value, Const):
+        return bool(value.value)
+    if isinstance(value, Items):
+        return True if value.exact and value.items else None
+    return None if isinstance(value, Data | Entries | Imported) else True
+
+
+def _members(container: Value) -> list[object] | None:
+    if isinstance(container, Items) and container.exact and all(isinstance(item, Const) for item in container.items):
+        return [item.value for item in container.items if isinstance(item, Const)] or None
+    return None
+
+
+def _folded(left: Value, op: ast.operator | ast.cmpop, right: Value) -> Value | None:
+    if not (isinstance(left, Const) and isinstance(right, Const)):
+        return None
+    marks: Marks = union([left.marks, right.marks])
+    if isinstance(op, ast.Div) and (path := files.join(left, right)):
+        return marked(path, marks)
+    are_numbers = all(
+        isinstance(each.value, int | float) and abs(each.value) < _LARGEST_NUMBER for each in (left, right)
+    )
+    are_texts = all(isinstance(each.value, str) and len(each.value) < _LONGEST_TEXT for each in (left, right))
+    if type(op) in _FOLDED and (are_numbers or are_texts or isinstance(op, ast.cmpop)):
+        with suppress(ArithmeticError, TypeError):
+            return Const(_FOLDED[type(op)](left.value, right.value), marks=marks)
+    return None

@@ -1,0 +1,283 @@
+"""Following a file from its first line, through its own functions and classes."""
+
+import ast
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+
+from loo_advisor.scripts.combine import as_data, either
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.facts import Choice, Evaluation, Outcome
+from loo_advisor.scripts.flow import objects
+from loo_advisor.scripts.flow.statements import Frame, Statements
+from loo_advisor.scripts.library import containers, dispatch, indexing, scores
+from loo_advisor.scripts.library.catalog import ML_PACKAGES
+from loo_advisor.scripts.source import Cell
+from loo_advisor.scripts.values import (
+    Class,
+    Const,
+    Data,
+    Entries,
+    Function,
+    Imported,
+    Instance,
+    Items,
+    Method,
+    Partial,
+    Scope,
+    Value,
+    all_marks,
+    constant,
+    contents,
+    marked,
+    only,
+)
+
+MOST_CALL_DEPTH = 50
+"""In levels of nesting. A call below this is not entered; its function is followed later, on its own."""
+STEPS_PER_CHARACTER = 3
+SPARE_STEPS = 20_000
+"""Each step is one statement or expression, and source has one for about 10 characters. Past this allowance calls
+are not entered and loops are not unrolled, so time stays linear in the size of any file."""
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+def find_evaluations(path: Path, cells: Sequence[Cell]) -> list[Evaluation]:
+    interpreter = Interpreter(path)
+    interpreter.step_limit = SPARE_STEPS + STEPS_PER_CHARACTER * sum(len(cell.text) for cell in cells)
+    for cell in cells:
+        interpreter.run_cell(cell)
+    interpreter.run_uncalled()
+    return list(interpreter.evaluations.values())
+
+
+class Interpreter(Statements):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.defined: dict[ast.AST, Function] = {}
+        self.entered: set[ast.AST] = set()
+        self.active: list[Function] = []
+        self.arguments = Instance(Class([], {}, []))
+        """The defaults of the script's `argparse` options."""
+
+    def run_cell(self, cell: Cell) -> None:
+        self.cell = cell.number
+        for node in cell.tree.body:
+            if cell.number and node is cell.tree.body[-1] and isinstance(node, ast.Expr):
+                self.line = node.lineno
+                scores.show(self, self.evaluate(node.value))
+            else:
+                self.run([node])
+
+    def run_uncalled(self) -> None:
+        """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""
+        instances: dict[Class, Value] = {}
+        while pending := [function for node, function in self.defined.items() if node not in self.entered]:
+            for function in objects.callers_first(pending):
+                if function.node in self.entered:
+                    continue
+                callee: Value = function
+                if owner := function.owner:
+                    if owner not in instances:
+                        instances[owner] = self._instantiate(owner, [], {})
+                    if isinstance(instance := instances[owner], Instance):
+                        callee = objects.bound(function, instance)
+                if function.node not in self.entered:
+                    self._hand_back(self._enter(function, callee.args if isinstance(callee, Partial) else [], {}))
+
+    def _hand_back(self, result: Value) -> None:
+        """A score that goes to an unknown caller is as good as shown, unless the chosen recipe goes with it."""
+        recipes = [leaf for leaf, _ in contents(result) if only(Choice, leaf.marks) and not only(Outcome, leaf.marks)]
+        if not recipes:
+            scores.show(self, result)
+
+    def define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Value:
+        if not isinstance(node, ast.ClassDef):
+            function = self._function(node)
+            function.decorators = frozenset(map(objects.decorator_name, node.decorator_list))
+            self.defined[node] = function
+            return function
+        bases = [self.evaluate(base) for base in node.bases]
+        outer = self.scope
+        body = self.scope = Scope(outer)
+        self.run(node.body)
+        self.scope = outer
+        annotated = [each.target for each in node.body if isinstance(each, ast.AnnAssign)]
+        cls = Class(bases, body.names, [target.id for target in annotated if isinstance(target, ast.Name)])
+        for value in body.names.values():
+            if isinstance(value, Function) and value.scope is body:
+                value.owner, value.scope = cls, outer
+        return cls
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Function:
+        spec = node.args
+        pairs = [
+            *zip(reversed([*spec.posonlyargs, *spec.args]), reversed(spec.defaults), strict=False),
+            *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+        ]
+        defaults = {parameter.arg: self.evaluate(default) for parameter, default in pairs if default}
+        return Function(node, self.scope, self.cell, defaults)
+
+    def evaluate_other(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Call():
+                return self._call_expression(node)
+            case ast.Lambda():
+                return self._function(node)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                result = self.new_dict({}) if isinstance(node, ast.DictComp) else self.new_list([])
+                self.scope = Scope(outer := self.scope)
+                self._comprehend(node, 0, result, [])
+                self.scope = outer
+                return result
+            case ast.NamedExpr():
+                self.assign(node.target, value := self.evaluate(node.value))
+                return value
+            case ast.Yield(value=ast.expr() as given) | ast.YieldFrom(value=given) if self.frame.yielded:
+                self.frame.is_generator = True
+                add = containers.extend if isinstance(node, ast.YieldFrom) else Statements.add
+                add(self, self.frame.yielded, self.evaluate(given))
+        return Data()
+
+    def _comprehend(self, node: Comprehension, level: int, result: Items | Entries, tests: list[Value]) -> None:
+        if level == len(node.generators):
+            if isinstance(node, ast.DictComp):
+                containers.store(self, result, self.evaluate(node.key), self.evaluate(node.value))
+            elif isinstance(result, Items):
+                self.add(result, reduce(indexing.kept_if, tests, self.evaluate(node.elt)))
+            return
+        generator = node.generators[level]
+
+        def body(item: Value) -> None:
+            self.assign(generator.target, item)
+            own = [self.evaluate(test) for test in generator.ifs]
+            if not any(isinstance(test, Const) and not test.value for test in own):
+                if isinstance(result, Items) and not all(isinstance(test, Const) for test in own):
+                    result.exact = False
+                self._comprehend(node, level + 1, result, tests + own)
+
+        self.descend()
+        for each in self.passes(self.evaluate(generator.iter), generator.iter.lineno):
+            with self.inside(*each.loops):
+                body(each.item)
+        self.depth -= 1
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        if not isinstance(owner, Instance | Class):
+            return dispatch.attribute(self, owner, name)
+        if isinstance(owner, Instance) and name in owner.names:
+            return marked(owner.names[name], owner.marks)
+        found = objects.member(objects.lineage(owner.of if isinstance(owner, Instance) else owner), name)
+        if found is None:
+            return owner.names.setdefault(name, Data(marks=owner.marks))
+        if isinstance(found, Function) and found.decorators & {"property", "cached_property"}:
+            return self.call(found, [owner], {})
+        return objects.bound(found, owner)
+
+    def method_of(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Instance) and not objects.member(objects.lineage(owner.of), name):
+            return owner.names.get(name) or Method(owner, name)
+        return self.attribute(owner, name) if isinstance(owner, Instance | Class | Imported) else Method(owner, name)
+
+    def _callee(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="super"))):
+                return self._inherited(node.attr)
+            case ast.Attribute():
+                return self.method_of(self.evaluate(node.value), node.attr)
+            case ast.Name() if self.star_imports and not self.find(node.id):
+                libraries = [each for each in self.star_imports if each.partition(".")[0] in {*ML_PACKAGES, "numpy"}]
+                if libraries:
+                    return Imported(f"{dispatch.likely_module(node.id, libraries)}.{node.id}")
+        return self.evaluate(node)
+
+    def _inherited(self, name: str) -> Value:
+        function = self.active[-1] if self.active else None
+        if not (function and function.owner and function.node.args.args):
+            return Data()
+        found = objects.member(objects.lineage(function.owner)[1:], name)
+        return Partial(found, [self.look_up(function.node.args.args[0].arg)]) if found else Data()
+
+    def _call_expression(self, node: ast.Call) -> Value:
+        callee = self._callee(node.func)
+        args = self.sequence(node.args)
+        kwargs: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self.evaluate(keyword.value)
+            if keyword.arg:
+                kwargs[keyword.arg] = value
+            elif isinstance(value, Entries) and not value.others.items:
+                kwargs |= {str(key): marked(each, value.marks) for key, each in value.known.items()}
+            else:
+                kwargs["**"] = as_data(value)
+        if not args.exact:
+            kwargs["**"] = Data(marks=all_marks(args))
+        self.line = node.func.end_lineno or node.lineno
+        return self.call(callee, args.items, kwargs)
+
+    def call(self, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
+        while isinstance(function, Partial):
+            function, args, kwargs = function.function, function.args + args, function.kwargs | kwargs
+        match function:
+            case Function() if self._may_enter(function):
+                return marked(self._enter(function, args, kwargs), function.marks)
+            case Class():
+                return self._instantiate(function, args, kwargs)
+            case Imported(path="argparse.ArgumentParser"):
+                return self.arguments
+            case Imported():
+                return marked(dispatch.function(Call(self, function.name, args, kwargs), function), function.marks)
+            case Method(receiver=Instance() as instance):
+                return self._library_method(instance, Call(self, function.name, args, kwargs))
+            case Method():
+                return dispatch.method(Call(self, function.name, args, kwargs), function.receiver)
+            case Instance() if found := objects.member(objects.lineage(function.of), "__call__"):
+                return self.call(found, [function, *args], kwargs) if isinstance(found, Function) else Data()
+        return dispatch.unknown(Call(self, "", args, kwargs))
+
+    def _library_method(self, instance: Instance, call: Call) -> Value:
+        """A method that the script's class inherits from a library."""
+        if instance is self.arguments:
+            flag = max((constant(arg, str) or "" for arg in call.args), key=len, default="")
+            if call.name == "add_argument" and (default := call.arg(None, "default")):
+                name = constant(call.arg(None, "dest"), str) or flag.lstrip("-").replace("-", "_")
+                instance.names[name] = default
+            return instance
+        if call.name == "fit_transform":
+            self.call(self.method_of(instance, "fit"), call.args, call.kwargs)
+            return self.call(self.method_of(instance, "transform"), call.args[:1], {})
+        return dispatch.unknown(call)
+
+    def _may_enter(self, function: Function) -> bool:
+        is_recursive = any(each.node is function.node for each in self.active)
+        return not is_recursive and self.depth < MOST_CALL_DEPTH and not self.is_in_a_hurry
+
+    def _enter(self, function: Function, args: list[Value], kwargs: dict[str, Value]) -> Value:
+        saved = self.scope, self.frame, self.cell, self.line
+        self.entered.add(function.node)
+        self.active.append(function)
+        self.scope = Scope(function.scope, objects.bind_arguments(self, function, args, kwargs))
+        frame = self.frame = Frame(self.new_list([]))
+        self.cell = function.cell
+        if isinstance(function.node, ast.Lambda):
+            frame.returned.append(self.evaluate(function.node.body))
+        else:
+            self.run(function.node.body)
+        self.active.pop()
+        self.scope, self.frame, self.cell, self.line = saved
+        if frame.is_generator and frame.yielded:
+            return frame.yielded
+        return reduce(either, frame.returned) if frame.returned else Const(None)
+
+    def _instantiate(self, cls: Class, args: list[Value], kwargs: dict[str, Value]) -> Value:
+        classes = objects.lineage(cls)
+        instance = Instance(cls, marks=indexing.steering(self.new_list([*args, *kwargs.values()])))
+        initialiser = objects.member(classes, "__init__")
+        if not isinstance(initialiser, Function):
+            fields = [name for each in reversed(classes) for name in each.fields]
+            instance.names.update([*zip(fields, args, strict=False), *kwargs.items()])
+            initialiser, args, kwargs = objects.member(classes, "__post_init__"), [], {}
+        if isinstance(initialiser, Function):
+            self.call(initialiser, [instance, *args], kwargs)
+        return instance

@@ -1,0 +1,62 @@
+"""The script's own functions and classes: binding arguments and finding attributes."""
+
+import ast
+
+from loo_advisor.scripts.context import Context, Names
+from loo_advisor.scripts.values import Class, Data, Function, Instance, Partial, Value
+
+MOST_BASES = 32
+"""Classes searched for an attribute; the cap keeps time linear on a generated hierarchy."""
+
+
+def bind_arguments(context: Context, function: Function, args: list[Value], kwargs: dict[str, Value]) -> Names:
+    """A parameter that gets no argument takes its default or, if it has none, an unknown value."""
+    spec = function.node.args
+    positional = [parameter.arg for parameter in (*spec.posonlyargs, *spec.args)]
+    parameters = [*positional, *(parameter.arg for parameter in spec.kwonlyargs)]
+    given = kwargs | dict(zip(positional, args, strict=False))
+    unread = kwargs.get("**")  # a mapping whose keys are not known may override any default
+    names: Names = {
+        name: given.get(name) or (Data(marks=unread.marks) if unread else function.defaults.get(name) or Data())
+        for name in parameters
+    }
+    if spec.vararg:
+        names[spec.vararg.arg] = context.new_list(args[len(positional) :])
+    if spec.kwarg:
+        names[spec.kwarg.arg] = context.new_dict({key: value for key, value in kwargs.items() if key not in parameters})
+    return names
+
+
+def lineage(cls: Class) -> list[Class]:
+    classes = [cls]
+    for each in classes:
+        classes += [base for base in each.bases if isinstance(base, Class)][: MOST_BASES - len(classes)]
+    return classes
+
+
+def member(classes: list[Class], name: str) -> Value | None:
+    return next((cls.names[name] for cls in classes if name in cls.names), None)
+
+
+def bound(found: Value, owner: Instance | Class) -> Value:
+    if not isinstance(found, Function) or "staticmethod" in found.decorators:
+        return found
+    if "classmethod" in found.decorators:
+        return Partial(found, [owner.of if isinstance(owner, Instance) else owner])
+    return Partial(found, [owner]) if isinstance(owner, Instance) else found
+
+
+def decorator_name(node: ast.expr) -> str:
+    node = node.func if isinstance(node, ast.Call) else node
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def callers_first(functions: list[Function]) -> list[Function]:
+    """Those that no other of them mentions come first, and otherwise the order of definition holds."""
+    mentioned = {
+        node.id if isinstance(node, ast.Name) else node.attr
+        for function in functions
+        for node in ast.walk(function.node)
+        if isinstance(node, ast.Name | ast.Attribute)
+    }
+    return sorted(functions, key=lambda function: getattr(function.node, "name", "") in mentioned)

@@ -1,0 +1,278 @@
+"""Executing statements. A branch that cannot be decided is followed both ways, and a loop once for a typical pass."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from loo_advisor.scripts.combine import as_data, either
+from loo_advisor.scripts.context import Journal
+from loo_advisor.scripts.facts import Loop, Marks, Varies
+from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_rows_first
+from loo_advisor.scripts.flow.syntax import Changes, changes_in, keeps_the_best
+from loo_advisor.scripts.library import containers, indexing, scores
+from loo_advisor.scripts.library.containers import Pass
+from loo_advisor.scripts.values import (
+    Class,
+    Const,
+    Data,
+    Entries,
+    Imported,
+    Instance,
+    Items,
+    Model,
+    Value,
+    all_marks,
+    marked,
+    union,
+)
+
+
+@dataclass
+class Frame:
+    """One call of a function."""
+
+    yielded: Items | None = None
+    is_generator: bool = False
+    returned: list[Value] = field(default_factory=list)
+
+
+class Statements(Expressions):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.frame = Frame()
+        self.control: Marks = frozenset()
+        """The marks of the conditions that the current statement runs under."""
+        self.step_limit = 0
+        self._changes: dict[ast.AST, Changes] = {}
+
+    @abstractmethod
+    def define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Value: ...
+
+    @property
+    def is_in_a_hurry(self) -> bool:
+        return self.steps > self.step_limit
+
+    def run(self, body: Sequence[ast.stmt]) -> bool:
+        """Execute statements, and tell whether control can run past the last of them."""
+        for node in body:
+            self.line = node.lineno
+            self.descend()
+            goes_on = self._execute(node)
+            self.depth -= 1
+            if goes_on is False:
+                return False
+        return True
+
+    def _execute(self, node: ast.stmt) -> bool | None:
+        match node:
+            case ast.Expr():
+                self.evaluate(node.value)
+            case ast.Assign():
+                value = self.evaluate(node.value)
+                for target in node.targets:
+                    self.assign(target, value)
+            case ast.AnnAssign(value=ast.expr() as assigned):
+                self.assign(node.target, self.evaluate(assigned))
+            case ast.AugAssign():
+                self._augment(node)
+            case ast.Import() | ast.ImportFrom():
+                self._import(node)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                self.bind(node.name, self.define(node))
+            case ast.Return():
+                self.frame.returned.append(
+                    marked(self.evaluate(node.value), self.control) if node.value else Const(None)
+                )
+                return False
+            case ast.Raise() | ast.Break() | ast.Continue():
+                return False
+            case ast.If():
+                return self._if(node)
+            case ast.For() | ast.AsyncFor():
+                self._for(node)
+            case ast.While():
+                self.repeat(node, Pass(self.evaluate(node.test), (Loop(),)), lambda _: self.run(node.body))
+            case ast.With() | ast.AsyncWith():
+                for item in node.items:
+                    value = self.evaluate(item.context_expr)
+                    if item.optional_vars:
+                        self.assign(item.optional_vars, value)
+                return self.run(node.body)
+            case ast.Try() | ast.TryStar():  # handlers deal with failures, which say nothing about the design
+                goes_on = self.run(node.body) and self.run(node.orelse)
+                return self.run(node.finalbody) and (goes_on or (bool(node.handlers) and not self.frame.returned))
+            case ast.Match():
+                return self._match(node)
+            case ast.Global() | ast.Nonlocal():
+                self.scope.outer_names.update(node.names)
+            case ast.Delete():
+                for target in node.targets:
+                    self._delete(target)
+        return None
+
+    def bind(self, name: str, value: Value) -> None:
+        scope = self.scope
+        if name in scope.outer_names:
+            while scope.parent and (scope is self.scope or name not in scope.names):
+                scope = scope.parent
+        self.write(scope.names, name, value)
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        if not self.control <= value.marks:
+            value = marked(value, self.control)
+        match target:
+            case ast.Name():
+                self.bind(target.id, value)
+            case ast.Tuple() | ast.List():
+                self._unpack(target.elts, value)
+            case ast.Attribute():
+                self._set_attribute(self.evaluate(target.value), target.attr, value)
+            case ast.Subscript():
+                owner, indices = self.evaluate(target.value), self.indices(target.slice)
+                if isinstance(owner, Items | Entries):
+                    containers.store(self, owner, indices[0] if len(indices) == 1 else Data(), value)
+                elif isinstance(owner, Data):
+                    indexing.store(self, owner, with_rows_first(target, indices), value)
+
+    def _unpack(self, targets: list[ast.expr], value: Value) -> None:
+        items = containers.unpack(self, value, len(targets))
+        star = next((place for place, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+        if star is not None and len(items) >= len(targets) - 1:
+            stop = len(items) - (len(targets) - star - 1)
+            items[star:stop] = [self.new_list(items[star:stop], isinstance(value, Items) and value.exact)]
+        if len(items) != len(targets):
+            items = containers.unpack(self, as_data(value), len(targets))
+        for target, item in zip(targets, items, strict=True):
+            self.assign(target.value if isinstance(target, ast.Starred) else target, item)
+
+    def _set_attribute(self, owner: Value, name: str, value: Value) -> None:
+        if isinstance(owner, Instance | Class):
+            self.write(owner.names, name, value)
+        elif isinstance(owner, Model):
+            owner.settings = owner.settings | {name: value}
+            owner.marks = union([owner.marks, all_marks(value)])
+        elif isinstance(owner, Data) and name == "columns":
+            owner.table = owner.table and owner.table._replace(path=None)
+        elif isinstance(owner, Data):
+            indexing.store(self, owner, [Const(name)], value)
+
+    def _augment(self, node: ast.AugAssign) -> None:
+        current, change = self.evaluate(node.target), self.evaluate(node.value)
+        if isinstance(current, Items) and isinstance(node.op, ast.Add):
+            containers.extend(self, current, change)
+            return
+        if self.loops and not (isinstance(current, Data) and current.has_rows):
+            current = as_data(current).but(kind="carried")
+        self.assign(node.target, self.binary(current, node.op, change))
+
+    def _delete(self, target: ast.expr) -> None:
+        if isinstance(target, ast.Subscript) and isinstance(owner := self.evaluate(target.value), Data):
+            self.call(self.method_of(owner, "pop"), [self.evaluate(target.slice)], {})
+
+    @abstractmethod
+    def method_of(self, owner: Value, name: str) -> Value: ...
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                package = alias.name.partition(".")[0]
+                self.bind(alias.asname or package, Imported(alias.name if alias.asname else package))
+                continue
+            module = "." * node.level + (node.module or "")
+            if alias.name == "*":
+                self.star_imports.append(module)
+            else:
+                self.bind(alias.asname or alias.name, Imported(f"{module}.{alias.name}"))
+
+    def _if(self, node: ast.If) -> bool:
+        ways: list[Callable[[], bool]] = []
+        control = self.control
+        rest: list[ast.stmt] = [node]
+        while len(rest) == 1 and isinstance(branch := rest[0], ast.If):  # `elif` chains, without recursion
+            test = self.evaluate(branch.test)
+            truth = truth_of(test)
+            chosen = scores.choices(test) if truth is None and keeps_the_best(branch) else frozenset()
+            control = union([control, indexing.steering(test), chosen])
+            rest = branch.body if truth else branch.orelse
+            if truth:
+                break
+            if truth is None:
+                ways.append(partial(self.run, branch.body))
+        outer, self.control = self.control, control
+        goes_on = self._any_of([*ways, partial(self.run, rest)])
+        self.control = outer
+        return goes_on
+
+    def _match(self, node: ast.Match) -> bool:
+        subject = self.evaluate(node.subject)
+        ways: list[Callable[[], bool]] = []
+        for case in node.cases:
+            pattern = self.evaluate(case.pattern.value) if isinstance(case.pattern, ast.MatchValue) else None
+            if isinstance(subject, Const) and isinstance(pattern, Const) and not case.guard:
+                if subject.value == pattern.value:
+                    return self._any_of([*ways, partial(self.run, case.body)])
+            else:
+                ways.append(partial(self.run, case.body))
+        return self._any_of([*ways, lambda: True])
+
+    def _any_of(self, ways: list[Callable[[], bool]]) -> bool:
+        """Follow each way from the same state, then merge what they wrote."""
+        if len(ways) == 1:
+            return ways[0]()
+        outer, touched, results = self.journal, Journal(), []
+        for way in ways:
+            journal = self.journal = Journal()
+            goes_on = way()
+            written = {slot: names[slot[1]] for slot, (names, _) in journal.items()}
+            results.append((goes_on, written))
+            for (_, key), (names, before) in journal.items():
+                if before is None:
+                    del names[key]
+                else:
+                    names[key] = before
+            touched |= journal
+        self.journal = outer
+        finished = [written for goes_on, written in results if goes_on]
+        for slot, (names, before) in touched.items():
+            values = [value for written in finished if (value := written.get(slot, before))]
+            # What a way wrote before leaving a loop or a function is still there afterwards.
+            values = values or [written[slot] for _, written in results if slot in written]
+            merged = values[0]
+            for value in values[1:]:
+                merged = either(merged, value)
+            self.write(names, slot[1], merged)
+        return bool(finished)
+
+    def _for(self, node: ast.For | ast.AsyncFor) -> None:
+        def body(item: Value) -> None:
+            self.assign(node.target, item)
+            self.run(node.body)
+
+        for each in self.passes(self.evaluate(node.iter), node.lineno):
+            self.repeat(node, each, body)
+        self.run(node.orelse)
+
+    def passes(self, iterable: Value, line: int) -> list[Pass]:
+        self.line = line
+        return containers.passes(self, iterable, unroll=not self.is_in_a_hurry)
+
+    def repeat(self, node: ast.AST, each: Pass, body: Callable[[Value], object]) -> None:
+        if each.loops:
+            self._forget_what_changes(node, frozenset(map(Varies, each.loops)))
+        with self.inside(*each.loops):
+            body(each.item)
+
+    def _forget_what_changes(self, loop: ast.AST, varies: Marks) -> None:
+        """On a typical pass, earlier passes have already changed these variables."""
+        if loop not in self._changes:
+            self._changes[loop] = changes_in(loop)
+        rebound, mutated = self._changes[loop]
+        for name in rebound | mutated:
+            value = self.scope.names.get(name)
+            if name in rebound and (isinstance(value, Const) or (isinstance(value, Data) and value.kind == "number")):
+                self.bind(name, Data("carried", frozenset(), marks=value.marks | varies))
+            elif value and not isinstance(value, Imported | Const):
+                value.marks = union([value.marks, varies])

@@ -1,0 +1,52 @@
+"""What an evaluation's model knew about its held-out rows."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from loo_advisor.core.schemes import SCHEMES
+from loo_advisor.scripts.facts import Choice, Evaluation, Learned, Place
+from loo_advisor.scripts.values import all_marks, only
+
+
+def early_steps(evaluation: Evaluation) -> list[Learned]:
+    """The preprocessing of its training data that learned from its test rows too."""
+    fit = evaluation.fit
+    if not fit:
+        return []
+    target = fit.target and fit.target.column
+    keeps_copies_together = SCHEMES[evaluation.split.scheme or "custom"].by_group
+    steps = [
+        step
+        for step in only(Learned, all_marks(fit.inputs))
+        if step.rows.include(evaluation.tested) and step.column in (None, target)
+        if not (keeps_copies_together and step.lesson == "oversampling" and step.name.endswith(("()", "Sampler")))
+    ]
+    return sorted(steps, key=lambda step: (step.place.cell or 0, step.place.line, step.name))
+
+
+def exposures(evaluation: Evaluation) -> Iterator[tuple[Literal["fit", "early-stopping", "warm-start"], Place]]:
+    fit, split = evaluation.fit, evaluation.split
+    if not fit:
+        return
+    if evaluation.by_hand and fit.inputs.rows.include(evaluation.tested):
+        yield "fit", fit.place
+    if any(
+        split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested)
+        for data in fit.stops_on
+    ):
+        yield "early-stopping", fit.place
+    across_folds = any(split in loop.splits and loop not in evaluation.model.born for loop in fit.loops)
+    if fit.continues and across_folds and not SCHEMES[split.scheme or "custom"].forward:
+        yield "warm-start", fit.place
+
+
+def choices_behind(evaluation: Evaluation) -> list[Evaluation]:
+    """The evaluations that chose its model's settings or its inputs."""
+    marks = all_marks(evaluation.model, evaluation.fit and evaluation.fit.inputs)
+    earlier = [choice.evaluation for choice in only(Choice, marks) if choice.evaluation is not evaluation]
+    return sorted(earlier, key=lambda each: each.split.order)
+
+
+def is_followed(evaluation: Evaluation) -> bool:
+    fit = evaluation.fit
+    return fit is not None and (not evaluation.by_hand or evaluation.split.train in fit.inputs.parts)

@@ -1,0 +1,311 @@
+"""Functions and methods of numpy arrays and pandas tables."""
+
+import ast
+from collections.abc import Callable
+
+from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side, some_rows
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.facts import Learned, Outcome, Statistic
+from loo_advisor.scripts.library import indexing, scores, statistics
+from loo_advisor.scripts.library.catalog import SCALING_FUNCTIONS, TARGET_TESTS, words
+from loo_advisor.scripts.library.indexing import folds_in, is_constant
+from loo_advisor.scripts.values import (
+    Const,
+    Data,
+    Function,
+    Imported,
+    Items,
+    Kind,
+    Table,
+    Value,
+    all_marks,
+    constant,
+    is_given,
+    only,
+    strings,
+    without,
+)
+
+Handler = Callable[[Call, Data], Value]
+"""A method's receiver, or a function's first argument, is the `Data`; the call holds the other arguments."""
+
+_HANDLERS: dict[str, Handler] = {}
+_SAME_VALUES = words(
+    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item round "
+    "dropna DMatrix Dataset Pool"
+)
+_AS_ARRAY = words(
+    "array asarray asanyarray to_numpy tolist to_list ravel flatten squeeze reshape toarray todense tocsr atleast_1d "
+    "atleast_2d expand_dims csr_matrix float32 float64 nonzero flatnonzero tensor from_numpy numpy"
+)
+_ROW_BY_ROW = words(
+    "replace lower upper strip isna isnull notna notnull between shift diff pct_change ffill bfill dot cumsum rank "
+    "interpolate to_dict to_string contains any all log log1p exp"
+)
+_SUBSETS = words("head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split")
+_OPERATORS: dict[str, ast.operator] = {
+    **dict.fromkeys(("sub", "subtract"), ast.Sub()),
+    **dict.fromkeys(("div", "divide", "truediv"), ast.Div()),
+    **dict.fromkeys(("pow", "power"), ast.Pow()),
+    **dict.fromkeys(("mul", "multiply"), ast.Mult()),
+}
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("groupby", "resample"), "grouped"),
+    **dict.fromkeys(("rolling", "expanding", "ewm"), "window"),
+    **dict.fromkeys(("unique", "set"), "unique"),
+    "nunique": "group-count",
+}
+
+
+def _handles(*names: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _HANDLERS.update(dict.fromkeys(names, handler))
+        return handler
+
+    return register
+
+
+def knows(name: str) -> bool:
+    return name in _HANDLERS
+
+
+def apply(call: Call, data: Data) -> Value:
+    result = _HANDLERS.get(call.name, _elementwise)(call, data)
+    if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):
+        vars(data).update(vars(result))
+    return result
+
+
+def _retabled(data: Data, **changes: bool) -> Data:
+    return data.but(table=data.table and data.table._replace(**changes), estimator=None)  # type: ignore[arg-type]
+
+
+@_handles(*_ROW_BY_ROW)
+def _elementwise(call: Call, data: Data) -> Value:
+    result = _retabled(side_by_side([data, *call.values]), recoded=True)
+    return result.but(kind="rows") if result.kind in ("grouped", "unique", "positions") else result
+
+
+@_handles(*_SAME_VALUES)
+def _same(call: Call, data: Data) -> Value:
+    return data.but(kind="rows" if data.kind == "carried" else data.kind, estimator=None)
+
+
+@_handles(*_AS_ARRAY)
+def _array(call: Call, data: Data) -> Value:
+    return _retabled(data, is_frame=False)
+
+
+@_handles(*_KINDS)
+def _regarded(call: Call, data: Data) -> Value:
+    return data.but(kind=_KINDS[call.name]) if data.kind not in ("labels", "key") else data
+
+
+@_handles(*_SUBSETS)
+def _subset(call: Call, data: Data) -> Value:
+    if call.name in ("nlargest", "nsmallest"):
+        data = data.but(ranked=True)
+    return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
+@_handles(*statistics.REDUCTIONS, *(f"nan{name}" for name in statistics.REDUCTIONS))
+def _reduce(call: Call, data: Data) -> Value:
+    other = call.arg(0, "other")
+    if call.name == "corr" and isinstance(other, Data):
+        return _rate(call, data)
+    position = None if call.name.endswith(("quantile", "percentile", "corr")) else 0
+    return statistics.reduce(call, data, call.arg(position, "axis"))
+
+
+@_handles(*TARGET_TESTS)
+def _rate(call: Call, data: Data) -> Value:
+    operands = [data, *call.args[:2]]
+    if any(mark.stage == "prediction" for mark in only(Outcome, all_marks(*operands))):
+        return scores.score(call.context, scores.metric_name(call), operands[:2])
+    if call.name == "corrcoef" and not call.args:
+        return statistics.reduce(Call(call.context, "corr", [], {}), data, None)
+    return statistics.rating(call.context, call.name, operands)
+
+
+@_handles("sqrt")
+def _root(call: Call, data: Data) -> Value:
+    return scores.rooted(_retabled(data, recoded=True))
+
+
+@_handles("square")
+def _square(call: Call, data: Data) -> Value:
+    return scores.squared(_retabled(data, recoded=True))
+
+
+@_handles("abs", "absolute", "fabs")
+def _absolute(call: Call, data: Data) -> Value:
+    return scores.absolute(data)
+
+
+@_handles(*_OPERATORS)
+def _operate(call: Call, data: Data) -> Value:
+    other = call.arg(0, "other")
+    if is_constant(call.arg(None, "axis"), 0, "index"):  # matched by row, as in dividing by each row's total
+        return _elementwise(call, data)
+    power = other.value if isinstance(other, Const) and call.name.startswith("pow") else None
+    return statistics.arithmetic(call.context, data, _OPERATORS[call.name], as_data(other), power)
+
+
+@_handles("fillna", "nan_to_num", "clip", "mask", "replace")
+def _fill(call: Call, data: Data) -> Value:
+    filled = statistics.filled(call.context, data, call.values, "binning" if call.name == "clip" else "imputation")
+    return _retabled(filled, recoded=True)
+
+
+@_handles("where", "argwhere")
+def _where(call: Call, data: Data) -> Value:
+    if not call.values:
+        return call.context.new_list([data]) if call.name == "where" else data
+    operands = [as_data(value) for value in (data, *call.args)]
+    result = side_by_side([each for each in operands if each.kind != "summary"] or operands)
+    fillers: list[Value] = [each for each in operands if each.kind == "summary"]
+    return statistics.filled(
+        call.context, result.but(kind="rows" if result.has_rows else result.kind), fillers, "imputation"
+    )
+
+
+@_handles(*SCALING_FUNCTIONS, "qcut")
+def _rescale(call: Call, data: Data) -> Value:
+    axis = call.arg(0 if call.name == "zscore" else None, "axis")
+    if is_given(axis) and not is_constant(axis, 0):
+        return _elementwise(call, data)
+    context = call.context
+    step = Learned(
+        f"{call.name}()", "binning" if call.name == "qcut" else "scaling", data.rows, context.place, context.loops
+    )
+    return _retabled(data.but(marks=data.marks | {step}), recoded=True)
+
+
+@_handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate", "apply_along_axis")
+def _map(call: Call, data: Data) -> Value:
+    context, function = call.context, call.arg(0, "func", "arg")
+    if name := constant(function, str):
+        result = apply(Call(context, name, [], call.kwargs), data)
+    elif not isinstance(function, Function | Imported):  # a lookup table, or several aggregates
+        result = data.but(marks=data.marks | statistics.encoded(context, all_marks(function)))
+        return some_rows(result.but(kind="rows")) if data.kind == "grouped" else result
+    elif call.name == "pipe":
+        return context.call(function, [data, *call.args[1:]], call.kwargs)
+    elif data.kind == "grouped" or (data.column is None and call.name != "map" and call.arg(1, "axis") is None):
+        result = context.call(function, [data], {})  # it is given whole columns
+    else:
+        piece = some_rows(data.but(kind="rows"))
+        return _retabled(data.but(marks=all_marks(context.call(function, [piece], {}))), recoded=True)
+    if data.kind == "grouped" and call.name == "transform":
+        return data.but(kind="rows", marks=statistics.encoded(context, all_marks(result)))
+    return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result
+
+
+@_handles("merge", "join")
+def _merge(call: Call, data: Data) -> Value:
+    other = as_data(call.arg(0, "right", "other"))
+    marks = statistics.encoded(call.context, all_marks(other))
+    return data.but(marks=data.marks | without(marks, Statistic), table=Table())
+
+
+@_handles("assign")
+def _assign(call: Call, data: Data) -> Value:
+    result = data.but()
+    for name, value in call.kwargs.items():
+        column = call.context.call(value, [result], {}) if isinstance(value, Function) else value
+        indexing.store(call.context, result, [Const(name)], column)
+    return result
+
+
+@_handles("pop")
+def _pop(call: Call, data: Data) -> Value:
+    key = call.arg(0, "item") or Data()
+    if not strings(key) and folds_in(as_data(key)):
+        taken, rest = indexing.select_rows(call.context, data, key), indexing.drop_rows(data, key)
+    else:
+        taken, rest = indexing.select_columns(call.context, data, key), indexing.drop_columns(call.context, data, key)
+    vars(data).update(vars(rest))
+    return taken
+
+
+@_handles("drop", "delete", "setdiff1d", "difference")
+def _drop(call: Call, data: Data) -> Value:
+    labels = call.arg(0, "labels", "columns", "index", "obj") or Data()
+    is_columns = "columns" in call.kwargs or is_constant(call.arg(1, "axis"), 1, -1, "columns") or strings(labels)
+    if is_columns or data.kind == "labels":
+        return indexing.drop_columns(call.context, data, labels)
+    return indexing.drop_rows(data, labels)
+
+
+@_handles("take", "get", "get_group")
+def _take(call: Call, data: Data) -> Value:
+    index = call.arg(0, "indices") or Data()
+    if is_constant(call.arg(1, "axis"), 1):
+        return indexing.select_columns(call.context, data, index)
+    return indexing.select(call.context, data, [index])
+
+
+@_handles("select_dtypes", "filter", "rename", "set_index", "get_dummies", "add_constant")
+def _reshape_columns(call: Call, data: Data) -> Value:
+    if data.kind == "grouped":
+        return some_rows(data.but(kind="rows"))
+    if call.name == "rename":  # the script's names are no longer the file's
+        return data.but(table=data.table and Table())
+    return _retabled(
+        data, inputs_known=call.name in ("get_dummies", "add_constant") and bool(data.table and data.table.inputs_known)
+    )
+
+
+@_handles("isin", "in1d", "eq", "ne")
+def _membership(call: Call, data: Data) -> Value:
+    negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
+    return indexing.compare(data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))
+
+
+@_handles("logical_not", "invert")
+def _invert(call: Call, data: Data) -> Value:
+    return indexing.invert(data)
+
+
+@_handles("sort_values", "sort_index", "sort", "argsort")
+def _sort(call: Call, data: Data) -> Value:
+    if call.name == "argsort" and data.has_rows and not only(Outcome, data.marks):
+        return data.but(kind="positions")
+    return _retabled(data, in_file_order=False).but(ranked=True)
+
+
+@_handles("sample", "resample_rows", "shuffle", "permutation")
+def _sample(call: Call, data: Data) -> Value:
+    context = call.context
+    is_seeded = constant(call.arg(None, "random_state"), int) is not None
+    data = data.but(marks=data.marks | call.marks | (frozenset() if is_seeded else context.varying))
+    if data.kind == "grouped":
+        data.kind = "rows"
+    if call.name in ("shuffle", "permutation") or (
+        is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
+    ):
+        return _retabled(data, in_file_order=False)
+    subset = some_rows(data)
+    if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
+        name = f"{call.name.removesuffix('_rows')}()"
+        subset.marks |= {Learned(name, "oversampling", subset.rows, context.place, context.loops)}
+    return subset
+
+
+def stack(call: Call) -> Value:
+    """`concat`, `vstack`, `hstack` and the like, which take their blocks in a list."""
+    given = call.arg(0, "objs") or Data()
+    blocks = call.args[:2] if call.name == "append" else given.items if isinstance(given, Items) and given.exact else []
+    if not blocks:
+        whole = as_data(given)
+        for split, side in folds_in(whole):
+            if side == "train" and whole.has_rows:  # the training items are blocks of rows, such as one subject's
+                split.holds_out_groups()
+        return whole.but(table=whole.table and Table())
+    axis = call.arg(2 if call.name == "append" else 1, "axis")
+    if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
+        return side_by_side(blocks)
+    arrays = [as_data(block) for block in blocks]
+    if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
+        return side_by_side(blocks)
+    return end_to_end(arrays)

@@ -1,0 +1,200 @@
+"""Building, fitting and using estimators."""
+
+from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.context import Call, Context
+from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Learned, Marks, Outcome, Split, Statistic, Varies
+from loo_advisor.scripts.library import catalog, scores, statistics, validation
+from loo_advisor.scripts.library.indexing import folds_in
+from loo_advisor.scripts.library.validation import as_model, family, predictor
+from loo_advisor.scripts.values import (
+    Const,
+    Data,
+    Entries,
+    Instance,
+    Model,
+    Table,
+    Value,
+    all_marks,
+    constant,
+    contents,
+    is_given,
+    only,
+    union,
+    without,
+)
+
+PREDICTING = catalog.words("predict predict_proba predict_log_proba decision_function predict_classes")
+FITTING = catalog.words("fit partial_fit fit_transform fit_resample fit_sample fit_predict")
+METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate")
+_WRAPPED = ("estimator", "regressor", "base_estimator", "steps", "transformers", "transformer_list", "estimators")
+
+
+def build(call: Call) -> Model:
+    settings = dict(call.kwargs)
+    wrapped = call.args if call.name.startswith("make_") else [call.arg(0, *_WRAPPED)]
+    leaves = [leaf for value in wrapped if value for leaf, _ in contents(value)]
+    steps = [leaf for leaf in leaves if isinstance(leaf, Model)]
+    if call.name in catalog.WRAPPERS:  # a step of unknown class still decides what the whole is
+        steps = [as_model(leaf) for leaf in leaves if isinstance(leaf, Model | Data | Instance)]
+    if call.name in catalog.SEARCHES and len(call.args) > 1:
+        settings["param_grid"] = call.args[1]
+    marks = without(call.marks, Outcome)
+    return Model(call.name, settings, tuple(steps[-catalog.MOST_STEPS :]), call.context.loops, marks=marks)
+
+
+def clone(context: Context, value: Value | None) -> Model:
+    return as_model(value).but(fit=None, search=None, chosen_by=None, born=context.loops)
+
+
+def method(call: Call, model: Model) -> Value | None:
+    context, name = call.context, call.name
+    inputs = as_data(call.arg(0, "X", "x", "raw_documents", "data", "exog"))
+    if name in FITTING:
+        fit(call, model, inputs, call.arg(1, "y", "Y"))
+    if name in ("fit", "partial_fit"):
+        return model
+    if name in ("fit_resample", "fit_sample"):
+        resampled = transform(context, model, inputs).but(table=inputs.table and Table())
+        return context.new_list([resampled, as_data(call.arg(1, "y")).but(table=None)])
+    if name in ("transform", "fit_transform", "fit_predict"):
+        return transform(context, model, inputs)
+    if name == "inverse_transform":
+        return inputs.but(marks=without(inputs.marks, Learned))
+    if name in PREDICTING:
+        return predict(context, model, inputs)
+    if name in ("score", "evaluate"):
+        return _own_score(call, model, inputs)
+    if name == "set_params":
+        model.settings = model.settings | call.kwargs
+        model.marks = union([model.marks, call.marks])
+        return model
+    if name in ("set_weights", "load_weights"):
+        model.born = context.loops
+    if name == "get_params":
+        return Data("summary", frozenset(), marks=model.marks)
+    if name in ("get_support", "get_feature_names_out"):
+        return Data("labels", frozenset(), marks=_lessons(context, model))
+    return model if name == "set_output" or name.endswith("_request") else None
+
+
+def attribute(context: Context, model: Model, name: str) -> Value | None:
+    if result := validation.search_result(context, model, name):
+        return result
+    if name in catalog.IMPORTANCES and model.fit:
+        rating = statistics.rating(context, name, [model.fit.inputs])
+        return rating.but(
+            marks=frozenset(mark._replace(place=model.fit.place) for mark in only(Statistic, rating.marks))
+        )
+    if name == "labels_" and model.fit:
+        return transform(context, model, model.fit.inputs)
+    if name == "named_steps":
+        return model
+    return model.settings.get(name)
+
+
+def step_of(model: Model) -> Value:
+    """`pipeline["name"]` or `pipeline[:-1]`. Which steps these are is not followed, but their search's choice is."""
+    searches = [member.search for member in family(model) if member.search]
+    return Model(fit=model.fit, search=next(iter(searches), None), marks=model.marks, born=model.born)
+
+
+def fit(call: Call, model: Model, inputs: Data, target: Value | None) -> None:
+    context = call.context
+    last = predictor(model)
+    continues = (
+        call.name == "partial_fit"
+        or last.name in ("Sequential", "Model")
+        or (constant(last.settings.get("warm_start"), bool) is True and catalog.remembers(last.name))
+    )
+    groups = next((value for key, value in call.kwargs.items() if key.endswith("groups")), call.arg(2))
+    model.fit = Fit(
+        inputs.but(),
+        as_data(target).but() if is_given(target) else None,
+        context.place,
+        context.loops,
+        validation.stopping_data(call.kwargs, model),
+        continues,
+        gets_groups=is_given(groups) or "**" in call.kwargs,
+    )
+    model.chosen_by = None
+    for member in family(model)[1:] if model.name in catalog.PIPELINES else ():
+        member.fit = model.fit  # a pipeline fits its steps in place
+    if search := validation.own_search(model):
+        search.search = validation.run_search(context, search, model.fit, groups if search is model else None)
+
+
+def _lessons(context: Context, model: Model) -> Marks:
+    if not model.fit:
+        return frozenset()
+    rows, place = model.fit.inputs.rows, model.fit.place
+    return frozenset(
+        Learned(member.name, lesson, rows, place, context.loops)
+        for member in family(model)
+        if (lesson := catalog.LESSONS.get(member.name)) and _learns(member)
+    )
+
+
+def _learns(step: Model) -> bool:
+    settings = {key: value.value for key, value in step.settings.items() if isinstance(value, Const)}
+    if step.name == "VarianceThreshold":  # dropping constant columns changes no model
+        return settings.get("threshold", 0) != 0
+    is_idle = settings.get("with_mean") is False and settings.get("with_std") is False
+    return not (is_idle or settings.get("strategy") == "constant" or settings.get("k") == "all")
+
+
+def transform(context: Context, model: Model, inputs: Data) -> Data:
+    lessons = _lessons(context, model)
+    if model.name == "SelectFromModel" and not model.fit and model.steps:  # prefit=True
+        lessons = _lessons(context, model.but(fit=model.steps[0].fit))
+    inherited = model.marks | all_marks(model.fit and model.fit.inputs)
+    marks = union([all_marks(inputs), lessons, frozenset(m for m in inherited if isinstance(m, Varies | Choice))])
+    table = inputs.table and inputs.table._replace(is_frame=False)
+    if table and model.name != "LabelEncoder":
+        keeps_all = all(member.name not in catalog.UNIONS for member in family(model))
+        table = table._replace(recoded=True, inputs_known=table.inputs_known and keeps_all)
+    return inputs.but(marks=marks, columns={}, table=table, kind="rows", estimator=None)
+
+
+def predict(context: Context, model: Model, inputs: Data) -> Data:
+    if model.name in catalog.LESSONS and not catalog.task_of(model.name):  # cluster labels, used as an input
+        return transform(context, model, inputs)
+    marks = context.varying | validation.confirmations(model, inputs.rows)
+    if evaluation := model.scored_in or _held_out(context, model, inputs):
+        marks |= {Outcome(evaluation, "prediction")}
+    return Data("rows", inputs.sources, inputs.parts, marks=marks)
+
+
+def _held_out(context: Context, model: Model, inputs: Data) -> Evaluation | None:
+    """The evaluation that these predictions belong to, if they are for some split's test rows."""
+    tested = [split for split, side in folds_in(inputs) if side == "test" and split.train not in inputs.parts]
+    seen = model.fit.inputs.parts if model.fit else frozenset()
+    real = [split for split in tested if split.real and not (split.test in seen and split.is_holdout)]
+    if not real:
+        return None
+    split: Split = max(real, key=lambda each: (each.train in seen, each.order))
+    trained = model.chosen_by or model
+    fresh = Evaluation(split, trained.but(), model.fit, inputs.rows, split.place, by_hand=True)
+    return context.evaluations.setdefault((split, id(model.fit), model.fit and model.fit.inputs), fresh)
+
+
+def _own_score(call: Call, model: Model, inputs: Data) -> Value:
+    context = call.context
+    predicted = predict(context, model, inputs)
+    operands: list[Value] = [as_data(call.arg(1, "y")), predicted]
+    scorer = validation.own_scorer(model) if model.name in catalog.SEARCHES else None
+    if call.name == "score" and not is_given(scorer):
+        return scores.score(context, validation.default_metric(model), operands, implicit=True)
+    return scores.score(context, constant(scorer, str), operands)
+
+
+def boost(call: Call, library: str) -> Model:
+    """`lightgbm.train` or `xgboost.train`."""
+    parameters = call.arg(0, "params")
+    settings = {str(key): value for key, value in parameters.known.items()} if isinstance(parameters, Entries) else {}
+    model = Model("XGBooster" if library == "xgboost" else "Booster", settings, born=call.context.loops)
+    model.marks = all_marks(parameters)
+    if watched := call.arg(3):
+        call.kwargs["evals"] = watched
+    call.args = call.args[:2]
+    fit(call, model, as_data(call.arg(1, "train_set", "dtrain")), None)
+    return model

@@ -1,0 +1,320 @@
+"""Selecting rows and columns, and storing into them."""
+
+from typing import NamedTuple
+
+from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
+from loo_advisor.scripts.context import Context
+from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Split, Statistic, Varies
+from loo_advisor.scripts.library import scores, statistics
+from loo_advisor.scripts.values import (
+    MOST_MARKS,
+    Const,
+    Data,
+    Items,
+    Table,
+    Value,
+    all_marks,
+    marked,
+    only,
+    strings,
+    union,
+    without,
+)
+
+
+class Span(NamedTuple):
+    """A slice."""
+
+    start: Value | None
+    stop: Value | None
+    step: Value | None = None
+
+
+Index = Value | Span
+
+
+def folds_in(data: Data) -> list[tuple[Split, str]]:
+    return [(part.of, part.side) for part in data.parts if isinstance(part.of, Split)]
+
+
+def complement(index: Data) -> Data:
+    """The other side of the innermost fold that an index selects."""
+    folds = folds_in(index)
+    if not folds:
+        return index.but()
+    split, side = max(folds, key=lambda fold: fold[0].order)
+    split.real = True
+    here, there = (split.test, split.train) if side == "test" else (split.train, split.test)
+    return index.but(parts=index.parts - {here} | {there})
+
+
+def invert(data: Data) -> Data:
+    """`~mask`."""
+    return complement(data) if data.kind == "fold-mask" else data.but()
+
+
+def matching(data: Data, wanted: Data, equal: bool) -> Data | None:
+    """The mask `data == wanted`, where `wanted` names what a fold holds out, or what it trains on."""
+    folds = folds_in(wanted.but(parts=wanted.parts - data.parts))
+    if not folds or not data.has_rows or only(Outcome, data.marks | wanted.marks):
+        return None
+    for split, _ in folds:
+        split.indexed |= data.sources
+        if data.kind not in ("positions", "key"):
+            split.holds_out_groups(data)
+            split.groups = split.groups or data
+    parts = (wanted if equal else complement(wanted)).parts
+    return Data("fold-mask", data.sources, data.parts | parts, marks=frozenset(only(Varies, wanted.marks)))
+
+
+def before(data: Data, position: Data, included: bool = False) -> Data | None:
+    """The mask `data < position`: a loop that trains on what came before is a backtest."""
+    fresh = [split for split, side in folds_in(position) if side == "test" and not split.declared]
+    if position.kind != "key" or not fresh:
+        return None
+    split = max(fresh, key=lambda each: each.order)
+    split.indexed |= data.sources
+    if not split.real and not included:
+        split.scheme, split.one_row = "rolling", split.one_row and data.kind == "positions"
+    return complement(Data("fold-mask", data.sources, data.parts | position.parts, marks=position.marks))
+
+
+def select(context: Context, data: Data, indices: list[Index]) -> Value:
+    first, *others = indices or [Span(None, None)]
+    if data.kind == "shape":
+        is_length = isinstance(first, Const) and first.value == 0
+        return data.but(kind="size" if is_length else "number")
+    if not others and not isinstance(first, Span) and _names_columns(data, first):
+        return select_columns(context, data, first)
+    selected = select_rows(context, data, first)
+    for index in others:
+        selected = select_columns(context, selected, index)
+    return selected
+
+
+def _names_columns(data: Data, index: Value) -> bool:
+    if strings(index):
+        return True
+    selector = as_data(index)
+    if selector.kind in ("labels", "summary"):
+        return True
+    is_row_like = selector.kind in ("mask", "fold-mask", "positions") or any(
+        split.real for split, _ in folds_in(selector)
+    )
+    return (
+        data.table is not None
+        and not is_row_like
+        and not isinstance(index, Const)
+        and not only(Choice, selector.marks)
+        and data.table.is_frame
+    )
+
+
+def select_rows(context: Context, data: Data, index: Index) -> Data:
+    if isinstance(index, Span):
+        return _sliced(data, index)
+    selector = as_data(index)
+    passed_on = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
+    if isinstance(index, Const) and data.ranked and index.value in (0, -1):
+        passed_on = scores.choices(data)
+    if not data.has_rows:
+        return as_data(marked(data, passed_on | frozenset(only(Statistic, selector.marks))))
+    data = as_data(marked(data, passed_on))
+    if isinstance(index, Const):
+        is_whole = index.value in (None, Ellipsis) or any(side == "test" for _, side in folds_in(data))
+        return data if is_whole else some_rows(data, ("item", index.value))
+    if folds := folds_in(selector):
+        for split, _ in folds:
+            split.indexed |= data.sources
+        is_new = not selector.parts <= data.parts
+        kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
+        selected = data.but(parts=union([data.parts, _without_names(selector.parts)]), kind=kind)
+        return selected if is_new else some_rows(selected, index)
+    if selector.kind == "positions" and selector.parts == data.parts:  # every row, in another order
+        return data.but(table=data.table and data.table._replace(in_file_order=False))
+    copies = frozenset(mark for mark in only(Learned, selector.marks) if mark.lesson == "oversampling")
+    subset = some_rows(data, index)
+    return subset.but(marks=subset.marks | {mark._replace(rows=subset.rows) for mark in copies})
+
+
+def _without_names(parts: frozenset[Part]) -> frozenset[Part]:
+    return frozenset(part for part in parts if part.side != "named")
+
+
+def _sliced(data: Data, span: Span) -> Data:
+    if not data.has_rows or (span.start is None and span.stop is None):
+        return data.but(marks=union([data.marks, all_marks(*span)]))
+    start, stop = (as_data(end) if end else None for end in span[:2])
+    data = data.but(marks=union([data.marks, frozenset(only(Varies, all_marks(*span)))]))
+    if start and start.kind == "key" and stop and stop.kind in ("key", "next") and start.parts == stop.parts:
+        for split, _ in folds_in(start):
+            split.indexed |= data.sources
+            if stop.kind != "next":
+                split.one_row = False
+        return data.but(parts=data.parts | start.parts)
+    if stop and stop.kind == "key" and (mask := before(data.but(kind="positions"), stop)):
+        return data.but(parts=mask.parts)
+    if start and start.kind == "next" and not stop:  # `X[:i]` and `X[i + 1:]` make leave-one-out
+        for split, _ in folds_in(start):
+            if split.scheme == "rolling" and split.one_row:
+                split.scheme = "loo"
+        return data.but(parts=data.parts | complement(start).parts)
+    for split, _ in folds_in(start) if start else ():
+        split.one_row = False
+    ends = tuple(end.value if isinstance(end, Const) else end for end in span)
+    return some_rows(data, ends)
+
+
+def select_columns(context: Context, data: Data, index: Index) -> Data:
+    names = None if isinstance(index, Span) else strings(index)
+    if not names:
+        if index == Span(None, None):
+            return data
+        marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
+        if data.has_rows:
+            marks = statistics.picked(context, marks)
+        table = data.table and data.table._replace(inputs_known=False)
+        return data.but(marks=union([data.marks, without(marks, Outcome)]), table=table, column=None)
+    own = {name: data.columns[name] for name in names if name in data.columns}
+    table = data.table and data.table._replace(
+        kept=tuple(name for name in names if name not in own), recoded=data.table.recoded or bool(own)
+    )
+    data = data.but(marks=union([data.marks, all_marks(index)]))
+    if isinstance(index, Items):
+        return data.but(columns=own, table=table, column=None)
+    marks = statistics.against_target(union([data.marks, *own.values()]))
+    parts = data.parts if data.table else named_piece(data, names[0]).parts
+    table = table and table._replace(is_frame=False)
+    return data.but(marks=marks, columns={}, table=table, column=names[0], parts=parts, estimator=None)
+
+
+def named_piece(data: Data, name: object) -> Data:
+    """A piece of something that is not known to be a table: it may be a column, or other rows altogether."""
+    return data.but(parts=union([data.parts, frozenset([Part(name, "named")])]), estimator=None)
+
+
+def drop_columns(context: Context, data: Data, index: Value) -> Data:
+    names = strings(index)
+    if names is None:
+        return select_columns(context, data, index)
+    table = data.table and data.table._replace(
+        dropped=(
+            *data.table.dropped,
+            *(name for name in names if name not in data.columns or name in data.table.dropped),
+        )[:MOST_MARKS],
+        kept=data.table.kept and tuple(name for name in data.table.kept if name not in names),
+    )
+    return data.but(columns={name: own for name, own in data.columns.items() if name not in names}, table=table)
+
+
+def store(context: Context, data: Data, indices: list[Index], value: Value) -> None:
+    """`data[indices] = value`, in place."""
+    first = indices[0] if indices else Span(None, None)
+    stored = as_data(value)
+    if (
+        isinstance(value, Const)
+        and isinstance(first, Data | Items)
+        and not data.table
+        and _store_mask(data, first, value)
+    ):
+        return
+    marks = all_marks(stored)
+    if stored.kind == "summary" and data.has_rows and len(indices) + isinstance(first, Data) > 1:
+        marks = statistics.applied(context, marks, "imputation")
+    if not isinstance(first, Span):
+        marks = union([marks, frozenset(only(Varies, all_marks(first)))])
+    is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
+    marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
+    last = indices[-1] if indices else first
+    names = None if isinstance(last, Span) else strings(last)
+    if names and len(data.columns) < MOST_MARKS:
+        kept = frozenset() if len(indices) == 1 else union(data.columns.get(name, frozenset()) for name in names)
+        data.columns = data.columns | dict.fromkeys(names, union([kept, marks]))
+    else:
+        data.marks = union([data.marks, marks])
+        data.table = data.table and data.table._replace(recoded=True)
+    if data.kind in ("number", "carried"):
+        data.kind = "rows"
+    data.sources = union([data.sources, stored.sources])
+
+
+def _store_mask(data: Data, index: Value, value: Const) -> bool:
+    """`mask[i] = False` turns an array of ones into a fold's training rows."""
+    position = as_data(index)
+    if not folds_in(position) or value.value not in (True, False) or only(Outcome, data.marks):
+        return False
+    if type(value.value) is not bool and data.kind != "mask":
+        return False
+    data.kind, data.parts = "fold-mask", (position if value.value else complement(position)).parts
+    data.marks = union([data.marks, position.marks])
+    return True
+
+
+def _as_whole_column(marks: Marks, index: Value | None) -> Marks:
+    """What was picked by name and is stored back was a column, so it stood for all rows."""
+
+    def widened(mark: Mark) -> Mark:
+        if not isinstance(mark, Learned):
+            return mark
+        parts = frozenset(part for part in _without_names(mark.rows.parts) if index is None or part.of is not index)
+        return mark._replace(rows=mark.rows._replace(parts=parts))
+
+    return frozenset(map(widened, marks))
+
+
+def drop_rows(data: Data, index: Value) -> Data:
+    position = as_data(index)
+    if not folds_in(position) or position.parts <= data.parts:
+        return some_rows(data)
+    for split, _ in folds_in(position):
+        split.indexed |= data.sources
+    kept = complement(position)
+    kind = "key" if data.kind == "positions" else data.kind
+    return data.but(parts=data.parts | kept.parts, marks=data.marks | set(only(Varies, kept.marks)), kind=kind)
+
+
+def compare(left: Data, operator: str, right: Data) -> Data:
+    """`operator` is the name of an `ast` comparison."""
+    if operator in ("Eq", "NotEq", "In", "NotIn"):
+        equal = operator in ("Eq", "In")
+        if left.kind == right.kind == "key" and _depth(left) < _depth(right):
+            left, right = right, left  # in `j != i`, the outer loop's variable is the one held out
+        if mask := matching(left, right, equal) or matching(right, left, equal):
+            return mask
+    if operator == "Lt" and left.kind != "key" and left.has_rows and (mask := before(left, right)):
+        return mask
+    result = side_by_side([left, right])
+    if operator in ("Eq", "NotEq") and left.sources and right.sources:
+        result = scores.compared(result, "accuracy")
+    if not result.has_rows:
+        return result
+    if operator not in ("Eq", "NotEq", "In", "NotIn"):  # rows past a moving bound are not a fold
+        result.parts = left.parts if left.kind != "key" else right.parts
+    return result.but(kind="mask", table=result.table and Table(), column=left.column or right.column)
+
+
+def _depth(key: Data) -> int:
+    return max((split.order for split, _ in folds_in(key)), default=0)
+
+
+def is_constant(value: Value | None, *options: object) -> bool:
+    return isinstance(value, Const) and value.value in options
+
+
+def are_training_blocks(first: Data, second: Data) -> bool:
+    """`rows[:i] + rows[i + 1:]`, where adding lists joins them."""
+    return any(
+        side == "train" and not split.declared and split.train in second.parts for split, side in folds_in(first)
+    )
+
+
+def steering(test: Value) -> Marks:
+    """The marks that a condition passes to whatever is decided by it."""
+    return frozenset(mark for mark in all_marks(test) if isinstance(mark, Varies | Choice | Statistic))
+
+
+def kept_if(item: Value, test: Value) -> Value:
+    """An item of a comprehension that passed a test, as in `[j for j in range(n) if j != i]`."""
+    if isinstance(item, Data) and isinstance(test, Data) and test.kind == "fold-mask":
+        return item.but(parts=item.parts | test.parts)
+    return marked(item, steering(test))

@@ -1,0 +1,188 @@
+"""Following held-out predictions as they become errors, fold scores, a mean, and at last a printed figure."""
+
+from collections.abc import Callable
+
+from loo_advisor.core.metrics import metric_of_function
+from loo_advisor.scripts.combine import as_data, side_by_side
+from loo_advisor.scripts.context import Call, Context
+from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Mark, Marks, Outcome, Split, Spread, Use, Varies
+from loo_advisor.scripts.values import Const, Data, Model, Value, all_marks, constant, is_given, marked, only
+
+_MSE = "mean_squared_error"
+_ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
+_ALIASES = {"roc_curve": "roc_auc_score", "corrcoef": "pearsonr", "corr": "pearsonr"}
+
+
+def _advanced(data: Data, step: Callable[[Outcome], Mark]) -> Data:
+    def advance(marks: Marks) -> Marks:
+        return frozenset(step(mark) if isinstance(mark, Outcome) else mark for mark in marks)
+
+    return data.but(marks=advance(data.marks), columns={name: advance(own) for name, own in data.columns.items()})
+
+
+def _in_one_fold(context: Context, data: Data, evaluation: Evaluation) -> bool:
+    return evaluation.split.test in data.parts and context.is_in_fold(evaluation.split)
+
+
+def _use(context: Context, evaluation: Evaluation, metric: str | None, per_fold: bool, **details: bool) -> None:
+    if metric:
+        evaluation.uses[Use(metric, "per-fold" if per_fold else "pooled", context.place, **details)] = None
+
+
+def _confirm(marks: Marks) -> None:
+    for mark in only(Confirms, marks):
+        mark.evaluation.confirmed = True
+
+
+def metric_name(call: Call) -> str | None:
+    average = constant(call.arg(None, "average"), str)
+    metric = metric_of_function(_ALIASES.get(call.name, call.name), average)
+    if not metric or ("average" in call.kwargs and not average and metric.average):
+        return None  # scores by class, or an unknown average
+    if call.name == "roc_auc_score" and not is_given(call.arg(None, "multi_class")):
+        return "roc_auc"
+    squared = call.arg(None, "squared")
+    return _ROOTS.get(metric.name) if isinstance(squared, Const) and not squared.value else metric.name
+
+
+def score(context: Context, metric: str | None, operands: list[Value], **details: bool) -> Data:
+    """A metric of true values and predictions."""
+    arrays = [as_data(operand) for operand in operands]
+    whole = side_by_side(arrays)
+    marks = all_marks(whole)
+    _confirm(marks)
+    evaluations = [mark.evaluation for mark in only(Outcome, marks) if mark.stage == "prediction"]
+    if metric not in (None, "correlation", "spearman") and not evaluations:
+        evaluations = _of_unknown_model(context, arrays)
+    outcomes: list[Mark] = [*only(Varies, marks)]
+    for evaluation in evaluations:
+        per_fold = all(_in_one_fold(context, array, evaluation) for array in arrays if array.has_rows)
+        evaluation.scored = True
+        _use(context, evaluation, metric, per_fold, **details)
+        outcomes.append(Outcome(evaluation, "fold" if per_fold else "mean", metric))
+    return Data("number", frozenset(), whole.parts, marks=frozenset(outcomes))
+
+
+def _of_unknown_model(context: Context, arrays: list[Data]) -> list[Evaluation]:
+    """Predictions made in plain arithmetic, or by an unknown function, are still scored fold by fold."""
+    return [
+        context.evaluations.setdefault(
+            split, Evaluation(split, Model(), None, arrays[0].rows, split.place, by_hand=True)
+        )
+        for split, side in arrays[0].parts
+        if side == "test" and isinstance(split, Split) and split.real and context.is_in_fold(split)
+        if all(split.test in array.parts for array in arrays) and split.train not in arrays[0].parts
+    ]
+
+
+def compared(data: Data, loss: str | None = None) -> Data:
+    """Predictions less the true values or, with a loss, tested against them."""
+    _confirm(data.marks)
+
+    def step(outcome: Outcome) -> Mark:
+        if outcome.stage != "prediction":
+            return outcome
+        outcome.evaluation.scored = True
+        return Outcome(outcome.evaluation, "loss" if loss else "error", loss)
+
+    return _advanced(data, step)
+
+
+def squared(data: Data) -> Data:
+    return _as_loss(data, _MSE)
+
+
+def absolute(data: Data) -> Data:
+    return _as_loss(data, "mean_absolute_error")
+
+
+def _as_loss(data: Data, metric: str) -> Data:
+    return _advanced(data, lambda was: Outcome(was.evaluation, "loss", metric) if was.stage == "error" else was)
+
+
+def rooted(data: Data) -> Data:
+    def step(outcome: Outcome) -> Mark:
+        if outcome.stage == "fold" and outcome.metric in _ROOTS:
+            return Outcome(outcome.evaluation, "rooted", _ROOTS[outcome.metric])
+        return outcome
+
+    return _advanced(data, step)
+
+
+def averaged(context: Context, data: Data) -> Data:
+    """A mean or a sum: within a fold it gives that fold's score, and otherwise the evaluation's."""
+
+    def step(outcome: Outcome) -> Mark:
+        evaluation, stage, metric = outcome
+        if stage in ("prediction", "best", "mean"):
+            return outcome
+        if _in_one_fold(context, data, evaluation):
+            return outcome._replace(stage="fold") if stage == "loss" else outcome
+        if stage in ("rooted", "loss"):
+            _use(context, evaluation, metric, per_fold=stage == "rooted")
+        return outcome._replace(stage="mean")
+
+    return _advanced(data, step)
+
+
+def returned_by_scorer(context: Context, outcomes: list[Outcome]) -> Marks:
+    """Whatever a scorer returns is a fold's score, and will be averaged."""
+    for evaluation, stage, metric in outcomes:
+        if stage == "rooted":
+            _use(context, evaluation, metric, per_fold=True)
+    return frozenset(Outcome(each.evaluation, "fold", each.metric) for each in outcomes)
+
+
+def explained(context: Context, residual: Data) -> None:
+    """Squared errors are divided by the target's own variation, which is R² written out."""
+    for evaluation, stage, metric in only(Outcome, residual.marks):
+        if metric == _MSE and stage == "fold" and _in_one_fold(context, residual, evaluation):
+            _use(context, evaluation, "r2", per_fold=True)
+
+
+def spread(context: Context, data: Data) -> Data:
+    def step(outcome: Outcome) -> Mark:
+        evaluation = outcome.evaluation
+        of_folds = outcome.stage in ("fold", "rooted") or (outcome.stage == "loss" and evaluation.by_hand)
+        if of_folds and not _in_one_fold(context, data, evaluation):
+            return Spread(evaluation, context.place)
+        return outcome._replace(stage="error")
+
+    return _advanced(data, step)
+
+
+def choices(value: Value) -> Marks:
+    """The marks of whatever is picked by comparing these scores, if they are those of several candidates."""
+    scored = {mark.evaluation for mark in only(Outcome, all_marks(value)) if mark.stage in ("mean", "best")}
+    rivals = [each for each in scored if len(scored) > 1 or each.is_search or _tries_candidates(each)]
+    return choose(rivals)
+
+
+def choose(evaluations: list[Evaluation]) -> Marks:
+    for evaluation in evaluations:
+        evaluation.chooses = True
+    return frozenset(map(Choice, evaluations))
+
+
+def _tries_candidates(evaluation: Evaluation) -> bool:
+    """Its model or its inputs change in a loop that is neither over its folds nor over new splits."""
+    fit, split = evaluation.fit, evaluation.split
+    changing = only(Varies, all_marks(evaluation.model, fit and fit.inputs))
+    new_data = all_marks(fit and fit.target) | split.marks
+    return any(not any(each.real for each in mark.loop.splits) and mark not in new_data for mark in changing)
+
+
+def best_of(data: Data) -> Value:
+    return marked(data, choices(data))
+
+
+def show(context: Context, *values: Value) -> None:
+    """The values leave the script: they are printed, logged, plotted or saved."""
+    marks = all_marks(*values)
+    for mark in marks:
+        if isinstance(mark, Spread):
+            mark.evaluation.spread_at = mark.place
+        elif isinstance(mark, Outcome):
+            mark.evaluation.shown = True
+            if mark.stage == "best":
+                mark.evaluation.best_shown_at = mark.evaluation.best_shown_at or context.place

@@ -1,0 +1,107 @@
+"""Splitters, and the folds that they draw."""
+
+from loo_advisor.core.schemes import SCHEME_OF_SPLITTER, SCHEMES
+from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.context import Call, Context
+from loo_advisor.scripts.facts import Loop, Split, Varies
+from loo_advisor.scripts.library.indexing import is_constant
+from loo_advisor.scripts.values import Const, Data, Items, Splitter, Value, all_marks, constant, is_given, only
+
+_DEFAULT_FOLDS = 5
+_DEFAULT_REPEATS = 10
+_MOST_FOLDS = 10**9
+"""More than this is no count of folds that anyone meant."""
+
+
+def splitter(call: Call) -> Splitter:
+    settings = dict(zip(("n_splits", "shuffle", "random_state"), call.args, strict=False)) | call.kwargs
+    return Splitter(call.name, settings, marks=call.marks)
+
+
+def draw(context: Context, cv: Value | None, arrays: list[Value | None], stratify: bool = False) -> Split:
+    """The split that a `cv` argument makes of X, y and the groups."""
+    if isinstance(cv, Items):
+        splits = [split for loop in cv.across for split in loop.splits if split.real]
+        return splits[0] if len(splits) == 1 else Split("custom", context.place, marks=all_marks(cv))
+    inputs, target, groups = (as_data(array) if is_given(array) else None for array in arrays)
+    if cv is None or not is_given(cv):
+        cv = Const(_DEFAULT_FOLDS)
+    if constant(cv, int) or (isinstance(cv, Data) and cv.kind in ("size", "number", "group-count")):
+        cv = Splitter("StratifiedKFold" if stratify else "KFold", {"n_splits": cv}, marks=cv.marks)
+    split = Split(None, context.place, groups=groups, groups_passed=bool(groups), marks=all_marks(cv, groups))
+    if isinstance(cv, Splitter):
+        _describe(split, cv, [array for array in (inputs, target) if array])
+    if inputs and inputs.kind == "unique":
+        split.holds_out_groups(inputs)
+    return split
+
+
+def _describe(split: Split, cv: Splitter, arrays: list[Data]) -> None:
+    scheme, settings = SCHEME_OF_SPLITTER[cv.name], cv.settings
+    count = settings.get("n_splits") or settings.get("p") or settings.get("n_groups")
+    default = _DEFAULT_REPEATS if cv.name.endswith("ShuffleSplit") and not scheme.by_group else _DEFAULT_FOLDS
+    split.scheme = scheme.name
+    if scheme.name not in ("loo", "logo", "column"):
+        split.k = _count(count) if count else default
+    if (scheme.name == "kfold" and _counts_rows_of(count, arrays)) or (scheme.name, split.k) == ("leave-p-out", 1):
+        split.scheme, split.k = "loo", None
+    if scheme.name == "group-kfold" and isinstance(count, Data) and count.kind == "group-count":
+        split.scheme = "logo"
+    split.one_row = constant(settings.get("test_size"), int) == 1 and not scheme.by_group
+    is_repeated = cv.name.startswith("Repeated")
+    if is_repeated:
+        split.repeats = (_count(settings["n_repeats"]) or 1) if "n_repeats" in settings else _DEFAULT_REPEATS
+    shuffles = "holdout" in scheme.name or not is_constant(settings.get("shuffle", Const(False)), False)
+    split.reshuffled = is_repeated or (shuffles and constant(settings.get("random_state"), int) is None)
+
+
+def _count(value: Value) -> int | None:
+    number = constant(value, int)
+    return number if number and 0 < number <= _MOST_FOLDS else None
+
+
+def _counts_rows_of(count: Value | None, arrays: list[Data]) -> bool:
+    if not (isinstance(count, Data) and count.kind == "size"):
+        return False
+    return any(count.sources & array.sources and _narrowing(count) == _narrowing(array) for array in arrays)
+
+
+def _narrowing(data: Data) -> set[object]:
+    return {part for part in data.parts if part.side != "named"}
+
+
+def folds(call: Call, cv: Value) -> Items:
+    """`cv.split(X, y, groups)`: a pair of indices for each fold."""
+    arrays = [call.arg(0, "X"), call.arg(1, "y"), call.arg(2, "groups")]
+    split = draw(call.context, cv, arrays)
+    split.marks |= set(only(Varies, call.marks))
+    pair = Items([Data("key", frozenset(), frozenset([part])) for part in (split.train, split.test)])
+    return Items([pair], exact=False, across=(Loop(splits={split}),))
+
+
+def single_fold(folds: Items) -> None:
+    """Only one fold is taken, which makes it a holdout."""
+    for split in (split for loop in folds.across for split in loop.splits if split.declared and split.scheme):
+        scheme = SCHEMES[split.scheme or "custom"]
+        if not scheme.forward and scheme.name != "custom":
+            split.scheme, split.k = "group-holdout" if scheme.by_group else "holdout", 1
+
+
+def train_test_split(call: Call) -> Items:
+    in_order = is_constant(call.arg(None, "shuffle"), False)
+    split = Split("holdout", call.context.place, k=1, marks=all_marks(*call.kwargs.values()))
+    split.reshuffled = not in_order and constant(call.arg(None, "random_state"), int) is None
+    split.in_order = in_order
+    arrays = [as_data(array) for array in call.args]
+    if arrays and arrays[0].kind == "unique":
+        split.holds_out_groups(arrays[0])
+    changes = call.context.varying if split.reshuffled else split.marks
+    sides: list[Value] = []
+    for array in arrays:
+        split.indexed |= array.sources
+        kind = "key" if array.kind in ("positions", "unique") else "rows"
+        sides += [
+            array.but(parts=array.parts | {part}, marks=array.marks | changes, kind=kind)
+            for part in (split.train, split.test)
+        ]
+    return call.context.new_list(sides)

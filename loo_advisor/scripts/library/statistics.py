@@ -1,0 +1,135 @@
+"""Statistics in plain numpy and pandas, and what data learns when they are applied to it."""
+
+import ast
+
+from loo_advisor.core.code import Lesson
+from loo_advisor.scripts.combine import as_data, side_by_side
+from loo_advisor.scripts.context import Call, Context
+from loo_advisor.scripts.facts import Learned, Marks, Outcome, Part, Split, Spread, Statistic
+from loo_advisor.scripts.library import scores
+from loo_advisor.scripts.library.catalog import IMPORTANCES, words
+from loo_advisor.scripts.values import Const, Data, Table, Value, all_marks, only, union, without
+
+_CENTRES = words("mean median average mode fmean")
+_SPREADS = words("std var stdev pstdev variance")
+_EXTREMES = words("max min amax amin")
+_PICKS = words("argmax argmin idxmax idxmin")
+REDUCTIONS = _CENTRES | _SPREADS | _EXTREMES | _PICKS | words("sum quantile percentile ptp sem corr cov")
+_THE_TARGET = "(the target)"
+"""The `column` of a statistic that rates columns against the target."""
+
+
+def reduce(call: Call, data: Data, axis: Value | None) -> Value:
+    """A mean, a maximum or the like. Along a row it learns nothing from other rows."""
+    context, name = call.context, call.name.removeprefix("nan")
+    if name in _PICKS and (chosen := scores.choices(data)):
+        return Data("number", frozenset(), marks=without(all_marks(data), Outcome) | chosen)
+    if name in _CENTRES or name == "sum":
+        data = scores.averaged(context, data)
+    elif name in _SPREADS:
+        data = scores.spread(context, data)
+    elif name in _EXTREMES:
+        data = as_data(scores.best_of(data))
+    along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
+    if data.kind == "window" or (data.has_rows and not along_rows):
+        return data.but(kind="rows", marks=all_marks(data), columns={}, column=None, table=data.table and Table())
+    if not data.has_rows or data.kind == "key":
+        return data.but(kind="summary" if data.kind == "summary" else "number")
+    statistic = Statistic(name, data.rows, context.place, data.column, by_group=data.kind == "grouped")
+    if statistic.by_group:  # a table of its own, with a row for each group
+        return Data(marks=data.marks | {statistic}, columns=data.columns, table=Table())
+    return data.but(kind="summary", marks=data.marks | {statistic}, table=None)
+
+
+def rating(context: Context, name: str, operands: list[Value]) -> Data:
+    """How columns go with the target. Picking columns by it is feature selection."""
+    whole = side_by_side(operands)
+    # A t-test is given one class's rows on each side, so only the splits say which rows it saw.
+    rows = whole.rows._replace(parts=frozenset(part for part in whole.parts if _limits_all(part, operands)))
+    return Data("summary", frozenset(), marks=all_marks(whole) | {Statistic(name, rows, context.place, _THE_TARGET)})
+
+
+def _limits_all(part: Part, operands: list[Value]) -> bool:
+    arrays = [data for data in map(as_data, operands) if data.has_rows]
+    return isinstance(part.of, Split) or (part.side == "some" and all(part in data.parts for data in arrays))
+
+
+def against_target(marks: Marks) -> Marks:
+    """One column of a correlation matrix rates the others against it."""
+    return frozenset(
+        mark._replace(column=_THE_TARGET) if isinstance(mark, Statistic) and mark.name == "corr" else mark
+        for mark in marks
+    )
+
+
+def applied(context: Context, marks: Marks, lesson: Lesson, names: frozenset[str] = REDUCTIONS) -> Marks:
+    """The marks that data gets from being changed by these statistics."""
+    return without(marks, Statistic) | {
+        _learned(context, mark, lesson)
+        for mark in only(Statistic, marks)
+        if mark.name in names and (lesson == "imputation" or not mark.by_group)
+    }
+
+
+def encoded(context: Context, marks: Marks) -> Marks:
+    """The marks that rows get from looking up their group's statistic."""
+    grouped = [mark for mark in only(Statistic, marks) if mark.by_group and mark.column]
+    return marks | {_learned(context, mark, "target-encoding")._replace(column=mark.column) for mark in grouped}
+
+
+def picked(context: Context, marks: Marks) -> Marks:
+    """The marks that data gets when these values pick its columns."""
+    statistics = [mark for mark in only(Statistic, marks) if not mark.by_group]
+    return without(marks, Statistic) | {
+        _learned(context, mark, "selection" if mark.column == _THE_TARGET else "filtering")
+        for mark in statistics
+        if mark.column == _THE_TARGET or mark.name in _SPREADS or mark.name == "corr"
+    }
+
+
+def _learned(context: Context, statistic: Statistic, lesson: Lesson) -> Learned:
+    name = statistic.name if statistic.name in IMPORTANCES else f"{statistic.name}()"
+    return Learned(name, lesson, statistic.rows, statistic.place, context.loops)
+
+
+def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data, power: object = None) -> Data:
+    if isinstance(operator, ast.Add | ast.Sub) and "carried" in (left.kind, right.kind):
+        return _running_total(context, side_by_side([left, right]))
+    if isinstance(operator, ast.Div) and _is_variation(right):
+        scores.explained(context, left)
+    if left.has_rows and right.kind == "summary":
+        right = right.but(marks=_rescaling(context, operator, all_marks(right)), columns={})
+    result = side_by_side([left, right])
+    result = result.but(table=result.table and result.table._replace(recoded=True))
+    if "mask" in result.kind and isinstance(operator, ast.BitOr):
+        result.parts = left.parts & right.parts
+    if isinstance(operator, ast.Sub) and left.sources and right.sources:
+        return scores.compared(result)
+    if isinstance(operator, ast.Div) and right.sources:  # a spread over √n is a standard error
+        result.marks = without(result.marks, Spread)
+    if power == 2 or (isinstance(operator, ast.Mult) and left is right):
+        return scores.squared(result)
+    return scores.rooted(result) if power == 0.5 else result
+
+
+def _rescaling(context: Context, operator: ast.operator, marks: Marks) -> Marks:
+    if isinstance(operator, ast.Div):
+        return applied(context, marks, "scaling", REDUCTIONS - {"sum"})
+    # Subtracting a minimum or a maximum alone is how dates become day counts.
+    return applied(context, marks, "scaling", _CENTRES if isinstance(operator, ast.Sub) else frozenset())
+
+
+def _is_variation(data: Data) -> bool:
+    """A variance, or a sum of deviations from a mean, that owes nothing to a prediction."""
+    names = {mark.name for mark in data.marks if isinstance(mark, Statistic | Learned)}
+    return data.kind == "summary" and bool(names & {"var", "mean()"}) and not only(Outcome, data.marks)
+
+
+def _running_total(context: Context, total: Data) -> Data:
+    parts = frozenset(part for part in total.parts if not (isinstance(part.of, Split) and context.is_in_fold(part.of)))
+    return scores.averaged(context, total.but(parts=parts))
+
+
+def filled(context: Context, data: Data, fillers: list[Value], lesson: Lesson) -> Data:
+    """Data with some cells replaced, as by `fillna` or `clip`."""
+    return data.but(marks=union([data.marks, applied(context, all_marks(*fillers), lesson)]))

@@ -1,0 +1,47 @@
+"""What a script shows of the table that it cross-validates."""
+
+from loo_advisor.core.code import TableUse
+from loo_advisor.core.options import Options
+from loo_advisor.scripts.facts import Evaluation, Split
+from loo_advisor.scripts.library.validation import task_of
+from loo_advisor.scripts.values import Data, Table
+
+
+def table_use(evaluation: Evaluation) -> TableUse | None:
+    fit = evaluation.fit
+    if not (fit and (table := fit.inputs.table) and table.path and _has_the_files_rows(evaluation, fit.inputs)):
+        return None
+    target, group = _column_of(fit.target, table), _column_of(evaluation.split.groups, table)
+    if fit.target and fit.target.table and fit.target.table.recoded:
+        target = None  # the column's classes or values are not the ones that are predicted
+    features = [name for name in table.kept or () if name not in (target, group)]
+    facts = {
+        **dict(table.reading),
+        "target": target,
+        "task": task_of(evaluation.model) if target else None,
+        "group": group,
+        "features": features or None,
+        "drop": [name for name in dict.fromkeys(table.dropped) if name not in (target, group) and not features] or None,
+    }
+    return TableUse(
+        path=table.path,
+        options=Options.parse(facts),
+        in_file_order=table.in_file_order,
+        inputs_known=table.inputs_known and table.kept != (),
+    )
+
+
+def _has_the_files_rows(evaluation: Evaluation, inputs: Data) -> bool:
+    """Setting a random test set aside leaves the table's structure as it was. Other subsets may not."""
+    if evaluation.split.in_order:
+        return False
+    return all(
+        part.of is evaluation.split or (isinstance(part.of, Split) and part.of.scheme == "holdout")
+        for part in inputs.parts
+    )
+
+
+def _column_of(data: Data | None, table: Table) -> str | None:
+    if data and data.table and data.table.path == table.path and data.table.kept == (data.column,):
+        return data.column
+    return None

@@ -1,0 +1,278 @@
+"""The abstract values that stand in for a script's real ones."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self, TypeVar
+
+from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Loop, Mark, Marks, Outcome, Part, Rows
+
+MOST_MARKS = 256
+"""On one value. Real scripts stay below 50; the cap keeps time linear on a generated one."""
+MOST_CONTENTS = 512
+"""How many values inside a nest of containers are looked at, for the same reason."""
+
+T = TypeVar("T")
+Kind = Literal[
+    "rows",
+    "summary",  # a statistic of rows
+    "number",
+    "size",  # the number of rows
+    "group-count",
+    "shape",
+    "labels",  # column names
+    "positions",  # row numbers or labels
+    "unique",  # a column's distinct values
+    "key",  # a fold's indices, or a loop variable that may serve as such
+    "next",  # such a loop variable plus one
+    "mask",
+    "fold-mask",  # true on one side of a fold
+    "grouped",
+    "window",
+    "carried",  # what an earlier pass of a loop left in a variable
+]
+
+
+class Table(NamedTuple):
+    """Which of a file's columns a value holds. With no path, it is a table that cannot be traced to a file."""
+
+    path: str | None = None
+    reading: tuple[tuple[str, object], ...] = ()
+    kept: tuple[str, ...] | None = None
+    dropped: tuple[str, ...] = ()
+    inputs_known: bool = True
+    in_file_order: bool = True
+    recoded: bool = False
+    is_frame: bool = True
+    """Plain indexing picks its columns. For an array or a single column, it picks rows."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Value:
+    marks: Marks = frozenset()
+
+    def but(self, **changes: Any) -> Self:
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+
+@dataclass(eq=False)
+class Const(Value):
+    value: object
+
+
+@dataclass(eq=False)
+class Imported(Value):
+    path: str
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+
+@dataclass(eq=False)
+class Data(Value):
+    """An array or a table, and also anything about which nothing is known."""
+
+    kind: Kind = "rows"
+    sources: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
+    parts: frozenset[Part] = frozenset()
+    column: str | None = None
+    columns: dict[str, Marks] = field(default_factory=dict)
+    """The marks of single columns, beyond those of the whole. Replaced, never changed in place."""
+    table: Table | None = None
+    ranked: bool = False
+    estimator: "Model | None" = None
+    """Set once an unknown object is fitted."""
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.sources, self.parts)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.kind not in ("summary", "number", "size", "group-count", "shape", "labels", "carried")
+
+
+@dataclass(eq=False)
+class Items(Value):
+    """A list, tuple, set or generator."""
+
+    items: list[Value]
+    exact: bool = True
+    """These are its items, in order. Otherwise they are samples of what it holds."""
+    born: tuple[Loop, ...] = ()
+    across: tuple[Loop, ...] = ()
+    """It has an item for each pass of these loops."""
+    ranked: bool = False
+
+
+@dataclass(eq=False)
+class Entries(Value):
+    """A dict: its literal keys, and (key, value) pairs for the others."""
+
+    known: dict[object, Value]
+    others: Items
+    factory: Value | None = None
+    """What a `defaultdict` calls for a missing key."""
+
+
+@dataclass(eq=False)
+class Scope:
+    parent: "Scope | None" = None
+    names: dict[object, Value] = field(default_factory=dict)
+    outer_names: set[str] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Function(Value):
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+    scope: Scope
+    cell: int | None
+    defaults: dict[str, Value]
+    decorators: frozenset[str] = frozenset()
+    owner: "Class | None" = None
+
+
+@dataclass(eq=False)
+class Class(Value):
+    bases: list[Value]
+    names: dict[object, Value]
+    fields: list[str]
+    """Its annotated attributes, which a dataclass takes as arguments."""
+
+
+@dataclass(eq=False)
+class Instance(Value):
+    of: Class
+    names: dict[object, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Partial(Value):
+    function: Value
+    args: list[Value]
+    kwargs: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Method(Value):
+    """A library's method, not yet called."""
+
+    receiver: Value
+    name: str
+
+
+@dataclass(eq=False)
+class Splitter(Value):
+    name: str
+    settings: dict[str, Value]
+
+
+@dataclass(eq=False)
+class Scorer(Value):
+    function: Value
+    kwargs: dict[str, Value]
+
+
+@dataclass(eq=False)
+class Model(Value):
+    """An estimator, a transformer or a pipeline. Its name is empty where its class is not known."""
+
+    name: str = ""
+    settings: dict[str, Value] = field(default_factory=dict)
+    steps: tuple["Model", ...] = ()
+    """What it wraps, with the one that predicts last."""
+    born: tuple[Loop, ...] = ()
+    fit: Fit | None = None
+    search: Evaluation | None = None
+    """Its own cross-validation, once it has been fitted."""
+    chosen_by: "Model | None" = None
+    """The search whose `best_estimator_` it is."""
+    scored_in: Evaluation | None = None
+    """Set on the stand-in that is handed to the script's own scorer."""
+    origin: object = field(default_factory=object)
+    """Shared by its clones."""
+
+
+def constant(value: Value | None, kind: type[T]) -> T | None:
+    return value.value if isinstance(value, Const) and type(value.value) is kind else None
+
+
+def is_given(value: Value | None) -> bool:
+    return value is not None and not (isinstance(value, Const) and value.value is None)
+
+
+def strings(value: Value | None) -> tuple[str, ...] | None:
+    """The names in a literal string or a list of them."""
+    items = value.items if isinstance(value, Items) and value.exact else [value]
+    names = [constant(item, str) for item in items]
+    return None if None in names else tuple(name for name in names if name is not None)
+
+
+def union(sets: Iterable[frozenset[T]]) -> frozenset[T]:
+    total: frozenset[T] = frozenset()
+    for each in sets:
+        if each and len(total) + len(each) <= MOST_MARKS:
+            total = total | each if total else each
+    return total
+
+
+def marked(value: Value, marks: Iterable[Mark]) -> Value:
+    """The value with further marks. A score that is picked by its own evaluation's choice is the winning score."""
+    added = frozenset(marks)
+    if not added:
+        return value
+    changed = value.but(marks=_crowned(union([value.marks, added]), added))
+    if isinstance(changed, Data):
+        changed.columns = {name: _crowned(own, added) for name, own in changed.columns.items()}
+    return changed
+
+
+def _crowned(marks: Marks, added: Marks) -> Marks:
+    chosen = {mark.evaluation for mark in added if isinstance(mark, Choice)}
+    if not chosen:
+        return marks
+    return frozenset(
+        mark._replace(stage="best")
+        if isinstance(mark, Outcome) and mark.stage == "mean" and mark.evaluation in chosen
+        else mark
+        for mark in marks
+    )
+
+
+def contents(value: Value) -> Iterator[tuple[Value, tuple[Loop, ...]]]:
+    """The values in a nest of containers, each with the loops that it was collected across."""
+    pending: list[tuple[Value, tuple[Loop, ...], Marks]] = [(value, (), frozenset())]
+    for _ in range(MOST_CONTENTS):
+        if not pending:
+            return
+        current, across, inherited = pending.pop()
+        if isinstance(current, Items):
+            inside, across = current.items[:MOST_CONTENTS], (*across, *current.across)
+        elif isinstance(current, Entries):
+            inside = [*current.known.values(), current.others][:MOST_CONTENTS]
+        else:
+            yield marked(current, inherited), across
+            continue
+        inherited = union([inherited, current.marks])
+        if inherited and not inside:
+            yield Const(None, marks=inherited), across
+        pending += [(each, across, inherited) for each in reversed(inside)]
+
+
+def all_marks(*values: Value | None) -> Marks:
+    return union(_own_marks(leaf) for value in values if value for leaf, _ in contents(value))
+
+
+def _own_marks(value: Value) -> Marks:
+    return union([value.marks, *value.columns.values()]) if isinstance(value, Data) else value.marks
+
+
+def only(kind: type[T], marks: Marks) -> list[T]:
+    return [mark for mark in marks if isinstance(mark, kind)]
+
+
+def without(marks: Marks, *kinds: type) -> Marks:
+    return frozenset(mark for mark in marks if not isinstance(mark, kinds))
