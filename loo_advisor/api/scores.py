@@ -11,7 +11,7 @@ from loo_advisor.api.setup import Setup
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.outcome import Score
 from loo_advisor.evaluate.baselines import last_value, training_mean
-from loo_advisor.evaluate.folds import UNTESTED, Forward
+from loo_advisor.evaluate.folds import UNTESTED
 from loo_advisor.evaluate.held_out import HeldOut, Outputs
 from loo_advisor.evaluate.intervals import interval_for
 from loo_advisor.evaluate.scoring import Scorer
@@ -31,9 +31,9 @@ def scores_of(
     }
     if "planned" in beside and any(tested[each.rows].any() for each in beside["planned"]):
         others["planned"] = [each.only(tested) for each in beside["planned"]]
-    if setup.goal.unseen == "future" and isinstance(origins := rounds[0], Forward) and layout.time is not None:
+    if setup.goal.unseen == "future" and decision.chosen != "forced":
         entity = next((dataset.groupings[each.column] for each in dataset.profile.entities), None)
-        others["last_value"] = [last_value(origins, layout, entity)]
+        others["last_value"] = [last_value(folds, layout, entity) for folds in rounds]
     return tuple(_score(setup, decision, setup.scorer(measure), held_out, others) for measure in setup.measures)
 
 
@@ -67,12 +67,9 @@ def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, o
 
 def _figure(scorer: Scorer, setup: Setup, rounds: Rounds) -> float | None:
     """A figure for comparison may be undefined where the score is not, as a constant's correlation is."""
+    score = scorer.score if setup.layout.classes is None else scorer.score_or_pool
     try:
-        value = (
-            scorer.score_or_pool(setup.layout, rounds)
-            if setup.layout.classes is not None
-            else scorer.score(setup.layout, rounds)
-        )
+        value = score(setup.layout, rounds)
     except AdvisorError:
         return None
     return value if isfinite(value) else None

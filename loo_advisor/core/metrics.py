@@ -149,14 +149,19 @@ DEFAULT_METRICS: dict[Task, tuple[str, ...]] = {
 
 
 def find_metric(name: str) -> Metric | None:
-    """The metric behind a scorer name or a short name, in any letter case."""
-    name = name.strip().lower().removeprefix("neg_")
+    """The metric behind a scorer name or a short name, in any letter case.
+
+    A scorer object is named with its keywords, as in `roc_auc(max_fpr=0.1)`. It needs the same folds as without them.
+    """
+    name = name.partition("(")[0].strip().lower().removeprefix("neg_")
     if name in SHORT_NAMES:
         return replace(METRICS[SHORT_NAMES[name]], name=name)
     return METRICS.get(name)
 
 
 def require_metric(name: str) -> Metric:
+    if "(" in name:
+        raise AdvisorError(f"A metric's name takes no arguments, unlike {name!r}. In Python, pass a scorer for those.")
     if metric := find_metric(name):
         return metric
     if name.endswith("_samples"):

@@ -1,125 +1,144 @@
 """The interval for a score, from the variance over independent units. It costs no further fits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from loo_advisor.advice.units import FEWEST_OF_A_CLASS, too_few_for_interval
+from loo_advisor.core.words import counted
 from loo_advisor.evaluate import interval_formulas as formulas
 from loo_advisor.evaluate.folds import Rows
-from loo_advisor.evaluate.held_out import HeldOut, Outputs
+from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.interval_formulas import Interval, student
 from loo_advisor.evaluate.layout import Layout
-from loo_advisor.evaluate.scoring import Scorer, at
+from loo_advisor.evaluate.measures import Measure
+from loo_advisor.evaluate.scoring import Scorer, Tested
+from loo_advisor.evaluate.set_metrics import ranking, rivals_below
 
 Floats = NDArray[np.float64]
 TIME_BLOCKS = 10
+"""Few enough that neighbouring blocks hardly correlate, and enough to estimate a variance."""
 TREND_LEVEL = 0.05
-
-
-@dataclass(frozen=True)
-class Round:
-    """The tested rows of one repeat. `layout.unit` and `layout.time` are set only where they are unseen."""
-
-    layout: Layout
-    outputs: Outputs
-    fold: Rows
-
-    @property
-    def units(self) -> Rows:
-        return np.arange(len(self.layout)) if self.layout.unit is None else self.layout.unit
-
-    @property
-    def degrees(self) -> int:
-        return int(self.units.max())
+ROUNDING = 1e-12
+"""A standard error below this share of the mean is rounding error: every unit has the same value."""
 
 
 def interval_for(scorer: Scorer, value: float, layout: Layout, held_out: Sequence[HeldOut]) -> Interval | str:
-    """The interval, or the reason for giving none."""
-    rounds = [Round(*at(layout, each, each.rows), each.fold_of_row[each.rows]) for each in held_out]
-    if shortage := _shortage(rounds[0]):
-        return shortage
-    measure, tested = scorer.measure, rounds[0].layout
-    function = measure.metric.function
+    """The interval, or the reason for giving none. `layout.unit` and `layout.time` are set only if they are unseen."""
+    measure, function = scorer.measure, scorer.measure.metric.function
+    if measure.function or measure.scorer:
+        return "no method for this metric"
+    if layout.time is not None and len(held_out) > 1:
+        return "the test periods overlap"
+    rounds = []
+    for each in held_out:
+        rounds.append(Tested.of(layout, each))
+        if shortage := _shortage(rounds[-1]):
+            return shortage
     if measure.is_row_wise:
         return _mean_interval(scorer, value, rounds)
-    if tested.time is not None:
+    if layout.time is not None:
         return "no method for it in a backtest"
     if function == "r2_score":
         return _r2_interval(value, rounds)
-    if function == "roc_auc_score" and len(np.unique(tested.y)) == 2:
-        return _auc_interval(scorer, value, rounds)
-    if measure.metric.average == "binary" and tested.unit is None:
-        return _confusion_interval(scorer, value, rounds)
+    if function == "roc_auc_score":
+        two_classes = layout.classes is not None and len(layout.classes) == 2
+        return _auc_interval(measure, value, rounds) if two_classes else "no method for it with over two classes"
+    if measure.metric.average == "binary":
+        return _confusion_interval(measure, value, rounds) if layout.unit is None else "no method for it with groups"
     return "no method for this metric"
 
 
-def _shortage(first: Round) -> str | None:
-    layout = first.layout
+def _units(layout: Layout) -> Rows:
+    return np.arange(len(layout)) if layout.unit is None else layout.unit
+
+
+def _fewest_units(rounds: Sequence[Tested]) -> int:
+    return min(int(_units(each.layout).max()) + 1 for each in rounds)
+
+
+def _mean_over(rounds: Sequence[Tested], quantity: Callable[[Tested], float]) -> float:
+    """Repeats test the same rows again, so they steady a variance but do not shrink it."""
+    with np.errstate(all="ignore"):
+        return float(np.mean([quantity(each) for each in rounds]))
+
+
+def _shortage(tested: Tested) -> str | None:
+    layout = tested.layout
     groups, points = (None if codes is None else int(codes.max()) + 1 for codes in (layout.unit, layout.time))
-    if layout.classes is not None and (rarest := np.bincount(layout.y, minlength=2).min()) < FEWEST_OF_A_CLASS:
-        return f"a class has only {rarest} tested rows, of the {FEWEST_OF_A_CLASS} needed"
-    return too_few_for_interval(len(layout), groups, points, len(np.unique(first.fold)) if points else None)
+    shortage = too_few_for_interval(len(layout), groups, points, len(np.unique(tested.fold)) if points else None)
+    if shortage or layout.classes is None:
+        return shortage
+    classes = len(layout.classes)
+    holdings = layout.y if layout.unit is None else np.unique(layout.unit * classes + layout.y) % classes
+    if (rarest := int(np.bincount(holdings, minlength=classes).min())) < FEWEST_OF_A_CLASS:
+        units = counted(rarest, "tested group" if groups else "tested row")
+        return f"a class has only {units}, of the {FEWEST_OF_A_CLASS} needed"
+    return None
 
 
-def _variance_of_mean(terms: Floats, weights: Floats, units: Rows) -> float:
+def _mean_interval(scorer: Scorer, value: float, rounds: Sequence[Tested]) -> Interval | str:
+    metric, layout = scorer.measure.metric, rounds[0].layout
+    power = 2 if metric.aggregation == "root-mean" else 1
+    mean, variance, units = value**power, 0.0, _fewest_units(rounds)
+    if layout.time is None or layout.unit is not None:
+        variance = _mean_over(rounds, lambda tested: _variance_over_units(scorer, tested))
+    if layout.time is not None:
+        blocks = _block_means(scorer.measure.row_values(layout, rounds[0].outputs), layout.time)
+        if _trends(blocks):
+            return "the loss trends over time, so the latest origins are the better guide"
+        variance, units = variance + float(blocks.var(ddof=1)) / TIME_BLOCKS, min(units, TIME_BLOCKS)
+    varies = mean > 0 and variance**0.5 > ROUNDING * mean
+
+    if metric.is_loss:
+        if not varies:
+            return "the loss does not vary"
+        low, high = formulas.log_scale(mean, variance, units - 1)
+        return low ** (1 / power), high ** (1 / power)
+    if layout.time is None and layout.unit is None:
+        return formulas.wilson(value, units)
+    # The number of independent rows that would give this variance, between one a unit and all of them.
+    most = 1 / float(np.square(scorer.weights(layout)).sum())
+    trials = max(units, min(value * (1 - value) / variance, most)) if varies else units
+    return formulas.wilson(value, trials, student(units - 1))
+
+
+def _variance_over_units(scorer: Scorer, tested: Tested) -> float:
     """Cluster-robust. With equal weights for the units it is var(unit means) / units."""
-    sums = np.bincount(units, weights * (terms - weights @ terms))
+    terms, weights = scorer.measure.row_values(tested.layout, tested.outputs), scorer.weights(tested.layout)
+    sums = np.bincount(_units(tested.layout), weights * (terms - weights @ terms))
     return float(sums @ sums * len(sums) / (len(sums) - 1))
 
 
 def _block_means(terms: Floats, time: Rows) -> Floats:
+    """The blocks are cut as ten rolling origins are."""
     per_point = np.bincount(time, terms) / np.bincount(time)
-    return np.array([block.mean() for block in np.array_split(per_point, TIME_BLOCKS)])
+    cuts = len(per_point) * np.arange(1, TIME_BLOCKS) // TIME_BLOCKS
+    return np.array([block.mean() for block in np.split(per_point, cuts)])
 
 
-def _mean_interval(scorer: Scorer, value: float, rounds: Sequence[Round]) -> Interval | str:
-    metric, first = scorer.measure.metric, rounds[0]
-    time, unit = first.layout.time, first.layout.unit
-    terms = [scorer.measure.row_values(each.layout, each.outputs) for each in rounds]
-    variance, degrees = 0.0, first.degrees
-    if time is None or unit is not None:
-        by_round = zip(terms, rounds, strict=True)
-        variance = float(np.mean([_variance_of_mean(t, scorer.weights(r.layout), r.units) for t, r in by_round]))
-    if time is not None:
-        from scipy.stats import kendalltau
+def _trends(blocks: Floats) -> bool:
+    from scipy.stats import kendalltau
 
-        blocks = _block_means(terms[0], time)
-        if kendalltau(np.arange(TIME_BLOCKS), blocks).pvalue < TREND_LEVEL:
-            return "the loss trends over time, so the latest origins are the better guide"
-        variance += float(blocks.var(ddof=1)) / TIME_BLOCKS
-        degrees = min(degrees, TIME_BLOCKS - 1)
-
-    if not metric.is_loss:
-        if time is None and unit is None:
-            return formulas.wilson(value, len(first.layout))
-        weights = scorer.weights(first.layout)
-        effective = np.clip(value * (1 - value) / variance, degrees + 1, 1 / (weights @ weights)) if variance else 0
-        return formulas.wilson(value, max(float(effective), degrees + 1), student(degrees))
-    if value == 0:
-        return "every loss is zero"
-    power = 2 if metric.aggregation == "root-mean" else 1
-    low, high = formulas.log_scale(value**power, variance, degrees)
-    return low ** (1 / power), high ** (1 / power)
+    return bool(kendalltau(np.arange(len(blocks)), blocks).pvalue < TREND_LEVEL)
 
 
 def _jackknife_variance(without_each: Floats) -> float:
     return float(without_each.var() * (len(without_each) - 1))
 
 
-def _r2_interval(value: float, rounds: Sequence[Round]) -> Interval | str:
+def _r2_interval(value: float, rounds: Sequence[Tested]) -> Interval | str:
+    variance = _mean_over(rounds, _variance_of_log_unexplained)
     with np.errstate(all="ignore"):
-        variance = float(np.mean([_variance_of_log_unexplained(each) for each in rounds]))
-    if not np.isfinite(variance) or value == 1:
+        low, high = formulas.log_scale(1.0, variance, _fewest_units(rounds) - 1)
+    if not np.isfinite(high) or value == 1:
         return "the errors, or the target's variance, rest on one unit or none"
-    low, high = formulas.log_scale(1.0, variance, rounds[0].degrees)
     return 1 - (1 - value) * high, 1 - (1 - value) * low
 
 
-def _variance_of_log_unexplained(tested: Round) -> float:
+def _variance_of_log_unexplained(tested: Tested) -> float:
+    """Of log(1 - R²): by the delta method for rows, and by the jackknife for groups."""
     y, unit = tested.layout.y, tested.layout.unit
     errors, centred = (y - tested.outputs["predict"]) ** 2, y - y.mean()
     if unit is None:
@@ -128,51 +147,54 @@ def _variance_of_log_unexplained(tested: Round) -> float:
     def without_each(terms: Floats) -> Floats:
         return np.asarray(terms.sum() - np.bincount(unit, terms))
 
-    total = without_each(centred**2) - without_each(centred) ** 2 / without_each(np.ones(len(y)))
-    return _jackknife_variance(np.log(without_each(errors) / total))
+    spread = without_each(centred**2) - without_each(centred) ** 2 / without_each(np.ones(len(y)))
+    if spread.min() <= ROUNDING * spread.max():
+        return np.nan
+    return _jackknife_variance(np.log(without_each(errors) / spread))
 
 
-def _auc_interval(scorer: Scorer, value: float, rounds: Sequence[Round]) -> Interval | str:
-    first = rounds[0]
-    positives = int((first.layout.y == scorer.measure.positive).sum())
-    sizes = positives, len(first.layout) - positives
-    if first.layout.unit is None:
+def _auc_interval(measure: Measure, value: float, rounds: Sequence[Tested]) -> Interval | str:
+    layout = rounds[0].layout
+    positives = int((layout.y == measure.positive).sum())
+    sizes = positives, len(layout) - positives
+    if layout.unit is None:
         return formulas.auc_interval(value, *sizes)
-    with np.errstate(all="ignore"):
-        variance = float(np.mean([_auc_variance_over_groups(scorer, each) for each in rounds]))
+    variance, groups = _mean_over(rounds, lambda each: _auc_variance_over_groups(measure, each)), _fewest_units(rounds)
     if not np.isfinite(variance):
         return "too few pairs of rows from different groups"
-    if value in (0, 1):  # a perfect ranking has no spread to measure, so only the groups count as evidence
-        inflation = len(first.layout) / (first.degrees + 1)
-    else:
-        inflation = max(1.0, variance / formulas.auc_variance(value, *sizes))
-    return formulas.auc_interval(value, *sizes, student(first.degrees), inflation)
+    if_independent = formulas.auc_variance(value, *sizes)
+    # A perfect ranking has no spread to measure, so there only the groups count as evidence.
+    inflation = max(1.0, variance / if_independent) if if_independent else len(layout) / groups
+    return formulas.auc_interval(value, *sizes, student(groups - 1), inflation)
 
 
-def _auc_variance_over_groups(scorer: Scorer, tested: Round) -> float:
+def _auc_variance_over_groups(measure: Measure, tested: Tested) -> float:
     """Jackknife over groups, on the pairs of rows from one fold and different groups."""
-    positive = tested.layout.y == scorer.measure.positive
-    scores = pd.Series(scorer.measure.ranking(tested.outputs))
+    positive, units = tested.layout.y == measure.positive, _units(tested.layout)
+    _, rank = np.unique(ranking(tested.outputs, measure.positive), return_inverse=True)
 
     def wins_and_pairs(cell: Rows) -> Floats:
         """For each row, among the rows of the other class in its cell: the well-ordered pairs, and all pairs."""
-        everyone, own_class = scores.groupby(cell), scores.groupby(cell * 2 + positive)
-        below = (everyone.rank() - own_class.rank()).to_numpy()
-        pairs = (everyone.transform("size") - own_class.transform("size")).to_numpy()
-        return np.array([np.where(positive, below, pairs - below), pairs])
+        start, counts = cell * len(cell), np.zeros((2, len(cell)))  # each cell's ranks get a range of their own
+        for own in (positive, ~positive):
+            before, within, through = (
+                rivals_below((start + offset)[own], (start + rank)[~own]) for offset in (-0.5, rank, len(cell) - 0.5)
+            )
+            counts[:, own] = within - before if own is positive else through - within, through - before
+        return counts
 
-    across = wins_and_pairs(tested.fold) - wins_and_pairs(tested.units)
-    wins, pairs = (row.sum() / 2 - np.bincount(tested.units, row) for row in across)
+    across = wins_and_pairs(tested.fold) - wins_and_pairs(units)
+    wins, pairs = (row.sum() / 2 - np.bincount(units, row) for row in across)
     return _jackknife_variance(wins / pairs)
 
 
-def _confusion_interval(scorer: Scorer, value: float, rounds: Sequence[Round]) -> Interval | str:
-    function, positive = scorer.measure.metric.function, scorer.measure.positive
+def _confusion_interval(measure: Measure, value: float, rounds: Sequence[Tested]) -> Interval | str:
+    function = measure.metric.function
 
-    def denominator(tested: Round) -> int:
-        actual, predicted = tested.layout.y == positive, tested.outputs["predict"] == positive
+    def denominator(tested: Tested) -> int:
+        actual, predicted = tested.layout.y == measure.positive, tested.outputs["predict"] == measure.positive
         return int({"precision_score": predicted, "recall_score": actual}.get(function, actual | predicted).sum())
 
-    if not (trials := float(np.mean([denominator(each) for each in rounds]))):
+    if not (trials := _mean_over(rounds, denominator)):
         return "the positive class was never predicted"
     return formulas.f1_interval(value, trials) if function == "f1_score" else formulas.wilson(value, trials)

@@ -1,19 +1,22 @@
 """A metric as something to compute: from the table of metrics, or the user's own scorer or function."""
 
-import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.core.metrics import Metric, find_metric, metric_of_function, require_metric
+from loo_advisor.core.metrics import Metric, require_metric
+from loo_advisor.core.words import listed
+from loo_advisor.evaluate.callables import MetricCallable
 from loo_advisor.evaluate.held_out import Outputs
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.losses import row_losses
+from loo_advisor.evaluate.set_metrics import class_value, ranking, regression_value
 
 
 @dataclass(frozen=True)
@@ -33,30 +36,35 @@ class Measure:
     def row_values(self, layout: Layout, outputs: Outputs) -> NDArray[np.float64]:
         return row_losses(self.metric, layout.y, outputs)
 
-    def ranking(self, outputs: Outputs) -> NDArray[np.float64]:
-        """For two classes: a score that rises with the positive one."""
-        if "decision_function" in outputs:
-            return outputs["decision_function"] * (1 if self.positive else -1)
-        return outputs["predict_proba"][:, self.positive]
-
     def on_set(self, layout: Layout, outputs: Outputs) -> float:
         """The metric of these rows taken together; NaN where it is undefined."""
-        if self.scorer:
-            return float(outputs[self.metric.name][0]) if self.metric.name in outputs else np.nan
+        if self.scorer:  # a scorer's losses are negative
+            stored = outputs.get(self.metric.name, np.array([np.nan]))
+            return float(stored.mean()) * (-1 if self.metric.is_loss else 1)
+        if self._lacks_variety(layout):
+            return np.nan
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # an undefined value is reported by the caller
             if self.function:
                 return self._users_value(self.function, layout, outputs)
             if layout.classes is None:
-                return self._regression_value(layout.y, outputs["predict"])
-            return self._class_value(layout.y, len(layout.classes), outputs)
+                return regression_value(self.metric, layout.y, outputs["predict"])
+            return class_value(self.metric, layout.y, outputs, len(layout.classes), self.positive)
+
+    def _lacks_variety(self, layout: Layout) -> bool:
+        """Where scikit-learn would give an arbitrary number, such as an R² or an average precision of 0."""
+        if self.metric.without_variety == "fine":
+            return False
+        if layout.classes is None:
+            return bool(np.ptp(layout.y) == 0)
+        return self.metric.aggregation == "per-fold" and len(np.unique(layout.y)) < len(layout.classes)
 
     def _users_value(self, function: Callable[[Any, Any], float], layout: Layout, outputs: Outputs) -> float:
         classes, predicted = layout.classes, outputs["predict"]
         if classes is not None:
             predicted = classes[predicted]
             if self.metric.response == "ranking" and len(classes) == 2:
-                predicted = self.ranking(outputs)
+                predicted = ranking(outputs, self.positive)
             elif self.metric.response != "prediction":
                 predicted = outputs["predict_proba"][:, self.positive if len(classes) == 2 else slice(None)]
         try:
@@ -64,88 +72,59 @@ class Measure:
         except Exception as error:
             raise AdvisorError(f"The metric {self.metric.name} failed: {error}") from error
 
-    def _regression_value(self, y: NDArray[Any], predicted: NDArray[Any]) -> float:
-        from scipy import stats
-        from sklearn import metrics
-
-        if self.metric.without_variety != "fine" and np.ptp(y) == 0:
-            return np.nan
-        if self.metric.aggregation == "per-fold":
-            return float(getattr(stats, self.metric.function)(y, predicted).statistic)
-        return float(getattr(metrics, self.metric.function)(y, predicted))
-
-    def _class_value(self, y: NDArray[Any], classes: int, outputs: Outputs) -> float:
-        from sklearn import metrics
-
-        metric, labels = self.metric, np.arange(classes)
-        function = getattr(metrics, metric.function)
-        if metric.aggregation == "per-fold":
-            if np.count_nonzero(np.bincount(y)) < classes:
-                return np.nan
-            if classes == 2:
-                return float(function(y == self.positive, self.ranking(outputs)))
-            if "ovo" in metric.name:
-                return float(function(y, outputs["predict_proba"], multi_class="ovo", average=metric.average))
-            return float(function(y[:, None] == labels, outputs["predict_proba"], average=metric.average or "macro"))
-        if metric.response == "probability":  # a skill score: the share of the prior's loss that the model removes
-            loss = require_metric("log_loss" if "log_loss" in metric.name else "brier")
-            prior = {"predict_proba": np.tile(np.bincount(y, minlength=classes) / len(y), (len(y), 1))}
-            return float(1 - row_losses(loss, y, outputs).mean() / row_losses(loss, y, prior).mean())
-        predicted = outputs["predict"]
-        if metric.binary_only:
-            value = function(y == self.positive, predicted == self.positive)
-            return float(value[metric.is_loss] if isinstance(value, tuple) else value)  # the two likelihood ratios
-        return float(
-            function(y, predicted, labels=labels, average=metric.average) if metric.average else function(y, predicted)
-        )
-
 
 def known_metric(given: Any) -> Metric | None:
-    """The table's entry for a name, a scikit-learn metric function, or a plain scorer made from one."""
+    """The table's entry for a name, or for a scikit-learn function or scorer that computes just that."""
     if isinstance(given, str):
         return require_metric(given)
-    if not callable(given):
-        raise AdvisorError(f"metric takes a name, a scorer or a function, not {type(given).__name__}.")
-    function, keywords = getattr(given, "_score_func", given), dict(getattr(given, "_kwargs", {}))
-    if not getattr(function, "__module__", "").startswith("sklearn.metrics"):
-        return None
-    if pairing := keywords.pop("multi_class", None):
-        return require_metric(f"roc_auc_{pairing}{'_weighted' * (keywords.get('average') == 'weighted')}")
-    average = keywords.pop("average", None)
-    if average not in (None, "binary"):
-        keywords.pop("pos_label", None)
-    return None if keywords else metric_of_function(function.__name__, average)
-
-
-def users_measure(given: Any, layout: Layout, positive: int) -> Measure:
-    """Wrap a scorer or function that the table does not know."""
-    function = getattr(given, "_score_func", given)
-    metric = Metric(metric_name(given), "", layout.task, "pooled")
-    if function is not given:
-        methods = (
-            given._response_method if isinstance(given._response_method, tuple | list) else [given._response_method]
-        )
-        if "predict" not in methods:
-            response = "ranking" if "decision_function" in methods else "probability"
-            metric = replace(metric, response=response, aggregation="per-fold")  # type: ignore[arg-type]
-        classes = [] if layout.classes is None else list(layout.classes)
-        label = given._kwargs.get("pos_label")
-        positive = classes.index(label) if label in classes else len(classes) - 1  # as scikit-learn's scorers do
-        return Measure(replace(metric, is_loss=given._sign < 0), positive, lambda y, p: function(y, p, **given._kwargs))
-    required = [each for each in inspect.signature(given).parameters.values() if each.default is each.empty]
-    if len([each for each in required if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]) == 3:
-        return Measure(replace(metric, aggregation="per-fold"), scorer=given)
-    # A bare function does not say which way is better, so compare perfect predictions with the worst ordering.
-    measure, order = Measure(metric, positive, given), np.argsort(layout.y)
-    ranked = layout.subset(order)
-    perfect, reversed_ = (measure.on_set(ranked, {"predict": y}) for y in (ranked.y, ranked.y[::-1]))
-    return replace(measure, metric=replace(metric, is_loss=perfect < reversed_))
+    parts = MetricCallable.of(given)
+    return None if parts.further_keywords else parts.closest
 
 
 def metric_name(given: Any) -> str:
-    if known := known_metric(given):
-        return known.name
-    function = getattr(given, "_score_func", given)
-    name = getattr(function, "__name__", type(function).__name__).strip("<>")
-    # The user's own "rmse" need not be ours, and the rules go by name.
-    return f"own_{name}" if find_metric(name) else name
+    return require_metric(given).name if isinstance(given, str) else MetricCallable.of(given).name
+
+
+def implied_positive(metrics: Iterable[Any], layout: Layout) -> str | None:
+    """The class that the first scorer or function with a `pos_label` is about."""
+    labels = (MetricCallable.of(each).positive_label for each in metrics if not isinstance(each, str))
+    return next((str(label) for label in labels if label in _classes(layout)), None)
+
+
+def users_measure(given: Any, layout: Layout, positive: int) -> Measure:
+    """Wrap a scorer or function that the table does not know, or not with these keywords."""
+    parts = MetricCallable.of(given)
+    closest, classes, keywords = parts.closest, _classes(layout), parts.keywords
+    if len(classes) == 2 and parts.takes_positive:
+        label = classes[positive] if keywords.get("pos_label") is None else keywords["pos_label"]
+        if label not in classes:
+            raise AdvisorError(f"pos_label={label!r} is not a class. They are: {listed(list(map(repr, classes)))}.")
+        positive, keywords = classes.index(label), keywords | {"pos_label": label}
+    else:
+        positive = len(classes) - 1  # whose probability scikit-learn's scorers pass
+    function = partial(parts.function, **keywords)
+
+    if closest:
+        metric = replace(closest, name=parts.name)
+        if parts.further_keywords.keys() == {"pos_label"}:
+            return Measure(metric, positive)
+        aggregation = "per-fold" if closest.aggregation == "per-fold" else "pooled"
+        return Measure(replace(metric, aggregation=aggregation), positive, function)  # type: ignore[arg-type]
+    metric = Metric(parts.name, "", layout.task, "pooled", is_loss=parts.sign < 0)
+    if parts.takes_model or set(parts.methods) - {"predict", "predict_proba"}:
+        return Measure(replace(metric, aggregation="per-fold"), scorer=given)
+    if parts.methods[:1] == ("predict_proba",):  # it may rank them, and then pooling would bias it
+        return Measure(replace(metric, response="probability", aggregation="per-fold"), positive, function)
+    measure = Measure(metric, positive, function)
+    return measure if parts.methods else replace(measure, metric=replace(metric, is_loss=_is_loss(measure, layout)))
+
+
+def _classes(layout: Layout) -> list[Any]:
+    return [] if layout.classes is None else list(layout.classes.tolist())
+
+
+def _is_loss(measure: Measure, layout: Layout) -> bool:
+    """A bare function does not say which way is better, so compare perfect predictions with the worst ordering."""
+    ranked = layout.subset(np.argsort(layout.y))
+    perfect, reversed_ = (measure.on_set(ranked, {"predict": y}) for y in (ranked.y, ranked.y[::-1]))
+    return perfect < reversed_
