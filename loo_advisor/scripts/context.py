@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from loo_advisor.scripts.facts import Evaluation, Loop, Marks, Place, Split, Varies
-from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, Value, all_marks, union
+from loo_advisor.scripts.facts import Evaluation, Loop, Marks, Place, Rows, Split, Varies
+from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, Model, Value, all_marks, union
 
 Names = dict[object, Value]
 Journal = dict[tuple[int, object], tuple[Names, Value | None]]
@@ -21,6 +21,8 @@ class Context(ABC):
         self.line = 1
         self.loops: tuple[Loop, ...] = ()
         self.evaluations: dict[object, Evaluation] = {}
+        self.control: Marks = frozenset()
+        """The marks of the conditions that the current statement runs under."""
         self.journal: Journal | None = None
 
     @abstractmethod
@@ -38,6 +40,13 @@ class Context(ABC):
 
     def is_in_fold(self, split: Split) -> bool:
         return any(split in loop.splits for loop in self.loops)
+
+    def bare_evaluation(self, split: Split, tested: Rows) -> Evaluation:
+        """The evaluation on this split of a model that cannot be seen."""
+        fresh = Evaluation(split, Model(), None, tested, split.place, by_hand=True, is_bare=True)
+        evaluation = self.evaluations.setdefault(split, fresh)
+        evaluation.tested = tested
+        return evaluation
 
     @contextmanager
     def inside(self, *loops: Loop) -> Iterator[None]:

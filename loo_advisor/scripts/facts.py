@@ -27,6 +27,13 @@ class Part(NamedTuple):
     """`named` is a piece picked by a name or key, which may be a column or a set of rows."""
 
 
+@dataclass(eq=False)
+class Unfollowed:
+    """The rows that an unknown function returned when it was given these parts."""
+
+    given: frozenset[Part]
+
+
 class Rows(NamedTuple):
     sources: frozenset[object]
     parts: frozenset[Part]
@@ -157,7 +164,8 @@ _BY_GROUP: dict[str | None, str] = {
 }
 
 
-class Fit(NamedTuple):
+@dataclass(eq=False)
+class Fit:
     inputs: "Data"
     target: "Data | None"
     place: Place
@@ -166,6 +174,9 @@ class Fit(NamedTuple):
     continues: bool = False
     """It starts from what the last fit learned."""
     gets_groups: bool = False
+    weights: Marks = frozenset()
+    predicted: set[Rows] = field(default_factory=set)
+    """The rows that the fitted model has been asked about."""
 
 
 class Use(NamedTuple):
@@ -191,6 +202,8 @@ class Evaluation:
     inner: "Evaluation | None" = None
     """The search that its model runs inside each training fold."""
     is_inner: bool = False
+    is_bare: bool = False
+    """Only the split was seen, and no prediction."""
     is_search: bool = False
     is_curve: bool = False
     """A learning or validation curve, which describes a recipe without claiming a score for it."""
@@ -203,3 +216,11 @@ class Evaluation:
     shown: bool = False
     best_shown_at: Place | None = None
     spread_at: Place | None = None
+
+    @property
+    def inputs(self) -> "Data | None":
+        return self.fit.inputs if self.fit else None
+
+    @property
+    def target(self) -> "Data | None":
+        return self.fit.target if self.fit else None

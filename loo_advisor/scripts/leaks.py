@@ -1,11 +1,16 @@
 """What an evaluation's model knew about its held-out rows."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from loo_advisor.core.schemes import SCHEMES
-from loo_advisor.scripts.facts import Choice, Evaluation, Learned, Place
+from loo_advisor.scripts.facts import Choice, Evaluation, Learned, Place, Varies
 from loo_advisor.scripts.values import all_marks, only
+
+
+class Exposure(NamedTuple):
+    how: Literal["fit", "early-stopping", "warm-start"]
+    place: Place
 
 
 def early_steps(evaluation: Evaluation) -> list[Learned]:
@@ -24,29 +29,39 @@ def early_steps(evaluation: Evaluation) -> list[Learned]:
     return sorted(steps, key=lambda step: (step.place.cell or 0, step.place.line, step.name))
 
 
-def exposures(evaluation: Evaluation) -> Iterator[tuple[Literal["fit", "early-stopping", "warm-start"], Place]]:
+def exposures(evaluation: Evaluation) -> Iterator[Exposure]:
     fit, split = evaluation.fit, evaluation.split
-    if not fit:
+    if not fit or evaluation.is_bare:
         return
-    if evaluation.by_hand and fit.inputs.rows.include(evaluation.tested):
-        yield "fit", fit.place
+    # Weights or labels that change with the fold may be how the test rows are kept out.
+    masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
+    if (
+        evaluation.by_hand
+        and fit.inputs.rows.include(evaluation.tested)
+        and (split.test in fit.inputs.parts or not masks_rows)
+    ):
+        yield Exposure("fit", fit.place)
     if any(
         split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested)
         for data in fit.stops_on
     ):
-        yield "early-stopping", fit.place
+        yield Exposure("early-stopping", fit.place)
     across_folds = any(split in loop.splits and loop not in evaluation.model.born for loop in fit.loops)
     if fit.continues and across_folds and not SCHEMES[split.scheme or "custom"].forward:
-        yield "warm-start", fit.place
+        yield Exposure("warm-start", fit.place)
 
 
 def choices_behind(evaluation: Evaluation) -> list[Evaluation]:
     """The evaluations that chose its model's settings or its inputs."""
-    marks = all_marks(evaluation.model, evaluation.fit and evaluation.fit.inputs)
+    marks = all_marks(evaluation.model, evaluation.inputs)
     earlier = [choice.evaluation for choice in only(Choice, marks) if choice.evaluation is not evaluation]
     return sorted(earlier, key=lambda each: each.split.order)
 
 
 def is_followed(evaluation: Evaluation) -> bool:
     fit = evaluation.fit
-    return fit is not None and (not evaluation.by_hand or evaluation.split.train in fit.inputs.parts)
+    return (
+        fit is not None
+        and not evaluation.is_bare
+        and (not evaluation.by_hand or evaluation.split.train in fit.inputs.parts)
+    )

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
-from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Loop, Mark, Marks, Outcome, Part, Rows
+from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Loop, Mark, Marks, Outcome, Part, Rows, Varies
 
 MOST_MARKS = 256
 """On one value. Real scripts stay below 50; the cap keeps time linear on a generated one."""
 MOST_CONTENTS = 512
 """How many values inside a nest of containers are looked at, for the same reason."""
+MOST_STEPS = 64
+"""How many estimators inside one model are looked at, likewise."""
 
 T = TypeVar("T")
 Kind = Literal[
@@ -224,6 +226,9 @@ def marked(value: Value, marks: Iterable[Mark]) -> Value:
     added = frozenset(marks)
     if not added:
         return value
+    if isinstance(value, Items | Entries | Model) and all(isinstance(mark, Varies) for mark in added):
+        value.marks = union([value.marks, added])  # a copy would miss what is later done to it in place
+        return value
     changed = value.but(marks=_crowned(union([value.marks, added]), added))
     if isinstance(changed, Data):
         changed.columns = {name: _crowned(own, added) for name, own in changed.columns.items()}
@@ -276,3 +281,11 @@ def only(kind: type[T], marks: Marks) -> list[T]:
 
 def without(marks: Marks, *kinds: type) -> Marks:
     return frozenset(mark for mark in marks if not isinstance(mark, kinds))
+
+
+def family(model: Model) -> list[Model]:
+    """The model and all that it wraps."""
+    members = [model]
+    for member in members:
+        members += member.steps[: MOST_STEPS - len(members)]
+    return members

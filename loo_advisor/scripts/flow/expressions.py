@@ -147,7 +147,7 @@ class Expressions(Context):
     def indices(self, node: ast.expr) -> list[Index]:
         def index(each: ast.expr) -> Index:
             if isinstance(each, ast.Slice):
-                return Span(*(end and self.evaluate(end) for end in (each.lower, each.upper, each.step)))
+                return Span(*(self.evaluate(end) if end else None for end in (each.lower, each.upper, each.step)))
             return self.evaluate(each)
 
         return [index(each) for each in node.elts] if isinstance(node, ast.Tuple) else [index(node)]
@@ -192,8 +192,8 @@ class Expressions(Context):
             for entries in (left, right):
                 containers.merge_into(self, merged, entries)
             return merged
-        if isinstance(op, ast.Mod) and constant(left, str):
-            return self._text([left, right.but() if not isinstance(right, Const) else Data("number")])
+        if isinstance(op, ast.Mod) and constant(left, str) is not None:
+            return Data("labels", frozenset(), marks=all_marks(left, right))
         first, second = as_data(left), as_data(right)
         if isinstance(op, ast.Add):
             if first.kind == "key" and constant(right, int) == 1:

@@ -214,11 +214,19 @@ class Interpreter(Statements):
         if not args.exact:
             kwargs["**"] = Data(marks=all_marks(args))
         self.line = node.func.end_lineno or node.lineno
-        return self.call(callee, args.items, kwargs)
+        result = self.call(callee, args.items, kwargs)
+        if (
+            constant(kwargs.get("inplace"), bool)
+            and isinstance(node.func, ast.Attribute)
+            and isinstance(node.func.value, ast.Subscript)
+        ):
+            self.assign(node.func.value, result)  # `frame["age"].fillna(..., inplace=True)`
+        return result
 
     def call(self, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
         while isinstance(function, Partial):
-            function, args, kwargs = function.function, function.args + args, function.kwargs | kwargs
+            args, kwargs = function.args + args, function.kwargs | kwargs
+            function = function.function
         match function:
             case Function() if self._may_enter(function):
                 return marked(self._enter(function, args, kwargs), function.marks)

@@ -43,8 +43,6 @@ class Statements(Expressions):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.frame = Frame()
-        self.control: Marks = frozenset()
-        """The marks of the conditions that the current statement runs under."""
         self.step_limit = 0
         self._changes: dict[ast.AST, Changes] = {}
 

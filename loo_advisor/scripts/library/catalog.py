@@ -57,8 +57,6 @@ UNIONS = words("ColumnTransformer make_column_transformer FeatureUnion make_unio
 WRAPPERS = SEARCHES | PIPELINES | SELF_VALIDATING | words("RFE TransformedTargetRegressor")
 """They predict as their last step does."""
 
-MOST_STEPS = 64
-"""Estimators inside one model that are looked at; the cap keeps time linear on a generated file."""
 
 WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X")
 """The arguments of a fit that name data to evaluate as it goes."""

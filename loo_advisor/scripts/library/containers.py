@@ -151,7 +151,7 @@ def unpack(context: Context, value: Value, count: int) -> list[Value]:
 
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:
     if isinstance(index, Span):
-        return _slice_of(container, index)
+        return _slice_of(container, index) if isinstance(container, Items) else container
     inherited = union([container.marks, without(all_marks(index), Outcome)])
     if isinstance(container, Entries):
         if container.factory and not (
@@ -239,7 +239,7 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     if isinstance(container, Entries):
         return _dict_method(call, container)
     if name in ("append", "add", "insert") and call.args:
-        context.add(container, call.args[-1])
+        context.add(container, marked(call.args[-1], context.control))
         container.exact = container.exact and name == "append"
     elif name in ("extend", "update") and first:
         extend(context, container, first)
@@ -291,8 +291,9 @@ def pick(call: Call) -> Value:
     if key := call.arg(None, "key"):
         keys = [context.call(key, [each.item], {}) for each in passes(context, rivals)]
         chosen = scores.choices(context.new_list(keys))
-    else:
-        chosen = scores.choices(rivals)
+    else:  # `max(0, score)` only sets a floor
+        is_floor = len(call.args) == 2 and any(isinstance(each, Const) for each in call.args)
+        chosen = frozenset() if is_floor else scores.choices(rivals)
     return marked(item if key or isinstance(item, Items) else as_data(rivals).but(kind="number"), chosen)
 
 

@@ -3,7 +3,7 @@
 from loo_advisor.core.schemes import SCHEME_OF_SPLITTER
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Learned, Loop, Statistic, Varies
+from loo_advisor.scripts.facts import Fit, Learned, Loop, Statistic, Unfollowed, Varies
 from loo_advisor.scripts.library import (
     arrays,
     builtins,
@@ -44,6 +44,7 @@ _BLANKS = words("zeros ones empty full zeros_like ones_like empty_like full_like
 _SEQUENCES = words("linspace logspace geomspace")
 _RANDOM = words("permutation shuffle choice integers randint normal random uniform standard_normal")
 _VIEWS = words("loc iloc at iat str dt cat")
+_PRINTS = words("print display info debug format plot scatter hist imshow")
 _SAVES = words("to_csv to_excel to_json to_parquet to_latex plot")
 
 
@@ -70,7 +71,20 @@ def unknown(call: Call, *receiver: Value) -> Data:
     marks = union([without(all_marks(result), Statistic), call.context.varying])
     if not result.has_rows:
         return Data(marks=marks)
-    return some_rows(Data("rows", result.sources, result.parts, marks=marks))
+    _may_train(call)
+    return some_rows(Data("rows", result.sources, result.parts, marks=marks), Unfollowed(result.parts))
+
+
+def _may_train(call: Call) -> None:
+    """An unknown function that is given a fold's training rows probably fits a model to them."""
+    context = call.context
+    for data in call.values if call.name not in _PRINTS else ():
+        if isinstance(data, Data) and data.kind == "rows":
+            for split, side in indexing.folds_in(data):
+                bare = context.evaluations.get(split)
+                if bare and side == "train" and not bare.fit:
+                    bare.fit = Fit(data.but(), None, context.place, ())
+                    bare.tested = data.rows._replace(parts=data.parts - {split.train})
 
 
 def _machine_learning(call: Call, path: str) -> Value | None:

@@ -5,8 +5,9 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Learned, Marks, Outcome, Split, Statistic, Varies
 from loo_advisor.scripts.library import catalog, scores, statistics, validation
 from loo_advisor.scripts.library.indexing import folds_in
-from loo_advisor.scripts.library.validation import as_model, family, predictor
+from loo_advisor.scripts.library.validation import as_model, predictor
 from loo_advisor.scripts.values import (
+    MOST_STEPS,
     Const,
     Data,
     Entries,
@@ -17,6 +18,7 @@ from loo_advisor.scripts.values import (
     all_marks,
     constant,
     contents,
+    family,
     is_given,
     only,
     union,
@@ -39,7 +41,7 @@ def build(call: Call) -> Model:
     if call.name in catalog.SEARCHES and len(call.args) > 1:
         settings["param_grid"] = call.args[1]
     marks = without(call.marks, Outcome)
-    return Model(call.name, settings, tuple(steps[-catalog.MOST_STEPS :]), call.context.loops, marks=marks)
+    return Model(call.name, settings, tuple(steps[-MOST_STEPS:]), call.context.loops, marks=marks)
 
 
 def clone(context: Context, value: Value | None) -> Model:
@@ -115,6 +117,7 @@ def fit(call: Call, model: Model, inputs: Data, target: Value | None) -> None:
         validation.stopping_data(call.kwargs, model),
         continues,
         gets_groups=is_given(groups) or "**" in call.kwargs,
+        weights=all_marks(call.arg(None, "sample_weight")),
     )
     model.chosen_by = None
     for member in family(model)[1:] if model.name in catalog.PIPELINES else ():
@@ -146,7 +149,7 @@ def transform(context: Context, model: Model, inputs: Data) -> Data:
     lessons = _lessons(context, model)
     if model.name == "SelectFromModel" and not model.fit and model.steps:  # prefit=True
         lessons = _lessons(context, model.but(fit=model.steps[0].fit))
-    inherited = model.marks | all_marks(model.fit and model.fit.inputs)
+    inherited = model.marks | all_marks(model.fit.inputs if model.fit else None)
     marks = union([all_marks(inputs), lessons, frozenset(m for m in inherited if isinstance(m, Varies | Choice))])
     table = inputs.table and inputs.table._replace(is_frame=False)
     if table and model.name != "LabelEncoder":
@@ -158,6 +161,8 @@ def transform(context: Context, model: Model, inputs: Data) -> Data:
 def predict(context: Context, model: Model, inputs: Data) -> Data:
     if model.name in catalog.LESSONS and not catalog.task_of(model.name):  # cluster labels, used as an input
         return transform(context, model, inputs)
+    if model.fit:
+        model.fit.predicted.add(inputs.rows)
     marks = context.varying | validation.confirmations(model, inputs.rows)
     if evaluation := model.scored_in or _held_out(context, model, inputs):
         marks |= {Outcome(evaluation, "prediction")}
@@ -174,7 +179,7 @@ def _held_out(context: Context, model: Model, inputs: Data) -> Evaluation | None
     split: Split = max(real, key=lambda each: (each.train in seen, each.order))
     trained = model.chosen_by or model
     fresh = Evaluation(split, trained.but(), model.fit, inputs.rows, split.place, by_hand=True)
-    return context.evaluations.setdefault((split, id(model.fit), model.fit and model.fit.inputs), fresh)
+    return context.evaluations.setdefault((split, model.fit), fresh)
 
 
 def _own_score(call: Call, model: Model, inputs: Data) -> Value:

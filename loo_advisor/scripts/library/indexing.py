@@ -114,7 +114,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if isinstance(index, Span):
         return _sliced(data, index)
     selector = as_data(index)
-    passed_on = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
+    passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
     if isinstance(index, Const) and data.ranked and index.value in (0, -1):
         passed_on = scores.choices(data)
     if not data.has_rows:
@@ -166,20 +166,18 @@ def _sliced(data: Data, span: Span) -> Data:
 
 
 def select_columns(context: Context, data: Data, index: Index) -> Data:
+    if index == Span(None, None):
+        return data
     names = None if isinstance(index, Span) else strings(index)
+    marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
+    marks = statistics.picked(context, marks) if data.has_rows else marks
+    data = data.but(marks=union([data.marks, without(marks, Outcome)]))
     if not names:
-        if index == Span(None, None):
-            return data
-        marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
-        if data.has_rows:
-            marks = statistics.picked(context, marks)
-        table = data.table and data.table._replace(inputs_known=False)
-        return data.but(marks=union([data.marks, without(marks, Outcome)]), table=table, column=None)
+        return data.but(table=data.table and data.table._replace(inputs_known=False), column=None)
     own = {name: data.columns[name] for name in names if name in data.columns}
     table = data.table and data.table._replace(
         kept=tuple(name for name in names if name not in own), recoded=data.table.recoded or bool(own)
     )
-    data = data.but(marks=union([data.marks, all_marks(index)]))
     if isinstance(index, Items):
         return data.but(columns=own, table=table, column=None)
     marks = statistics.against_target(union([data.marks, *own.values()]))
@@ -284,7 +282,7 @@ def compare(left: Data, operator: str, right: Data) -> Data:
     if operator == "Lt" and left.kind != "key" and left.has_rows and (mask := before(left, right)):
         return mask
     result = side_by_side([left, right])
-    if operator in ("Eq", "NotEq") and left.sources and right.sources:
+    if operator in ("Eq", "NotEq") and scores.is_against_truth(left, right):
         result = scores.compared(result, "accuracy")
     if not result.has_rows:
         return result

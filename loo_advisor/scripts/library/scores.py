@@ -1,12 +1,13 @@
 """Following held-out predictions as they become errors, fold scores, a mean, and at last a printed figure."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from loo_advisor.core.metrics import metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Mark, Marks, Outcome, Split, Spread, Use, Varies
-from loo_advisor.scripts.values import Const, Data, Model, Value, all_marks, constant, is_given, marked, only
+from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, family, is_given, marked, only
 
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
@@ -66,13 +67,16 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
 def _of_unknown_model(context: Context, arrays: list[Data]) -> list[Evaluation]:
     """Predictions made in plain arithmetic, or by an unknown function, are still scored fold by fold."""
     return [
-        context.evaluations.setdefault(
-            split, Evaluation(split, Model(), None, arrays[0].rows, split.place, by_hand=True)
-        )
+        context.bare_evaluation(split, arrays[0].rows)
         for split, side in arrays[0].parts
         if side == "test" and isinstance(split, Split) and split.real and context.is_in_fold(split)
         if all(split.test in array.parts for array in arrays) and split.train not in arrays[0].parts
     ]
+
+
+def is_against_truth(left: Data, right: Data) -> bool:
+    """Neither is a constant, and they are not both predictions."""
+    return bool(left.sources and right.sources) and not all(only(Outcome, each.marks) for each in (left, right))
 
 
 def compared(data: Data, loss: str | None = None) -> Data:
@@ -133,10 +137,10 @@ def returned_by_scorer(context: Context, outcomes: list[Outcome]) -> Marks:
     return frozenset(Outcome(each.evaluation, "fold", each.metric) for each in outcomes)
 
 
-def explained(context: Context, residual: Data) -> None:
+def explained(context: Context, residual: Data, variation: Data) -> None:
     """Squared errors are divided by the target's own variation, which is R² written out."""
     for evaluation, stage, metric in only(Outcome, residual.marks):
-        if metric == _MSE and stage == "fold" and _in_one_fold(context, residual, evaluation):
+        if metric == _MSE and stage == "fold" and _in_one_fold(context, variation, evaluation):
             _use(context, evaluation, "r2", per_fold=True)
 
 
@@ -154,21 +158,24 @@ def spread(context: Context, data: Data) -> Data:
 def choices(value: Value) -> Marks:
     """The marks of whatever is picked by comparing these scores, if they are those of several candidates."""
     scored = {mark.evaluation for mark in only(Outcome, all_marks(value)) if mark.stage in ("mean", "best")}
-    rivals = [each for each in scored if len(scored) > 1 or each.is_search or _tries_candidates(each)]
-    return choose(rivals)
-
-
-def choose(evaluations: list[Evaluation]) -> Marks:
-    for evaluation in evaluations:
+    tasks = Counter(map(_task, scored))
+    rivals = [each for each in scored if tasks[_task(each)] > 1 or each.is_search or _tries_candidates(each)]
+    for evaluation in rivals:
         evaluation.chooses = True
-    return frozenset(map(Choice, evaluations))
+    return frozenset(map(Choice, rivals))
+
+
+def _task(evaluation: Evaluation) -> object:
+    """Only evaluations of one target under one scheme compete."""
+    target = evaluation.target
+    return evaluation.split.scheme, evaluation.split.k, target and (target.sources, target.column)
 
 
 def _tries_candidates(evaluation: Evaluation) -> bool:
-    """Its model or its inputs change in a loop that is neither over its folds nor over new splits."""
-    fit, split = evaluation.fit, evaluation.split
-    changing = only(Varies, all_marks(evaluation.model, fit and fit.inputs))
-    new_data = all_marks(fit and fit.target) | split.marks
+    """Its model or its inputs change in a loop that is neither over its folds nor over new splits or seeds."""
+    changing = only(Varies, all_marks(evaluation.model, evaluation.inputs))
+    seeds = [member.settings.get("random_state") for member in family(evaluation.model)]
+    new_data = all_marks(evaluation.target, *seeds) | evaluation.split.marks
     return any(not any(each.real for each in mark.loop.splits) and mark not in new_data for mark in changing)
 
 

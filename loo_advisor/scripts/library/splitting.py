@@ -75,6 +75,8 @@ def folds(call: Call, cv: Value) -> Items:
     arrays = [call.arg(0, "X"), call.arg(1, "y"), call.arg(2, "groups")]
     split = draw(call.context, cv, arrays)
     split.marks |= set(only(Varies, call.marks))
+    if split.scheme:
+        call.context.bare_evaluation(split, as_data(arrays[0]).rows)
     pair = Items([Data("key", frozenset(), frozenset([part])) for part in (split.train, split.test)])
     return Items([pair], exact=False, across=(Loop(splits={split}),))
 

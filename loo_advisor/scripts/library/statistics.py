@@ -96,14 +96,16 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
     if isinstance(operator, ast.Add | ast.Sub) and "carried" in (left.kind, right.kind):
         return _running_total(context, side_by_side([left, right]))
     if isinstance(operator, ast.Div) and _is_variation(right):
-        scores.explained(context, left)
+        scores.explained(context, left, right)
     if left.has_rows and right.kind == "summary":
         right = right.but(marks=_rescaling(context, operator, all_marks(right)), columns={})
     result = side_by_side([left, right])
     result = result.but(table=result.table and result.table._replace(recoded=True))
     if "mask" in result.kind and isinstance(operator, ast.BitOr):
         result.parts = left.parts & right.parts
-    if isinstance(operator, ast.Sub) and left.sources and right.sources:
+    if isinstance(operator, ast.Sub) and _are_class_summaries(left, right):
+        return rating(context, "mean", [left.but(kind="rows"), right.but(kind="rows")])
+    if isinstance(operator, ast.Sub) and scores.is_against_truth(left, right):
         return scores.compared(result)
     if isinstance(operator, ast.Div) and right.sources:  # a spread over √n is a standard error
         result.marks = without(result.marks, Spread)
@@ -117,6 +119,13 @@ def _rescaling(context: Context, operator: ast.operator, marks: Marks) -> Marks:
         return applied(context, marks, "scaling", REDUCTIONS - {"sum"})
     # Subtracting a minimum or a maximum alone is how dates become day counts.
     return applied(context, marks, "scaling", _CENTRES if isinstance(operator, ast.Sub) else frozenset())
+
+
+def _are_class_summaries(left: Data, right: Data) -> bool:
+    """The same statistic of two sets of rows, as in `X[y == 1].mean(0) - X[y == 0].mean(0)`."""
+    different = left.parts ^ right.parts
+    is_pair = left.kind == right.kind == "summary" and left.sources == right.sources and len(different) == 2
+    return is_pair and all(part.side == "some" for part in different) and not only(Outcome, left.marks)
 
 
 def _is_variation(data: Data) -> bool:

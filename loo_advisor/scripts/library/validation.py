@@ -1,5 +1,7 @@
 """scikit-learn's own cross-validation: `cross_val_score` and its kin, and searches."""
 
+from dataclasses import replace
+
 from loo_advisor.core.metrics import find_metric
 from loo_advisor.core.record import Task
 from loo_advisor.scripts.combine import as_data
@@ -16,6 +18,7 @@ from loo_advisor.scripts.values import (
     Value,
     all_marks,
     constant,
+    family,
     is_given,
     only,
 )
@@ -32,14 +35,6 @@ def as_model(value: Value | None) -> Model:
         value.estimator = value.estimator or Model(marks=value.marks)
         return value.estimator
     return Model(marks=all_marks(value))
-
-
-def family(model: Model) -> list[Model]:
-    """The model and all that it wraps."""
-    members = [model]
-    for member in members:
-        members += member.steps[: catalog.MOST_STEPS - len(members)]
-    return members
 
 
 def own_search(model: Model) -> Model | None:
@@ -63,7 +58,7 @@ def default_metric(model: Model) -> str | None:
 
 
 def confirmations(model: Model, tested: Rows) -> Marks:
-    choices = only(Choice, all_marks(model, model.fit and model.fit.inputs))
+    choices = only(Choice, all_marks(model, model.fit.inputs if model.fit else None))
     made = [choice.evaluation for choice in choices] + [each.search for each in family(model) if each.search]
     return frozenset(Confirms(evaluation) for evaluation in made if not evaluation.tested.include(tested))
 
@@ -83,7 +78,7 @@ def cross_validate(call: Call) -> Value:
         isinstance(passed, Entries) and not any(str(key).endswith("groups") for key in passed.known)
     )
     fit = Fit(as_data(inputs).but(), as_data(target).but(), context.place, context.loops, gets_groups=gets_groups)
-    fit = fit._replace(stops_on=_stopping_data(passed, model))
+    fit.stops_on = _stopping_data(passed, model)
     unread = Data() if "**" in call.kwargs else None
     arrays = [inputs, target, call.arg(None, "groups")]
     split = splitting.draw(context, call.arg(None, "cv") or unread, arrays, task_of(model) == "classification")
@@ -111,7 +106,7 @@ def cross_validate(call: Call) -> Value:
 
 def _nest(context: Context, outer: Evaluation, search: Model, fit: Fit) -> None:
     training = fit.inputs.but(parts=fit.inputs.parts | {outer.split.train})
-    outer.inner = run_search(context, search, fit._replace(inputs=training), None)
+    outer.inner = run_search(context, search, replace(fit, inputs=training), None)
     outer.inner.is_inner = True
 
 
@@ -164,7 +159,7 @@ def _score(context: Context, evaluation: Evaluation, scorer: Value | None) -> Ma
         metric = find_metric(name) if name else None
         if name:
             evaluation.uses[Use(metric.name if metric else name, "per-fold", context.place, implicit=implicit)] = None
-        return frozenset([Outcome(evaluation, "fold", metric and metric.name)])
+        return frozenset([Outcome(evaluation, "fold", metric.name if metric else None)])
     outcomes = [
         each for each in only(Outcome, _run_scorer(context, evaluation, scorer)) if each.evaluation is evaluation
     ]
