@@ -1,0 +1,153 @@
+"""Real folds reduced to fold maps: a few folds across a sample of rows, each cell exactly what happens to that row."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from loo_advisor.advice.folds import infeasible
+from loo_advisor.advice.goal import goal_of
+from loo_advisor.advice.leaks import leaks
+from loo_advisor.api.running import _row_names
+from loo_advisor.api.study import Study
+from loo_advisor.core.design import FoldFacts, Plan
+from loo_advisor.core.profile import DUPLICATE_SETS
+from loo_advisor.core.report import Recommendation, Verdict
+from loo_advisor.evaluate.folds import UNTESTED, Folds, Rows
+from loo_advisor.render.html.exhibits import FoldMap, FoldMaps, RowAxis, Side, Strip
+from loo_advisor.render.html.words import plan_leaks, short_name
+
+if TYPE_CHECKING:
+    from loo_advisor.api.result import Result
+
+MOST_ROWS = 80
+"""Each then gets over four pixels, so a single tested row can be seen."""
+MOST_FOLDS = 10
+MOST_GROUPS = 10
+MOST_GROUPS_OVER_TIME = 4
+"""Where time matters too, each group needs enough rows to show the origins."""
+MOST_DRAWING_STEPS = 10**9
+"""scikit-learn passes over all rows for each fold that it draws; this many steps take a few seconds."""
+
+
+def checked_maps(study: Study, verdict: Verdict) -> FoldMaps:
+    return _maps(study, verdict, _planned(study, verdict), _other_recommended(study, verdict))
+
+
+def run_maps(result: "Result") -> FoldMaps:
+    study, outcome, verdict = result.study, result.outcome, result.outcome.report
+    if outcome.chosen in ("as planned", "forced"):
+        return _maps(study, verdict, result.rounds[0], _other_recommended(study, verdict), outcome.scheme.repeats)
+    plan = _planned(study, verdict) if verdict.design.plan.stated or plan_leaks(verdict) else None
+    return _maps(study, verdict, plan, result.rounds[0], outcome.scheme.repeats)
+
+
+def _planned(study: Study, verdict: Verdict) -> Folds | str:
+    if study.own_rounds:
+        return study.own_rounds[0]
+    if reason := infeasible(verdict.design):
+        return f"These folds cannot be drawn. {reason}"
+    return _first_round(study, verdict.design.plan)
+
+
+def _other_recommended(study: Study, verdict: Verdict) -> Folds | str | None:
+    """None where the recommendation is the plan."""
+    if not (advice := verdict.recommendation):
+        return f"No scheme is sound here. {verdict.refusal}"
+    same = not study.own_rounds and study.splitting(advice) == study.splitting(verdict.design.plan)
+    return None if same else _first_round(study, advice)
+
+
+def _first_round(study: Study, plan: Plan | Recommendation) -> Folds | str:
+    if "kfold" in str(plan.scheme) and (plan.k or 1) * len(study.layout) > MOST_DRAWING_STEPS:
+        return f"{plan.k:,} folds are too many to draw."
+    return study.rounds(plan.replace(repeats=1))[0]
+
+
+def _maps(
+    study: Study, verdict: Verdict, plan: Folds | str | None, recommended: Folds | str | None, repeats: int = 1
+) -> FoldMaps:
+    mapper = _Mapper(study, verdict, plan if isinstance(plan, Folds) else None)
+    left, right = (mapper.map(each) if isinstance(each, Folds) else each for each in (plan, recommended))
+    advice, own = verdict.recommendation, study.own_rounds or ()
+    repeats = max(repeats, verdict.design.plan.repeats, advice.repeats if advice and right else 1, len(own))
+    return FoldMaps(mapper.axis(), left, right, repeated=repeats > 1)
+
+
+def _evenly(items: Rows, most: int) -> Rows:
+    return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).round().astype(np.intp)]
+
+
+class _Mapper:
+    def __init__(self, study: Study, verdict: Verdict, plan: Folds | None) -> None:
+        design, goal = verdict.design, goal_of(verdict.design)
+        self.study, self.gap = study, design.options.gap
+        self.kept_whole = {
+            name: codes
+            for name, codes in study.dataset.groupings.items()
+            if leaks(design, FoldFacts(split_groupings=(name,)), goal)
+        }
+        self.time = study.layout.time if goal.future else None
+        # Order by the grouping that the plan splits, or the leak might not be seen.
+        split = [name for name, codes in self.kept_whole.items() if plan and _straddling(codes, plan).any()]
+        self.grouping = next(iter([*split, *self.kept_whole]), None)
+        self.rows = self._sample(plan)
+
+    def _sample(self, plan: Folds | None) -> Rows:
+        order = np.arange(len(self.study.layout)) if self.time is None else np.argsort(self.time, kind="stable")
+        if self.grouping is None:
+            return _evenly(order, MOST_ROWS)
+        codes = self.kept_whole[self.grouping]
+        sizes = np.bincount(codes)
+        interest = (sizes > 1).astype(np.intp) + (_straddling(codes, plan) if plan else 0)
+        most = MOST_GROUPS if self.time is None else MOST_GROUPS_OVER_TIME
+        groups = np.empty(0, dtype=np.intp)
+        for level in (2, 1, 0):
+            groups = np.append(groups, _evenly(np.flatnonzero(interest == level), most - len(groups)))
+        ordered = codes[order]
+        return np.concatenate([_evenly(order[ordered == group], MOST_ROWS // len(groups)) for group in np.sort(groups)])
+
+    def axis(self) -> RowAxis:
+        profile, names, rows = self.study.dataset.profile, _row_names(self.study), self.rows
+        time = short_name(", ".join(profile.time.columns)) if profile.time and self.time is not None else None
+        if self.grouping is None:
+            places = sorted({int(share * len(rows)) for share in (0.14, 0.5, 0.86)})
+            ticks = {at + 0.5: names.time(rows[at]) if time else f"row {names.position[rows[at]]}" for at in places}
+            return RowAxis(len(rows), f"ordered by {time}" if time else "in the order given", ticks, [])
+        borders = np.flatnonzero(np.diff(self.kept_whole[self.grouping][rows])) + 1
+        ticks = {}
+        if profile.entities and self.grouping == profile.entities[0].column:
+            spans = zip([0, *borders], [*borders, len(rows)], strict=True)
+            ticks = {(start + stop) / 2: names.group(rows[start]) for start, stop in spans}
+        grouping = "set of duplicates" if self.grouping == DUPLICATE_SETS else short_name(self.grouping)
+        order = f"in a block for each {grouping}" + (f", ordered by {time} within it" if time else "")
+        return RowAxis(len(rows), order, ticks, borders.tolist())
+
+    def map(self, folds: Folds) -> FoldMap:
+        count = int(folds.fold_of_row.max()) + 1
+        testing = np.array(list(dict.fromkeys(folds.fold_of_row[self.rows].tolist())))
+        testing = testing[testing != UNTESTED]
+        shown = (
+            np.arange(min(count, MOST_FOLDS))
+            if count <= MOST_FOLDS or not len(testing)
+            else _evenly(testing, MOST_FOLDS)
+        )
+        return FoldMap([self._strip(folds, fold) for fold in sorted(shown.tolist())], count)
+
+    def _strip(self, folds: Folds, fold: int) -> Strip:
+        tested, trains = folds.fold_of_row == fold, np.zeros(len(folds.fold_of_row), dtype=bool)
+        trains[folds.train(fold)] = True
+        forbidden = tested.copy()
+        for codes in self.kept_whole.values():
+            forbidden |= np.isin(codes, codes[tested], kind="table")
+        if self.time is not None:
+            forbidden |= self.time >= self.time[tested].min() - self.gap
+        leaking, rows = trains & forbidden, self.rows
+        sides = np.select([leaking[rows], tested[rows], trains[rows]], [Side.LEAKS, Side.TESTED, Side.TRAINS])
+        return Strip(fold, [Side(side) for side in sides], int(leaking.sum()))
+
+
+def _straddling(codes: Rows, folds: Folds) -> Rows:
+    """For each group, whether its rows lie in more than one fold."""
+    some_fold = np.empty(codes.max() + 1, dtype=np.intp)
+    some_fold[codes] = folds.fold_of_row
+    return np.minimum(np.bincount(codes[folds.fold_of_row != some_fold[codes]], minlength=len(some_fold)), 1)

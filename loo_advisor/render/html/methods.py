@@ -1,0 +1,215 @@
+"""A methods paragraph for a paper. It states only what the run did, or what the recommendation will do."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from loo_advisor.advice.goal import Goal, goal_of
+from loo_advisor.core.design import Design
+from loo_advisor.core.metrics import find_metric
+from loo_advisor.core.outcome import Outcome, Score
+from loo_advisor.core.profile import Profile
+from loo_advisor.core.report import Verdict
+from loo_advisor.core.words import counted
+from loo_advisor.render.html.scheme_prose import described, inner_splits, joined, quoted
+from loo_advisor.render.html.words import plan_leaks, short_name
+from loo_advisor.render.text_result import figure, interval_text
+
+_MODELS = {
+    "linear": "least-squares linear regression",
+    "ridge": "ridge regression",
+    "lasso": "lasso regression",
+    "logistic": "penalised logistic regression",
+    "pls": "partial least squares regression",
+    "knn": "k-nearest neighbours",
+    "lda": "linear discriminant analysis",
+    "svm": "a support vector machine",
+    "forest": "a random forest",
+    "boosting": "gradient-boosted trees",
+}
+_METRICS = {
+    "mean_squared_error": "mean squared error",
+    "root_mean_squared_error": "root mean squared error",
+    "mean_absolute_error": "mean absolute error",
+    "r2_score": "R²",
+    "brier_score_loss": "Brier score",
+}
+_AGGREGATIONS = {
+    "mean over rows": "averaged over the held-out rows",
+    "mean over groups": "averaged within each group and then over groups",
+    "root of the mean over rows": "the root of the mean over the held-out rows",
+    "root of the mean over groups": "the root of the mean over groups, each weighted equally",
+    "pooled": "computed on the pooled held-out predictions",
+    "pooled, which biases it": "computed on the pooled held-out predictions, which is a biased estimate",
+    "mean over folds": "computed on each test set and averaged",
+}
+
+
+def run_methods(outcome: Outcome) -> str:
+    design, ran = outcome.report.design, outcome.scheme
+    if outcome.chosen in ("recommended", "instead of the plan"):
+        design = _recommended(outcome.report)
+    else:
+        design = design.replace(plan=design.plan.replace(inner_folds=design.options.inner_folds))
+    repeats = ran.repeats if design.plan.traits.default_k or design.options.cv else 1
+    design = design.replace(plan=design.plan.replace(repeats=repeats))
+    assert design.data is not None
+    goal = goal_of(outcome.report.design)
+    leaking = outcome.chosen == "forced" and plan_leaks(outcome.report)
+    versions = [f"{name} {version}" for name, version in outcome.versions.items()]
+    sentences = [
+        *_data(design.data),
+        _model(design),
+        f"Performance was estimated by {described(design, ran.splits // repeats)}.",
+        *_caveats(outcome, design, goal),
+        *_nesting(outcome, design, Goal("row", stated=True) if leaking else goal),
+        *_scores(outcome, repeats),
+        *_intervals(outcome.scores, design, goal),
+        *_comparisons(outcome, design.data),
+        "The final model was fitted separately, by the same procedure, on all rows.",
+        f"The analysis used {joined(versions)}, with random seed {outcome.seed}.",
+    ]
+    return " ".join(sentences)
+
+
+def planned_methods(verdict: Verdict) -> str | None:
+    """For a protocol or a preregistration."""
+    if not (advice := verdict.recommendation):
+        return None
+    design = _recommended(verdict)
+    sentences = [f"Performance will be estimated by {described(design, advice.splits // advice.repeats)}."]
+    sentences.append("All preprocessing will be learned from the training rows of each split.")
+    if design.plan.candidates != 1:
+        sentences.append(
+            f"Candidates will be compared within each training set, {inner_splits(design, goal_of(verdict.design))}."
+        )
+    if advice.aggregate == "pooled" and (
+        pooled := [m.name for m in design.plan.known_metrics if m.aggregation == "pooled"]
+    ):
+        sentences.append(
+            f"The {joined(list(map(_metric, pooled)))} will be computed on the pooled held-out predictions."
+        )
+    if design.plan.traits.shuffles or design.plan.scheme == "group-rolling":
+        sentences.append(f"The splits will be drawn with random seed {design.options.seed}.")
+    return " ".join(sentences)
+
+
+def _recommended(verdict: Verdict) -> Design:
+    design, advice = verdict.design, verdict.recommendation
+    assert advice is not None
+    inner_folds = advice.inner_folds or design.options.inner_folds
+    plan = design.plan.replace(scheme=advice.scheme, k=advice.k, repeats=advice.repeats, inner_folds=inner_folds)
+    return design.replace(plan=plan, options=design.options.replace(cv=plan.traits.spelled(plan.k)))
+
+
+def _data(data: Profile) -> Iterator[str]:
+    classes = f" ({len(data.class_counts):,} classes)" if data.class_counts else ""
+    inputs = f" from {counted(len(data.features), 'input')}" if data.features else ""
+    yield f"We predicted {quoted([data.target or 'the target'])}{classes}{inputs} in {counted(data.rows, 'row')}."
+    if data.rows_without_target:
+        yield f"We excluded a further {counted(data.rows_without_target, 'row')} with no value of the target."
+
+
+def _model(design: Design) -> str:
+    models, options = design.plan.models, design.options
+    names = joined(list(dict.fromkeys(_MODELS.get(each.name, short_name(each.name)) for each in models)), "or")
+    settings = f" ({short_name(', '.join(options.param))})" if options.param else ""
+    if not all(each.name in _MODELS for each in models):
+        return f"The model was {names}{settings}, fitted anew on the training rows of each split."
+    steps = ["scaling"] if design.data and design.data.plain_inputs else ["any imputation or encoding", "scaling"]
+    if options.top_features:
+        kept = joined([f"{count:,}" for count in options.top_features], "or")
+        steps.append(f"the selection of the {kept} best inputs by F-statistic")
+    return f"The model was {names}{settings}, with {joined(steps)} learned from the training rows of each split."
+
+
+def _caveats(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
+    if outcome.chosen == "forced":
+        yield "These splits are unsound for this data, so the scores are not valid estimates of performance."
+    elif goal.future:
+        yield "The inputs were assumed to be known at the time of prediction."
+    if (
+        design.plan.scheme in ("rolling", "group-rolling")
+        and (time := design.data and design.data.time)
+        and time.undated
+    ):
+        yield f"The backtest left out {counted(time.undated, 'row')} with no time."
+
+
+def _nesting(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
+    if not (selection := outcome.selection):
+        return
+    plan = design.plan
+    among = f"among {plan.candidates:,} candidates" if plan.candidates and plan.candidates > 1 else "among the settings"
+    # An estimator's own search has its own folds and score.
+    how = plan.inner.owner if plan.inner else f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
+    yield (
+        f"The choice {among} was nested: it was made within each training set, by {how}, and no test row took part "
+        f"in it. On all rows it fell on {quoted([selection.final])}."
+    )
+
+
+def _metric(name: str) -> str:
+    if not (metric := find_metric(name)):
+        return short_name(name)
+    if metric.function == "roc_auc_score":
+        details = ["one class against another"] * ("ovo" in name) + ["weighted by class size"] * ("weighted" in name)
+        return f"ROC AUC ({', '.join(details)})" if details else "ROC AUC"
+    return _METRICS.get(metric.function, metric.name.replace("_", " "))
+
+
+def _grouped(scores: Sequence[Score], phrase: Callable[[Score], str | None]) -> dict[str, str]:
+    """The metrics that share each phrase."""
+    metrics: defaultdict[str, list[str]] = defaultdict(list)
+    for score in scores:
+        if text := phrase(score):
+            metrics[text].append(_metric(score.metric))
+    return {text: joined(names) for text, names in metrics.items()}
+
+
+def _scores(outcome: Outcome, repeats: int) -> Iterator[str]:
+    for score in outcome.scores:
+        interval = f"; 95% interval {interval_text(score)}" if score.interval else ""
+        how = _AGGREGATIONS.get(score.aggregation, score.aggregation)
+        yield f"The {_metric(score.metric)} was {figure(score.value)} ({how}{interval})."
+    if repeats > 1:
+        roots = any(score.aggregation.startswith("root") for score in outcome.scores)
+        yield f"Scores were averaged over the repeats{', before any root was taken' * roots}."
+    if outcome.positive is not None:
+        yield f"The positive class was {quoted([outcome.positive])}."
+
+
+def _interval_method(score: Score) -> str | None:
+    if not score.interval or not (metric := find_metric(score.metric)):
+        return None
+    if metric.function == "r2_score":
+        return "a t interval on the log of the unexplained share"
+    if metric.function == "roc_auc_score":
+        return "a score interval with the Hanley–McNeil variance in Newcombe's form"
+    if metric.function == "f1_score":
+        return "a transformed Wilson interval"
+    return "a t interval on the log scale" if metric.is_loss else "a Wilson interval"
+
+
+def _intervals(scores: Sequence[Score], design: Design, goal: Goal) -> Iterator[str]:
+    if methods := _grouped(scores, _interval_method):
+        weighs_groups = design.options.weight == "group" and design.data and design.data.entities
+        by_group = goal.unit or (weighs_groups and not goal.future)
+        units = ["groups"] * bool(by_group) + ["consecutive blocks of time"] * goal.future or ["rows"]
+        how = "; ".join(f"{method} for {names}" for method, names in methods.items())
+        yield (
+            f"Intervals are approximate: they treat {joined(units)} as the independent units, "
+            f"with the variance doubled to allow for the splits' shared training rows ({how})."
+        )
+    for reason, names in _grouped(scores, lambda score: score.no_interval).items():
+        yield f"No interval is given for {names} ({reason})."
+
+
+def _comparisons(outcome: Outcome, data: Profile) -> Iterator[str]:
+    score = outcome.scores[0]
+    naive = "class frequencies" if data.task == "classification" else "mean"
+    figures = {
+        f"predicting the training {naive}": score.baseline,
+        f"carrying forward the last training value{' of each group' * bool(data.entities)}": score.last_value,
+    }
+    if known := [f"{figure(value)} when {how}" for how, value in figures.items() if value is not None]:
+        yield f"On the same splits, the {_metric(score.metric)} was {joined(known)}."

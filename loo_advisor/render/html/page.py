@@ -1,0 +1,132 @@
+"""Whole pages, from the templates beside this file."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from loo_advisor.advice.phrasing import scheme_title
+from loo_advisor.core.outcome import Outcome
+from loo_advisor.core.report import Verdict
+from loo_advisor.core.words import counted, duration, listed
+from loo_advisor.render import text, text_result
+from loo_advisor.render.html import methods, words
+from loo_advisor.render.html.exhibits import Calibration, Confusion, FoldMaps, Scatter
+from loo_advisor.render.lines import printable
+
+MOST_DESIGNS = 100
+MOST_FINDINGS = 300
+MOST_FILES = 200
+"""With these three a page stays under 2 MB. It says what it leaves out, and keeps the gravest."""
+MOST_SCORE_FIGURES = 6
+MOST_WINNERS = 8
+
+
+def reports_page(reports: Sequence[tuple[Verdict, FoldMaps | None]]) -> str:
+    verdicts = [verdict for verdict, _ in reports]
+    designs = [(verdict, maps) for verdict, maps in reports if not verdict.design.code]
+    scripts = [verdict for verdict in verdicts if verdict.design.code]
+    alone = len(reports) == 1 and not scripts
+    if len(designs) > MOST_DESIGNS:
+        designs.sort(key=lambda entry: not entry[0].fails())
+    return _render(
+        "reports.jinja",
+        subject=text.summary(verdicts[0]) if alone else listed(_files(verdicts), 3),
+        headline=words.report_headline(verdicts[0]) if alone else words.overall_headline(verdicts),
+        alone=alone,
+        designs=designs[:MOST_DESIGNS],
+        omitted_designs=len(designs[MOST_DESIGNS:]),
+        scripts=scripts and _scripts(scripts),
+    )
+
+
+def _files(verdicts: Sequence[Verdict]) -> list[str]:
+    return list(dict.fromkeys(verdict.design.location.path for verdict in verdicts))
+
+
+def _scripts(verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    found = [(finding, verdict) for verdict in verdicts for finding in verdict.findings]
+    found.sort(key=lambda entry: (not entry[0].reaches("error"), not entry[0].reaches("warning")))
+    evaluations = [verdict for verdict in verdicts if verdict.design.location.line]
+    evaluations.sort(key=lambda verdict: not verdict.findings)
+    return {
+        "findings": [finding for finding, _ in found],
+        "evaluations": evaluations,
+        "without": _files([verdict for verdict in verdicts if not verdict.design.location.line]),
+        "notices": list(dict.fromkeys(notice for verdict in verdicts for notice in verdict.notices)),
+    }
+
+
+def result_page(
+    outcome: Outcome,
+    maps: FoldMaps,
+    scatter: Scatter | None,
+    confusion: Confusion | None,
+    calibration: Calibration | None,
+) -> str:
+    breakdown = outcome.breakdown
+    return _render(
+        "result.jinja",
+        subject=text.summary(outcome.report),
+        headline=words.result_headline(outcome),
+        outcome=outcome,
+        maps=maps,
+        scatter=scatter,
+        confusion=confusion,
+        calibration=calibration,
+        worst=[row for row in breakdown.worst_rows if row.loss],
+        overall=next((score.value for score in outcome.scores if score.metric == breakdown.metric), None),
+    )
+
+
+def _render(template: str, **content: Any) -> str:
+    return _environment().get_template(template).render(content)
+
+
+def _fit_to_show(value: object) -> object:
+    return value if isinstance(value, Markup) or not isinstance(value, str) else words.shortened(value)
+
+
+def _in_full(source: str) -> Markup:
+    """For code and the methods paragraph, which are of no use with a piece cut out."""
+    return Markup.escape(printable(source))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        finalize=_fit_to_show,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "in_full": _in_full,
+        "name": words.short_name,
+        "figure": text_result.figure,
+        "counted": counted,
+        "duration": duration,
+        "listed": listed,
+        "thousands": "{:,}".format,
+    }
+    environment.globals |= {
+        "figures": lambda: import_module("loo_advisor.render.html.figures"),  # a page of scripts needs no matplotlib
+        "methods": methods,
+        "words": words,
+        "text": text,
+        "score_labels": text_result.score_labels,
+        "by_phrase": text_result.by_phrase,
+        "scheme_title": scheme_title,
+        "version": version("loo-advisor"),
+        "MOST_FINDINGS": MOST_FINDINGS,
+        "MOST_FILES": MOST_FILES,
+        "MOST_WINNERS": MOST_WINNERS,
+        "MOST_SCORE_FIGURES": MOST_SCORE_FIGURES,
+    }
+    return environment

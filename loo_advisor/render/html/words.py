@@ -1,0 +1,155 @@
+"""The verdict in a sentence or two, and users' text made fit to show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from loo_advisor.advice.folds import folds_of
+from loo_advisor.advice.goal import goal_of
+from loo_advisor.advice.leaks import leaks
+from loo_advisor.advice.phrasing import assumption, scheme_title, unit_name
+from loo_advisor.core.outcome import Outcome, Score
+from loo_advisor.core.record import Severity
+from loo_advisor.core.report import Finding, Verdict
+from loo_advisor.core.words import counted, listed
+from loo_advisor.render.lines import printable
+from loo_advisor.render.text import price
+from loo_advisor.render.text_result import by_phrase, figure, interval_text, score_labels
+
+LONGEST_TEXT = 1_200
+"""Several times any sentence of ours, so only a cell that holds a whole document is cut."""
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Headline:
+    tone: Literal["error", "warning", "good"]
+    title: str
+    sentences: list[str]
+
+
+def shortened(text: str, most: int = LONGEST_TEXT) -> str:
+    """Cut in the middle, since IDs and paths often differ only at the end."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
+
+
+def short_name(name: str) -> str:
+    return shortened(name, LONGEST_NAME)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(counted(counts[each], each) for each in get_args(Severity) if counts[each]) or "no findings"
+
+
+def plan_leaks(verdict: Verdict) -> bool:
+    design = verdict.design
+    return leaks(design, folds_of(design), goal_of(design))
+
+
+def _tone(findings: Sequence[Finding]) -> Literal["error", "warning", "good"]:
+    severities = {finding.severity for finding in findings}
+    return "error" if "error" in severities else "warning" if "warning" in severities else "good"
+
+
+def _named(findings: Sequence[Finding]) -> str:
+    return listed(list(dict.fromkeys(finding.name for finding in findings)), 4)
+
+
+def report_headline(verdict: Verdict) -> Headline:
+    findings, tone = verdict.findings, _tone(verdict.findings)
+    found = f"{tally(findings)} ({_named(findings)})" if findings else f"{counted(len(verdict.passed), 'rule')} passed"
+    sentences = [f"Plan: {scheme_title(verdict.design)}{price(verdict.cost)}. Result: {found}."]
+    if verdict.refusal:
+        return Headline("error", "No scheme is sound here", [verdict.refusal, *sentences])
+    if advice := verdict.recommendation:
+        sentences.append(f"Recommended: {advice.title}{price(advice)}.")
+    if plan_leaks(verdict):  # even if its rule is switched off, since the fold map will show it
+        return Headline("error" if tone == "error" else "warning", "The plan leaks", sentences)
+    if tone != "good":
+        return Headline(tone, "The plan needs a change", sentences)
+    return Headline(tone, "No errors or warnings" if findings else "No findings", sentences)
+
+
+def overall_headline(verdicts: Sequence[Verdict]) -> Headline:
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    scripts = [verdict.design.location for verdict in verdicts if verdict.design.code]
+    checked = [counted(len(verdicts) - len(scripts), "design")] if len(verdicts) > len(scripts) else []
+    if scripts:
+        evaluations, files = sum(bool(place.line) for place in scripts), len({place.path for place in scripts})
+        checked.append(f"{counted(evaluations, 'evaluation')} in {counted(files, 'file')}")
+    sentences = [f"Checked {' and '.join(checked)}."]
+    if findings:
+        sentences.append(f"Found: {_named(findings)}.")
+    if refusals := sum(bool(verdict.refusal) for verdict in verdicts):
+        sentences.append(f"No scheme is sound for {refusals:,} of them.")
+    return Headline("error" if refusals else _tone(findings), tally(findings).capitalize(), sentences)
+
+
+def result_headline(outcome: Outcome) -> Headline:
+    score, verdict = outcome.scores[0], outcome.report
+    title = f"{score.metric} {figure(score.value)}"
+    ran = f"{outcome.model}, by {outcome.scheme.title}."
+    if outcome.chosen == "forced":
+        warning = "This plan is unsound and ran only because of --force."
+        return Headline("error", f"Do not report this score: {title}", [warning, ran])
+    sentences = [f"{ran} {assumption(verdict.design)}"]
+    if score.interval:
+        title += f" (95% interval {interval_text(score)})"
+    else:
+        sentences.append(f"There is no interval: {score.no_interval}.")
+    if outcome.chosen == "instead of the plan":
+        sentences.append("The plan was unsound or over budget, so the recommended scheme ran instead.")
+    if score.planned is not None:
+        subject = "The plan" if verdict.design.plan.stated else "A split by row"
+        sentences.append(f"{subject}, {outcome.planned_scheme}, leaks and gives {figure(score.planned)}.")
+    rivals = _baselines(score)
+    unbeaten = any(score.value >= value if score.is_loss else score.value <= value for value in rivals.values())
+    if rivals:
+        gives = " and ".join(f"{name} gives {figure(value)}" for name, value in rivals.items())
+        sentences.append(f"{'The model does not beat its baseline: predicting' if unbeaten else 'Predicting'} {gives}.")
+    if grave := [finding for finding in verdict.findings if finding.reaches("warning")]:
+        sentences.append(f"Findings: {tally(grave)} ({_named(grave)}).")
+    unresolved = grave and outcome.chosen != "instead of the plan"
+    return Headline("warning" if unbeaten or unresolved else "good", title, sentences)
+
+
+def _baselines(score: Score) -> dict[str, float]:
+    figures = {"with no inputs": score.baseline, "the last value": score.last_value}
+    return {name: value for name, value in figures.items() if value is not None}
+
+
+def score_rows(outcome: Outcome) -> list[list[str]]:
+    """The table of scores, with a column for each metric. Its headings come first."""
+    scores = outcome.scores
+    rows = [["", *(score.metric for score in scores)]]
+    for field, label in score_labels(outcome).items():
+        rows.append([label, *(figure(getattr(score, field)) for score in scores)])
+    if any(score.interval for score in scores):
+        rows.insert(2, ["95% interval", *map(interval_text, scores)])
+    return rows
+
+
+def score_notes(outcome: Outcome) -> list[str]:
+    """How to read the table of scores."""
+    scores = outcome.scores
+    notes = [f"{by_phrase(scores, lambda score: score.aggregation)}."]
+    if outcome.positive is not None:
+        notes.append(f"The positive class is {short_name(outcome.positive)}.")
+    if any(score.interval for score in scores):
+        notes.append("Intervals are approximate, and usually conservative.")
+    if reasons := by_phrase(scores, lambda score: score.no_interval):
+        notes.append(f"No interval for {reasons}.")
+    return [*notes, "The baseline uses no inputs. The training score is the final model's on rows that it has seen."]
+
+
+def what_leaks(verdict: Verdict) -> str:
+    design, goal = verdict.design, goal_of(verdict.design)
+    ways = [f"shares its {short_name(unit_name(design.data))} with a tested row"] if goal.new_groups else []
+    if goal.unit and design.data and design.data.copies:
+        ways.append("is a copy of a tested row")
+    if goal.future:
+        ways.append(f"is not earlier than {'the gap before ' * bool(design.options.gap)}the first tested row")
+    return f"A training row leaks if it {', or '.join(ways or ['is also tested'])}."
