@@ -30,7 +30,7 @@ class MetricCallable:
         function, keywords = getattr(given, "_score_func", given), dict(getattr(given, "_kwargs", {}))
         methods, sign = getattr(given, "_response_method", ()), getattr(given, "_sign", 1)
         if isinstance(function, partial) and not function.args:
-            function, keywords = function.func, function.keywords | keywords
+            keywords, function = function.keywords | keywords, function.func
         return cls(function, keywords, (methods,) if isinstance(methods, str) else tuple(methods), sign)
 
     @property
@@ -79,7 +79,10 @@ class MetricCallable:
 
     @property
     def _parameters(self) -> dict[str, inspect.Parameter]:
-        return dict(inspect.signature(self.function).parameters)
+        try:
+            return dict(inspect.signature(self.function).parameters)
+        except ValueError:  # compiled functions may not tell
+            return {}
 
     @property
     def takes_positive(self) -> bool:

@@ -1,0 +1,46 @@
+"""Small tables, and cross-validation written out with scikit-learn alone."""
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.metrics import get_scorer_names
+
+from loo_advisor.core.metrics import find_metric
+
+SCORERS = {name: metric for name in get_scorer_names() if (metric := find_metric(name))}
+
+
+def scorer_names(task):
+    return [name for name, metric in SCORERS.items() if metric.task == task]
+
+
+def numbers(rows=60, seed=0):
+    """The target stays well above 0, as the deviances need."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 3))
+    return X, 20 + X[:, 0] + X[:, 1] + random.normal(size=rows)
+
+
+def classes(labels=(0, 1), rows=60, seed=0):
+    """The last label is the rarest."""
+    X, y = numbers(rows, seed)
+    cuts = np.quantile(y, [0.6] if len(labels) == 2 else [0.4, 0.75])
+    return X, np.array(labels)[np.searchsorted(cuts, y)]
+
+
+def uneven_groups(rows, count, seed=0):
+    random = np.random.default_rng(seed)
+    return random.permutation(np.append(np.arange(2 * count) % count, random.integers(count, size=rows - 2 * count)))
+
+
+def fitted_folds(model, X, y, splits):
+    return [(clone(model).fit(X[train], y[train]), test) for train, test in splits]
+
+
+def pooled(folds, X, y, method="predict"):
+    """The actual values and the held-out answers, fold after fold."""
+    answers = np.concatenate([getattr(model, method)(X[test]) for model, test in folds])
+    return np.concatenate([y[test] for _, test in folds]), answers
+
+
+def scores_by_name(result):
+    return {score.metric: score for score in result.scores}
