@@ -99,22 +99,25 @@ _TREE_SEARCH_WIDTH = 15
 
 
 def _preparation_seconds(rows: int, width: int, columns: int) -> float:
-    overhead = 0.0075 if width > columns else 0.0017  # a ColumnTransformer and an encoder, or two plain steps
-    return overhead + rows * (3e-8 * width + 5e-8 * columns * min(rows * columns / _CACHED_CELLS, 1))
+    scaling = 0.0017 + rows * columns * (3.5e-8 + 5e-8 * min(rows * columns / _CACHED_CELLS, 1))
+    if width == columns:
+        return scaling
+    text_columns = min(columns, width - columns) / 2  # halfway between none and as many as there can be
+    return scaling + 0.0045 + text_columns * (0.0004 + 1e-7 * rows) + 2e-8 * rows * (width - columns)
 
 
 def _linear_seconds(recipe: str, rows: int, width: int, classes: int) -> float:
     cells = rows * width
     if recipe == "logistic":
-        return 0.0007 + _outputs(classes) * (0.00025 + 1.1e-7 * rows + 1.4e-8 * cells)
+        return 0.0007 + _outputs(classes) * (0.0004 + 2e-7 * rows + 1.6e-8 * cells)
     per_cell, per_product = {"linear": (2e-8, 1e-10), "ridge": (0, 3e-11), "lda": (3e-8, 2e-10)}.get(recipe, (5e-9, 0))
     return cells * (per_cell + per_product * min(rows, width))
 
 
 def _neighbour_seconds(rows: int, width: int, columns: int, test_rows: int) -> float:
     if width > _TREE_SEARCH_WIDTH:
-        return 0.0003 + rows * (1e-8 * width + test_rows * (1.5e-9 + 3.4e-11 * width))
-    visited: float = 40 * (rows / 40) ** (columns / (_TREE_SEARCH_WIDTH + 1))  # whole leaves of 40 rows
+        return 0.0003 + rows * (3e-9 * width + test_rows * (1.5e-9 + 3.4e-11 * width))
+    visited: float = 40 * (rows / 40) ** (columns / 18)  # leaves of 40 rows, and more of them with each dimension
     return 0.0003 + 6e-9 * rows * log2(rows + 1) * width + test_rows * 3e-8 * visited
 
 
