@@ -135,7 +135,12 @@ def either(first: Value, second: Value, depth: int = 2) -> Value:
         case Model(), Model():
             if (first.name, len(first.steps)) == (second.name, len(second.steps)) and not first.steps:
                 return second.but(marks=marks, settings=_either_entry(first.settings, second.settings))
-            return Model(marks=marks, born=second.born, fit=second.fit or first.fit)
+            return Model(
+                task=first.task if first.task == second.task else None,
+                marks=marks,
+                born=second.born,
+                fit=second.fit or first.fit,
+            )
         case Items(), Items() if depth and first.exact and second.exact and len(first.items) == len(second.items):
             pairs = zip(first.items, second.items, strict=True)
             return first.but(marks=marks, items=[either(one, other, depth - 1) for one, other in pairs])

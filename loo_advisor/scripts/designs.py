@@ -108,6 +108,8 @@ class _Writer:
 def _scheme(evaluation: Evaluation) -> str | None:
     """Indices that select names, by which the data is then loaded, say nothing about how many rows a fold has."""
     split, (sources, parts) = evaluation.split, evaluation.tested
+    if split.scheme == "kfold" and split.count and split.count.sources <= split.indexed and parts <= {split.test}:
+        return "loo"
     is_loaded = any(isinstance(part.of, Unfollowed) and split.test in part.of.given for part in parts)
     selects_rows = split.test not in parts or not (is_loaded or split.indexed.isdisjoint(sources))
     return split.scheme if selects_rows or SCHEMES[split.scheme or "custom"].by_group else None

@@ -126,6 +126,8 @@ class Split:
     """Of two nested splits, the inner one is made later."""
     one_row: bool = False
     """Each fold tests a single row, even if the scheme is a forward one."""
+    count: "Data | None" = None
+    """Its number of folds, where that is the length of some array."""
     in_order: bool = False
     """A holdout of the last rows, not of random ones."""
     repeats: int = 1
@@ -209,6 +211,8 @@ class Evaluation:
     """A learning or validation curve, which describes a recipe without claiming a score for it."""
     uses: dict[Use, None] = field(default_factory=dict)
     """An ordered set."""
+    score_names: tuple[str, ...] = ()
+    """What a search calls its scores in `cv_results_`."""
     scored: bool = False
     chooses: bool = False
     confirmed: bool = False

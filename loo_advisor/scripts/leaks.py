@@ -19,10 +19,11 @@ def early_steps(evaluation: Evaluation) -> list[Learned]:
     if not fit:
         return []
     target = fit.target and fit.target.column
+    inputs = fit.inputs.but(columns={name: own for name, own in fit.inputs.columns.items() if name != target})
     keeps_copies_together = SCHEMES[evaluation.split.scheme or "custom"].by_group
     steps = [
         step
-        for step in only(Learned, all_marks(fit.inputs))
+        for step in only(Learned, all_marks(inputs))
         if step.rows.include(evaluation.tested) and step.column in (None, target)
         if not (keeps_copies_together and step.lesson == "oversampling" and step.name.endswith(("()", "Sampler")))
     ]

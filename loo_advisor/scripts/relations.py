@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.facts import Evaluation, Loop, Split, Varies
-from loo_advisor.scripts.values import all_marks, only
+from loo_advisor.scripts.values import all_marks, family, only
 
 
 class Relations:
@@ -16,7 +16,7 @@ class Relations:
         ]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
-        self._nested = {each.model.origin for each in self.evaluations if each.is_search and self.around(each)}
+        self._nested = {_recipe(each) for each in self.evaluations if each.is_search and self.around(each)}
         self._choosers: dict[Split, Evaluation] = {}
         for each in self.evaluations:
             for split in self.around(each) if each.chooses else ():
@@ -39,7 +39,7 @@ class Relations:
 
     def has_test_set(self, evaluation: Evaluation) -> bool:
         """Whether its choice is also scored on rows that took no part in it."""
-        is_nested_too = evaluation.is_search and evaluation.model.origin in self._nested
+        is_nested_too = evaluation.is_search and _recipe(evaluation) in self._nested
         return evaluation.confirmed or bool(self.around(evaluation)) or is_nested_too
 
     def tuner(self, evaluation: Evaluation) -> Evaluation | None:
@@ -70,6 +70,10 @@ class Relations:
             if loop.passes and loop not in self._purposeful and not any(split.real for split in loop.splits):
                 repeats *= loop.passes
         return repeats
+
+
+def _recipe(search: Evaluation) -> tuple[str, ...]:
+    return tuple(member.name for member in family(search.model))
 
 
 def _is_used(evaluation: Evaluation) -> bool:

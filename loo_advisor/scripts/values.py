@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
+from loo_advisor.core.record import Task
 from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Loop, Mark, Marks, Outcome, Part, Rows, Varies
 
 MOST_MARKS = 256
@@ -187,6 +188,8 @@ class Model(Value):
     steps: tuple["Model", ...] = ()
     """What it wraps, with the one that predicts last."""
     born: tuple[Loop, ...] = ()
+    step_names: tuple[str, ...] = ()
+    task: Task | None = None
     fit: Fit | None = None
     search: Evaluation | None = None
     """Its own cross-validation, once it has been fitted."""
@@ -194,8 +197,6 @@ class Model(Value):
     """The search whose `best_estimator_` it is."""
     scored_in: Evaluation | None = None
     """Set on the stand-in that is handed to the script's own scorer."""
-    origin: object = field(default_factory=object)
-    """Shared by its clones."""
 
 
 def constant(value: Value | None, kind: type[T]) -> T | None:

@@ -157,8 +157,8 @@ class Expressions(Context):
         self.line = node.lineno
         if isinstance(owner, Items | Entries) and len(indices) == 1:
             return containers.item_of(self, owner, indices[0])
-        if isinstance(owner, Model):
-            return estimators.step_of(owner)
+        if isinstance(owner, Model) and indices:
+            return estimators.step_of(owner, indices[0])
         if isinstance(owner, Imported) and owner.path in ("numpy.r_", "numpy.c_"):
             blocks = [Data("positions") if isinstance(index, Span) else index for index in indices]
             return arrays.stack(Call(self, owner.name, [self.new_list(blocks)], {}))
@@ -225,7 +225,8 @@ class Expressions(Context):
             return Data("number", frozenset())
         if isinstance(op, ast.In | ast.NotIn) and isinstance(left, Const) and (known := _members(right)) is not None:
             return Const((left.value in known) == isinstance(op, ast.In), marks=left.marks)
-        return indexing.compare(as_data(left), type(op).__name__, as_data(right))
+        result = indexing.compare(as_data(left), type(op).__name__, as_data(right))
+        return statistics.beyond_constant(result) if indexing.is_constant(right, 0) else result
 
     def _boolean(self, node: ast.BoolOp) -> Value:
         undecided: list[Value] = []

@@ -10,7 +10,7 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.facts import Choice, Evaluation, Outcome
 from loo_advisor.scripts.flow import objects
 from loo_advisor.scripts.flow.statements import Frame, Statements
-from loo_advisor.scripts.library import containers, dispatch, indexing, scores
+from loo_advisor.scripts.library import containers, dispatch, estimators, indexing, scores
 from loo_advisor.scripts.library.catalog import ML_PACKAGES
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import (
@@ -25,6 +25,7 @@ from loo_advisor.scripts.values import (
     Method,
     Partial,
     Scope,
+    Scorer,
     Value,
     all_marks,
     constant,
@@ -234,6 +235,10 @@ class Interpreter(Statements):
                 return self._instantiate(function, args, kwargs)
             case Imported(path="argparse.ArgumentParser"):
                 return self.arguments
+            case Imported(path="builtins.getattr") if len(args) > 1 and (name := constant(args[1], str)):
+                return self.attribute(args[0], name)
+            case Scorer():
+                return estimators.use_scorer(Call(self, "", args, kwargs), function)
             case Imported():
                 return marked(dispatch.function(Call(self, function.name, args, kwargs), function), function.marks)
             case Method(receiver=Instance() as instance):

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-_MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add"}
+_MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
 
 
 class Changes(NamedTuple):

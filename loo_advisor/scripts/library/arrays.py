@@ -105,6 +105,8 @@ def _regarded(call: Call, data: Data) -> Value:
 def _subset(call: Call, data: Data) -> Value:
     if call.name in ("nlargest", "nsmallest"):
         data = data.but(ranked=True)
+    if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
+        data = data.but(kind="rows")
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
 
 
@@ -125,6 +127,23 @@ def _rate(call: Call, data: Data) -> Value:
     if call.name == "corrcoef" and not call.args:
         return statistics.reduce(Call(call.context, "corr", [], {}), data, None)
     return statistics.rating(call.context, call.name, operands)
+
+
+@_handles("svd", "eig", "eigh")
+def _decompose(call: Call, data: Data) -> Value:
+    context = call.context
+    step = Learned(f"{call.name}()", "projection", data.rows, context.place, context.loops)
+    return Data("summary", *data.rows, marks=without(all_marks(data), Statistic) | {step})
+
+
+@_handles("transpose")
+def _transpose(call: Call, data: Data) -> Value:
+    """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
+    if not data.has_rows:
+        return data
+    return data.but(
+        marks=without(all_marks(data), Learned), columns={}, table=data.table and Table(is_frame=data.table.is_frame)
+    )
 
 
 @_handles("sqrt")

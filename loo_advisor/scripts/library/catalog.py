@@ -51,6 +51,9 @@ SELF_TUNING = words(
 )
 SELF_VALIDATING = words("RFECV SequentialFeatureSelector")
 """They choose columns by an inner cross-validation, scored like a search."""
+CROSS_FITTING = words("CalibratedClassifierCV StackingClassifier StackingRegressor TunedThresholdClassifierCV")
+"""They fit a second stage to predictions from an inner cross-validation."""
+SCORED_BY_FOLD = SEARCHES | SELF_VALIDATING | words("RidgeCV RidgeClassifierCV LogisticRegressionCV")
 TUNED_ATTRIBUTES = words("best_params_ best_index_ alpha_ l1_ratio_ C_ n_nonzero_coefs_")
 PIPELINES = words("Pipeline make_pipeline")
 UNIONS = words("ColumnTransformer make_column_transformer FeatureUnion make_union")

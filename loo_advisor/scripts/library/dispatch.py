@@ -45,6 +45,8 @@ _SEQUENCES = words("linspace logspace geomspace")
 _RANDOM = words("permutation shuffle choice integers randint normal random uniform standard_normal")
 _VIEWS = words("loc iloc at iat str dt cat")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
+_GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks")
+"""A plot's limits and guide lines claim no score."""
 _SAVES = words("to_csv to_excel to_json to_parquet to_latex plot")
 
 
@@ -66,7 +68,8 @@ def function(call: Call, imported: Imported) -> Value:
 
 def unknown(call: Call, *receiver: Value) -> Data:
     """It may show its arguments, return any of their rows, and give something else each time."""
-    scores.show(call.context, *call.values)
+    if not call.name.endswith(_GUIDES):
+        scores.show(call.context, *call.values)
     result = side_by_side([*receiver, *call.values])
     marks = union([without(all_marks(result), Statistic), call.context.varying])
     if not result.has_rows:
@@ -102,7 +105,7 @@ def _machine_learning(call: Call, path: str) -> Value | None:
             first, {key: value for key, value in call.kwargs.items() if key != "score_func"}, marks=call.marks
         )
     if name == "get_scorer":
-        return first
+        return Scorer(first, {}) if isinstance(first, Const) else first
     if name in ("ParameterGrid", "ParameterSampler"):
         return Data(marks=call.marks)
     if name == "train" and path.startswith(("lightgbm", "xgboost")):
@@ -213,14 +216,16 @@ def attribute(context: Context, owner: Value, name: str) -> Value:
         return Method(owner, name)
     if name in _VIEWS:
         return owner
-    if name in ("values", "T", "A", "array"):
+    if name == "T":
+        return arrays.apply(Call(context, "transpose", [], {}), owner)
+    if name in ("values", "A", "array"):
         return owner.but(table=owner.table and owner.table._replace(is_frame=False))
     if name in ("shape", "size"):
         return builtins.size_of(owner).but(kind="shape") if name == "shape" else builtins.size_of(owner)
     if name == "index" and owner.has_rows:
         return owner.but(kind="key" if owner.kind in ("key", "fold-mask") else "positions", columns={}, table=None)
     if name in ("columns", "index"):
-        return Data("labels", frozenset(), marks=all_marks(owner) if not owner.has_rows else owner.marks)
+        return indexing.labels_of(owner)
     if owner.estimator and (found := estimators.attribute(context, owner.estimator, name)):
         return found
     return indexing.select_columns(context, owner, Const(name))

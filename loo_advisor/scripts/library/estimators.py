@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Learned, Marks, Outcome, Split, Statistic, Varies
 from loo_advisor.scripts.library import catalog, scores, statistics, validation
-from loo_advisor.scripts.library.indexing import folds_in
+from loo_advisor.scripts.library.indexing import Index, Span, folds_in
 from loo_advisor.scripts.library.validation import as_model, predictor
 from loo_advisor.scripts.values import (
     MOST_STEPS,
@@ -13,6 +13,7 @@ from loo_advisor.scripts.values import (
     Entries,
     Instance,
     Model,
+    Scorer,
     Table,
     Value,
     all_marks,
@@ -40,8 +41,16 @@ def build(call: Call) -> Model:
         steps = [as_model(leaf) for leaf in leaves if isinstance(leaf, Model | Data | Instance)]
     if call.name in catalog.SEARCHES and len(call.args) > 1:
         settings["param_grid"] = call.args[1]
-    marks = without(call.marks, Outcome)
-    return Model(call.name, settings, tuple(steps[-MOST_STEPS:]), call.context.loops, marks=marks)
+    names = [name for leaf in leaves if (name := constant(leaf, str))] or [step.name.lower() for step in steps]
+    return Model(
+        call.name,
+        settings,
+        tuple(steps[-MOST_STEPS:]),
+        call.context.loops,
+        tuple(names) if len(names) == len(steps) <= MOST_STEPS else (),
+        catalog.task_of(call.name),
+        marks=without(call.marks, Outcome),
+    )
 
 
 def clone(context: Context, value: Value | None) -> Model:
@@ -80,7 +89,7 @@ def method(call: Call, model: Model) -> Value | None:
 
 
 def attribute(context: Context, model: Model, name: str) -> Value | None:
-    if result := validation.search_result(context, model, name):
+    if result := validation.search_result(model, name):
         return result
     if name in catalog.IMPORTANCES and model.fit:
         rating = statistics.rating(context, name, [model.fit.inputs])
@@ -91,13 +100,20 @@ def attribute(context: Context, model: Model, name: str) -> Value | None:
         return transform(context, model, model.fit.inputs)
     if name == "named_steps":
         return model
-    return model.settings.get(name)
+    return step_of(model, Const(name)) if name in model.step_names else model.settings.get(name)
 
 
-def step_of(model: Model) -> Value:
-    """`pipeline["name"]` or `pipeline[:-1]`. Which steps these are is not followed, but their search's choice is."""
-    searches = [member.search for member in family(model) if member.search]
-    return Model(fit=model.fit, search=next(iter(searches), None), marks=model.marks, born=model.born)
+def step_of(model: Model, index: Index) -> Model:
+    """`pipeline["name"]`, `pipeline[0]` or `pipeline[:-1]`."""
+    if isinstance(index, Span):
+        return model.but(steps=model.steps[constant(index.start, int) : constant(index.stop, int)], step_names=())
+    name, position = constant(index, str), constant(index, int)
+    if name in model.step_names:
+        position = model.step_names.index(name)
+    step = (
+        model.steps[position] if position is not None and -len(model.steps) <= position < len(model.steps) else Model()
+    )
+    return step.but(fit=model.fit or step.fit, marks=union([step.marks, model.marks]))
 
 
 def fit(call: Call, model: Model, inputs: Data, target: Value | None) -> None:
@@ -189,7 +205,19 @@ def _own_score(call: Call, model: Model, inputs: Data) -> Value:
     scorer = validation.own_scorer(model) if model.name in catalog.SEARCHES else None
     if call.name == "score" and not is_given(scorer):
         return scores.score(context, validation.default_metric(model), operands, implicit=True)
-    return scores.score(context, constant(scorer, str), operands)
+    return scores.score(context, scores.known_name(constant(scorer, str)), operands)
+
+
+def use_scorer(call: Call, scorer: Scorer) -> Value:
+    """`scorer(model, X, y)`."""
+    context = call.context
+    operands: list[Value] = [
+        as_data(call.arg(2, "y_true")),
+        predict(context, as_model(call.arg(0)), as_data(call.arg(1, "X"))),
+    ]
+    if isinstance(scorer.function, Const):
+        return scores.score(context, scores.known_name(constant(scorer.function, str)), operands)
+    return context.call(scorer.function, operands, scorer.kwargs)
 
 
 def boost(call: Call, library: str) -> Model:

@@ -171,9 +171,15 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
     names = None if isinstance(index, Span) else strings(index)
     marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
     marks = statistics.picked(context, marks) if data.has_rows else marks
-    data = data.but(marks=union([data.marks, without(marks, Outcome)]))
+    data = as_data(marked(data, without(marks, Outcome)))
     if not names:
-        return data.but(table=data.table and data.table._replace(inputs_known=False), column=None)
+        # Components that were added to a table are as often for a plot as for the model.
+        columns = {
+            name: own
+            for name, own in data.columns.items()
+            if not any(step.lesson == "projection" for step in only(Learned, own))
+        }
+        return data.but(table=data.table and data.table._replace(inputs_known=False), column=None, columns=columns)
     own = {name: data.columns[name] for name in names if name in data.columns}
     table = data.table and data.table._replace(
         kept=tuple(name for name in names if name not in own), recoded=data.table.recoded or bool(own)
@@ -184,6 +190,12 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
     parts = data.parts if data.table else named_piece(data, names[0]).parts
     table = table and table._replace(is_frame=False)
     return data.but(marks=marks, columns={}, table=table, column=names[0], parts=parts, estimator=None)
+
+
+def labels_of(data: Data) -> Data:
+    """Column names tell which columns were picked, and nothing of how their values were changed."""
+    steps = {mark for mark in only(Learned, data.marks) if mark.lesson not in ("selection", "filtering")}
+    return Data("labels", frozenset(), marks=data.marks - steps)
 
 
 def named_piece(data: Data, name: object) -> Data:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from loo_advisor.core.metrics import metric_of_function
+from loo_advisor.core.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Mark, Marks, Outcome, Split, Spread, Use, Varies
@@ -11,7 +11,12 @@ from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, 
 
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
-_ALIASES = {"roc_curve": "roc_auc_score", "corrcoef": "pearsonr", "corr": "pearsonr"}
+_ALIASES = {
+    "precision_recall_fscore_support": "f1_score",
+    "roc_curve": "roc_auc_score",
+    "corrcoef": "pearsonr",
+    "corr": "pearsonr",
+}
 
 
 def _advanced(data: Data, step: Callable[[Outcome], Mark]) -> Data:
@@ -35,11 +40,19 @@ def _confirm(marks: Marks) -> None:
         mark.evaluation.confirmed = True
 
 
+def known_name(scorer: str | None) -> str | None:
+    """A scorer's name as the metric table has it. Any other is kept, to be reported as not checked."""
+    metric = find_metric(scorer) if scorer else None
+    return metric.name if metric else scorer
+
+
 def metric_name(call: Call) -> str | None:
     average = constant(call.arg(None, "average"), str)
     metric = metric_of_function(_ALIASES.get(call.name, call.name), average)
     if not metric or ("average" in call.kwargs and not average and metric.average):
         return None  # scores by class, or an unknown average
+    if call.name == "precision_recall_fscore_support" and not average:
+        return None
     if call.name == "roc_auc_score" and not is_given(call.arg(None, "multi_class")):
         return "roc_auc"
     squared = call.arg(None, "squared")

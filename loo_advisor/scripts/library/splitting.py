@@ -45,6 +45,8 @@ def _describe(split: Split, cv: Splitter, arrays: list[Data]) -> None:
         split.k = _count(count) if count else default
     if (scheme.name == "kfold" and _counts_rows_of(count, arrays)) or (scheme.name, split.k) == ("leave-p-out", 1):
         split.scheme, split.k = "loo", None
+    elif scheme.name == "kfold" and isinstance(count, Data) and count.kind == "size" and not _narrowing(count):
+        split.count = count
     if scheme.name == "group-kfold" and isinstance(count, Data) and count.kind == "group-count":
         split.scheme = "logo"
     split.one_row = constant(settings.get("test_size"), int) == 1 and not scheme.by_group

@@ -87,6 +87,11 @@ def picked(context: Context, marks: Marks) -> Marks:
     }
 
 
+def beyond_constant(test: Data) -> Data:
+    """`X.std() > 0` finds constant columns, which no model can use."""
+    return test.but(marks=test.marks - {mark for mark in only(Statistic, test.marks) if mark.name in _SPREADS})
+
+
 def _learned(context: Context, statistic: Statistic, lesson: Lesson) -> Learned:
     name = statistic.name if statistic.name in IMPORTANCES else f"{statistic.name}()"
     return Learned(name, lesson, statistic.rows, statistic.place, context.loops)
@@ -107,7 +112,8 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
         return rating(context, "mean", [left.but(kind="rows"), right.but(kind="rows")])
     if isinstance(operator, ast.Sub) and scores.is_against_truth(left, right):
         return scores.compared(result)
-    if isinstance(operator, ast.Div) and right.sources:  # a spread over √n is a standard error
+    is_scaled_by_data = isinstance(operator, ast.Mult) and bool(left.sources and right.sources)
+    if isinstance(operator, ast.Div) or is_scaled_by_data:  # a spread over √n is a standard error
         result.marks = without(result.marks, Spread)
     if power == 2 or (isinstance(operator, ast.Mult) and left is right):
         return scores.squared(result)

@@ -2,19 +2,32 @@
 
 from dataclasses import replace
 
-from loo_advisor.core.metrics import find_metric
 from loo_advisor.core.record import Task
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Fit, Loop, Marks, Outcome, Rows, Split, Spread, Use
+from loo_advisor.scripts.facts import (
+    Choice,
+    Confirms,
+    Evaluation,
+    Fit,
+    Loop,
+    Marks,
+    Outcome,
+    Rows,
+    Split,
+    Use,
+    Varies,
+)
 from loo_advisor.scripts.library import catalog, scores, splitting
 from loo_advisor.scripts.values import (
     Const,
     Data,
     Entries,
+    Imported,
+    Instance,
     Items,
     Model,
-    Scorer,
+    Table,
     Value,
     all_marks,
     constant,
@@ -34,12 +47,15 @@ def as_model(value: Value | None) -> Model:
     if isinstance(value, Data):
         value.estimator = value.estimator or Model(marks=value.marks)
         return value.estimator
-    return Model(marks=all_marks(value))
+    bases = [base.name for base in value.of.bases if isinstance(base, Imported)] if isinstance(value, Instance) else []
+    tasks = [catalog.task_of(base.removesuffix("Mixin")) for base in bases]
+    has_own_score = isinstance(value, Instance) and "score" in value.of.names
+    return Model(marks=all_marks(value), task=None if has_own_score else next(filter(None, tasks), None))
 
 
 def own_search(model: Model) -> Model | None:
     """The member that runs a cross-validation of its own when the model is fitted."""
-    searching = catalog.SEARCHES | catalog.SELF_TUNING | catalog.SELF_VALIDATING
+    searching = catalog.SEARCHES | catalog.SELF_TUNING | catalog.SELF_VALIDATING | catalog.CROSS_FITTING
     return next((member for member in family(model) if member.name in searching), None)
 
 
@@ -50,7 +66,7 @@ def predictor(model: Model) -> Model:
 
 
 def task_of(model: Model) -> Task | None:
-    return catalog.task_of(predictor(model).name)
+    return predictor(model).task
 
 
 def default_metric(model: Model) -> str | None:
@@ -82,6 +98,10 @@ def cross_validate(call: Call) -> Value:
     unread = Data() if "**" in call.kwargs else None
     arrays = [inputs, target, call.arg(None, "groups")]
     split = splitting.draw(context, call.arg(None, "cv") or unread, arrays, task_of(model) == "classification")
+    if call.name == "permutation_test_score":
+        split.groups_passed = False  # with any splitter, they keep the permutations within groups
+    elif isinstance(passed, Entries) and is_given(passed.known.get("groups")) and not own_search(model):
+        split.groups_passed, split.groups = True, as_data(passed.known["groups"])
     evaluation = _evaluate(context, model, fit, split)
     evaluation.model.marks |= all_marks(call.arg(None, "scoring"), passed)
     if search := own_search(model):
@@ -101,6 +121,8 @@ def cross_validate(call: Call) -> Value:
     if call.name == "permutation_test_score":
         return context.new_list([mean, Data(), Data("number")])
     evaluation.is_curve = True
+    if call.name == "validation_curve":  # it loops over candidates
+        evaluation.model.marks |= {Varies(Loop())}
     return context.new_list([*[Data()] * (1 + (call.name == "learning_curve")), fold_scores])
 
 
@@ -154,12 +176,11 @@ def _score(context: Context, evaluation: Evaluation, scorer: Value | None) -> Ma
     if implicit and (search := evaluation.model).name in catalog.SEARCHES and not evaluation.is_search:
         scorer = own_scorer(search)
         implicit = not is_given(scorer)
-    name = default_metric(evaluation.model) if implicit else constant(scorer, str)
+    name = default_metric(evaluation.model) if implicit else scores.known_name(constant(scorer, str))
     if scorer is None or implicit or name:
-        metric = find_metric(name) if name else None
         if name:
-            evaluation.uses[Use(metric.name if metric else name, "per-fold", context.place, implicit=implicit)] = None
-        return frozenset([Outcome(evaluation, "fold", metric.name if metric else None)])
+            evaluation.uses[Use(name, "per-fold", context.place, implicit=implicit)] = None
+        return frozenset([Outcome(evaluation, "fold", name)])
     outcomes = [
         each for each in only(Outcome, _run_scorer(context, evaluation, scorer)) if each.evaluation is evaluation
     ]
@@ -173,9 +194,6 @@ def _run_scorer(context: Context, evaluation: Evaluation, scorer: Value) -> Mark
     sources, parts = evaluation.tested
     actual = Data("rows", sources, parts | {evaluation.split.test})
     with context.inside(Loop(splits={evaluation.split})):
-        if isinstance(scorer, Scorer):
-            predicted = actual.but(marks=frozenset([Outcome(evaluation, "prediction")]))
-            return all_marks(context.call(scorer.function, [actual, predicted], scorer.kwargs))
         fitted = evaluation.model.but(scored_in=evaluation)
         return all_marks(context.call(scorer, [fitted, actual, actual.but()], {}))
 
@@ -200,16 +218,15 @@ def run_search(context: Context, search: Model, fit: Fit, groups: Value | None) 
         split = splitting.draw(context, cv, [fit.inputs, fit.target, groups], task_of(search) == "classification")
     evaluation = _evaluate(context, search, fit, split, is_search=True)
     evaluation.chooses = True
-    if in_closed_form or (search.name in catalog.SELF_TUNING and not search.name.startswith(("Ridge", "Logistic"))):
+    if in_closed_form or search.name not in catalog.SCORED_BY_FOLD:
         evaluation.scored = True  # these pool their predictions, or always use the squared error
     else:
         scoring = search.settings.get("scoring") if "**" not in search.settings else own_scorer(search)
-        for marks in apply_scoring(context, evaluation, scoring).values():
-            scores.averaged(context, Data(marks=marks))
+        evaluation.score_names = tuple(apply_scoring(context, evaluation, scoring))
     return evaluation
 
 
-def search_result(context: Context, search: Model, name: str) -> Value | None:
+def search_result(search: Model, name: str) -> Value | None:
     """An attribute of a fitted search."""
     if not (evaluation := search.search):
         return None
@@ -220,6 +237,6 @@ def search_result(context: Context, search: Model, name: str) -> Value | None:
     if name == "best_score_":
         return Data("number", marks=frozenset([Outcome(evaluation, "best")]))
     if name == "cv_results_":
-        mean, spread = Outcome(evaluation, "mean"), Spread(evaluation, context.place)
-        return Data(columns={"mean_test_score": frozenset([mean]), "std_test_score": frozenset([spread])})
+        means: Marks = frozenset([Outcome(evaluation, "mean")])
+        return Data(columns={f"mean_test_{score}": means for score in evaluation.score_names}, table=Table())
     return Data("summary", frozenset(), marks=choice) if name in catalog.TUNED_ATTRIBUTES else None
