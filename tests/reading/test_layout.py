@@ -53,6 +53,7 @@ def test_what_surrounds_the_data_is_left_out_and_reported(read, text, notice):
         (HEADER + ROWS.replace("A,4,6.5", "New York") + "A,1,2\n", "Line 5 has 1 field"),
         (HEADER + ROWS + "A,1", "Line 14 has 2 fields"),
         (HEADER + ROWS.replace("A,10,18.5", 'A,10,"18.5'), "line 11 has a stray or unclosed quote"),
+        ("place,y\n" + "".join(f"{n};{n},{n}\n" for n in range(30)), "1 name, but .* --sep"),
         ("site,dose\n" + ROWS, "header has 2 names, but its rows have 3"),
         ("site,dose\n" + ROWS.replace("\n", ",1,2\n"), "2 names, but the rows below it have 5"),
     ],
@@ -79,6 +80,10 @@ def test_a_line_break_inside_quotes_stays_in_its_cell(read):
 @pytest.mark.parametrize("last", ["Total Energies,5,7", "Average,3,900", "D,78,138", ",3,4.5", "New York,,1"])
 def test_a_last_row_of_data_is_kept(read, last):
     assert len(read(HEADER + ROWS + last).frame) == 13
+
+
+def test_a_last_name_without_values_is_no_footnote(read):
+    assert len(read("name,y\nJo Li,1\nAl Bo,2\nCy Da,\n").frame) == 3
 
 
 def test_total_as_a_recurring_category_is_kept(read):

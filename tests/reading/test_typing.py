@@ -1,3 +1,6 @@
+import os
+import random
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -214,3 +217,17 @@ def test_integers_become_dates_only_on_request(read_column):
 
 def test_a_date_can_be_a_missing_value_code(read_column):
     assert read_column(["1900-01-01", "2020-01-01"], na="1900-01-01").frame["x"].isna().tolist() == [True, False]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(3))
+def test_any_mix_of_pieces_is_typed_without_losing_a_row(read_column, seed):
+    rng = random.Random(seed)
+    pieces = [
+        *("1", "0", "12", "234", "2020", "9" * 20, "٣", "e5", "e999", "inf", "Jan", "Q", "W", "T", "PM", "Z"),
+        *("$", "€", "R$", "Rs.", "CHF ", "kr.", "zł", *".,.,-/:+()%' −"),
+    ]
+    for _ in range(int(os.environ.get("DAMAGE_ROUNDS", 100))):
+        cells = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(2)]
+        lead = rng.choice(["1.5", "1,5", "7", "1/2/2020", "2020-01-02 10:00", "9:30", "Jan 2020"])
+        assert len(read_column([lead] * 3 + cells, sep="tab").frame) == 5

@@ -39,7 +39,7 @@ def find_header(head: Sequence[Row]) -> Header:
     body = [head[index] for index in below[:_SAMPLE_ROWS]]
     notices = []
     if body and _is_data(head[top], body):
-        if above and sum(map(bool, head[above[-1]])) > 1 and not _is_comment(head[above[-1]]):
+        if above and (above[-1] == top - 1 or any(head[above[-1]][1:])) and not _is_comment(head[above[-1]]):
             raise AdvisorError(
                 f"Line {above[-1] + 1} has {counted(sum(map(bool, head[above[-1]])), 'name')}, but the rows below it "
                 f"have {width:,} fields. Name every column, or give the separator with --sep."

@@ -96,12 +96,18 @@ def _footer(raw: RawTable) -> Iterator[str]:
     for position in range(rows - 1, max(rows - 1 - _MOST_FOOTER_ROWS, 0), -1):
         row = [_text_at(cells, position) for cells in raw.columns[:_MOST_COLUMNS_SUMMED]]
         shown = quoted(", ".join(filter(None, row)))
-        if len(row) > 1 and row[0] and not any(row[1:]) and is_note(row):
+        if len(row) > 1 and row[0] and not any(row[1:]) and is_note(row) and not _is_like_the_first(raw, row[0]):
             yield f"Skipped a note below the table: {shown}."
         elif _is_total(raw, position, row):
             yield f"Skipped a row of totals below the table: {shown}."
         else:
             return
+
+
+def _is_like_the_first(raw: RawTable, cell: str) -> bool:
+    """A name of two words is no note in a column of such names."""
+    first = _text_at(raw.columns[0], 0)
+    return is_note([first]) and (":" in cell) == (":" in first) and len(cell.split()) <= len(first.split()) + 1
 
 
 def _text_at(cells: Cells, position: int) -> str:
