@@ -7,12 +7,11 @@ import numpy as np
 from loo_advisor.advice.folds import infeasible
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.leaks import leaks
-from loo_advisor.api.running import _row_names
 from loo_advisor.api.study import Study
 from loo_advisor.core.design import FoldFacts, Plan
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.core.report import Recommendation, Verdict
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Rows
+from loo_advisor.evaluate.folds import UNTESTED, Folds, GroupForward, Rows
 from loo_advisor.render.html.exhibits import FoldMap, FoldMaps, RowAxis, Side, Strip
 from loo_advisor.render.html.words import plan_leaks, short_name
 
@@ -107,7 +106,7 @@ class _Mapper:
         return np.concatenate([_evenly(order[ordered == group], MOST_ROWS // len(groups)) for group in np.sort(groups)])
 
     def axis(self) -> RowAxis:
-        profile, names, rows = self.study.dataset.profile, _row_names(self.study), self.rows
+        profile, names, rows = self.study.dataset.profile, self.study.row_names, self.rows
         time = short_name(", ".join(profile.time.columns)) if profile.time and self.time is not None else None
         if self.grouping is None:
             places = sorted({int(share * len(rows)) for share in (0.14, 0.5, 0.86)})
@@ -124,14 +123,13 @@ class _Mapper:
 
     def map(self, folds: Folds) -> FoldMap:
         count = int(folds.fold_of_row.max()) + 1
-        testing = np.array(list(dict.fromkeys(folds.fold_of_row[self.rows].tolist())))
-        testing = testing[testing != UNTESTED]
-        shown = (
-            np.arange(min(count, MOST_FOLDS))
-            if count <= MOST_FOLDS or not len(testing)
-            else _evenly(testing, MOST_FOLDS)
-        )
-        return FoldMap([self._strip(folds, fold) for fold in sorted(shown.tolist())], count)
+        shown = list(range(min(count, MOST_FOLDS)))
+        if count > MOST_FOLDS:  # those that test the rows drawn, from left to right
+            testing = [fold for fold in dict.fromkeys(folds.fold_of_row[self.rows].tolist()) if fold != UNTESTED]
+            shown = _evenly(np.array(testing), MOST_FOLDS).tolist() or shown
+        if isinstance(folds, GroupForward):  # by origin, so that the window is seen to grow
+            shown.sort()
+        return FoldMap([self._strip(folds, fold) for fold in shown], count)
 
     def _strip(self, folds: Folds, fold: int) -> Strip:
         tested, trains = folds.fold_of_row == fold, np.zeros(len(folds.fold_of_row), dtype=bool)

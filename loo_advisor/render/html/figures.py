@@ -72,10 +72,10 @@ def fold_map(folds: FoldMap, axis: RowAxis, title: str) -> Markup:
         axes.spines["bottom"].set_visible(False)
         _bare(axes)
 
-    left, right = 28 + LETTER * len(f"{strips[-1].fold:,}"), 6
+    left, right = 28 + LETTER * len(f"{max(strip.fold for strip in strips):,}"), 6
     leaking = sum(bool(strip.leaking_rows) for strip in strips)
     alt = f"Fold map of {shortened(title)}, rows {axis.order}. Of {counted(len(strips), 'fold')} drawn, {leaking} leak."
-    return svg(draw, alt, (WIDTH, 30 + max(16 * len(strips), 40)), (4, right, 26, left))
+    return svg(draw, alt, (WIDTH, 30 + min(32 * len(strips), 160)), (4, right, 26, left))
 
 
 def scores(score: Score, labels: dict[str, str], *, sound: bool) -> Markup:

@@ -10,11 +10,12 @@ from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.profile import Profile
 from loo_advisor.core.report import Verdict
 from loo_advisor.core.words import counted
+from loo_advisor.render.html.designs import design_that_ran, recommended_design
 from loo_advisor.render.html.scheme_prose import described, inner_splits, joined, quoted
-from loo_advisor.render.html.words import plan_leaks, short_name
+from loo_advisor.render.html.words import plan_leaks, short_name, shortened
 from loo_advisor.render.text_result import figure, interval_text
 
-_MODELS = {
+MODEL_NAMES = {
     "linear": "least-squares linear regression",
     "ridge": "ridge regression",
     "lasso": "lasso regression",
@@ -45,21 +46,17 @@ _AGGREGATIONS = {
 
 
 def run_methods(outcome: Outcome) -> str:
-    design, ran = outcome.report.design, outcome.scheme
-    if outcome.chosen in ("recommended", "instead of the plan"):
-        design = _recommended(outcome.report)
-    else:
-        design = design.replace(plan=design.plan.replace(inner_folds=design.options.inner_folds))
-    repeats = ran.repeats if design.plan.traits.default_k or design.options.cv else 1
-    design = design.replace(plan=design.plan.replace(repeats=repeats))
+    design = design_that_ran(outcome)
+    repeats = design.plan.repeats
     assert design.data is not None
     goal = goal_of(outcome.report.design)
     leaking = outcome.chosen == "forced" and plan_leaks(outcome.report)
     versions = [f"{name} {version}" for name, version in outcome.versions.items()]
     sentences = [
         *_data(design.data),
+        *_given_away(outcome, design.data),
         _model(design),
-        f"Performance was estimated by {described(design, ran.splits // repeats)}.",
+        f"Performance was estimated by {described(design, outcome.scheme.splits // repeats)}.",
         *_caveats(outcome, design, goal),
         *_nesting(outcome, design, Goal("row", stated=True) if leaking else goal),
         *_scores(outcome, repeats),
@@ -75,7 +72,7 @@ def planned_methods(verdict: Verdict) -> str | None:
     """For a protocol or a preregistration."""
     if not (advice := verdict.recommendation):
         return None
-    design = _recommended(verdict)
+    design = recommended_design(verdict)
     sentences = [f"Performance will be estimated by {described(design, advice.splits // advice.repeats)}."]
     sentences.append("All preprocessing will be learned from the training rows of each split.")
     if design.plan.candidates != 1:
@@ -93,14 +90,6 @@ def planned_methods(verdict: Verdict) -> str | None:
     return " ".join(sentences)
 
 
-def _recommended(verdict: Verdict) -> Design:
-    design, advice = verdict.design, verdict.recommendation
-    assert advice is not None
-    inner_folds = advice.inner_folds or design.options.inner_folds
-    plan = design.plan.replace(scheme=advice.scheme, k=advice.k, repeats=advice.repeats, inner_folds=inner_folds)
-    return design.replace(plan=plan, options=design.options.replace(cv=plan.traits.spelled(plan.k)))
-
-
 def _data(data: Profile) -> Iterator[str]:
     classes = f" ({len(data.class_counts):,} classes)" if data.class_counts else ""
     inputs = f" from {counted(len(data.features), 'input')}" if data.features else ""
@@ -109,17 +98,29 @@ def _data(data: Profile) -> Iterator[str]:
         yield f"We excluded a further {counted(data.rows_without_target, 'row')} with no value of the target."
 
 
+def _given_away(outcome: Outcome, data: Profile) -> Iterator[str]:
+    formulas = [each for each in outcome.report.findings if each.code == "LOO106" and each.reaches("warning")]
+    columns = list(dict.fromkeys(name for each in formulas for name in each.columns if name != data.target))
+    if kept := [name for name in columns if name in data.features]:
+        yield f"The inputs included {quoted(kept)}, from which the target can be computed."
+    elif columns:
+        yield f"We left out {quoted(columns)}, from which the target can be computed."
+
+
 def _model(design: Design) -> str:
     models, options = design.plan.models, design.options
-    names = joined(list(dict.fromkeys(_MODELS.get(each.name, short_name(each.name)) for each in models)), "or")
-    settings = f" ({short_name(', '.join(options.param))})" if options.param else ""
-    if not all(each.name in _MODELS for each in models):
+    names = joined(list(dict.fromkeys(MODEL_NAMES.get(each.name, short_name(each.name)) for each in models)), "or")
+    settings = f" ({shortened('; '.join(options.param))})" if options.param else ""
+    if not all(each.name in MODEL_NAMES for each in models):
         return f"The model was {names}{settings}, fitted anew on the training rows of each split."
-    steps = ["scaling"] if design.data and design.data.plain_inputs else ["any imputation or encoding", "scaling"]
+    steps = (
+        ["scaling"] if design.data and design.data.plain_inputs else ["imputation or encoding where needed", "scaling"]
+    )
     if options.top_features:
         kept = joined([f"{count:,}" for count in options.top_features], "or")
         steps.append(f"the selection of the {kept} best inputs by F-statistic")
-    return f"The model was {names}{settings}, with {joined(steps)} learned from the training rows of each split."
+    learned = f"all preprocessing ({joined(steps)}) learned from the training rows of each split"
+    return f"The model was {names}{settings}, with {learned}."
 
 
 def _caveats(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
@@ -141,7 +142,11 @@ def _nesting(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
     plan = design.plan
     among = f"among {plan.candidates:,} candidates" if plan.candidates and plan.candidates > 1 else "among the settings"
     # An estimator's own search has its own folds and score.
-    how = plan.inner.owner if plan.inner else f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
+    how = (
+        plan.inner.owner
+        if plan.inner and len(plan.models) == 1
+        else f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
+    )
     yield (
         f"The choice {among} was nested: it was made within each training set, by {how}, and no test row took part "
         f"in it. On all rows it fell on {quoted([selection.final])}."
@@ -174,6 +179,9 @@ def _scores(outcome: Outcome, repeats: int) -> Iterator[str]:
     if repeats > 1:
         roots = any(score.aggregation.startswith("root") for score in outcome.scores)
         yield f"Scores were averaged over the repeats{', before any root was taken' * roots}."
+    data, metrics = outcome.report.design.data, {score.metric for score in outcome.scores}
+    if data and len(data.class_counts) > 2 and metrics & {"auc", "roc_auc_ovr"}:
+        yield "The ROC AUC is the unweighted mean over classes, each against the rest."
     if outcome.positive is not None:
         yield f"The positive class was {quoted([outcome.positive])}."
 

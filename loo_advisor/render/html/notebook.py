@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from loo_advisor.core.outcome import Outcome
-from loo_advisor.core.report import Verdict
+from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.render.html import words
+from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import heading_lines, not_checked
 
@@ -23,7 +24,8 @@ def report_view(verdict: Verdict) -> str:
     view = _opening(verdict, words.report_headline(verdict))
     _findings(view, verdict)
     if advice := verdict.recommendation:
-        _add(view, "div", "margin:.6em 0 .15em", f"Recommended: {advice.title}. {advice.reason} {advice.assumption}")
+        _add(view, "div", "margin-top:.6em;font-weight:600", f"Recommended: {advice.title}")
+        _add(view, "div", _LINE, f"{advice.reason} {advice.assumption}")
         _code(view, advice.code)
     return _closed(view, verdict)
 
@@ -34,7 +36,7 @@ def result_view(outcome: Outcome) -> str:
     _add(view, "div", _QUIET, " ".join(words.score_notes(outcome)))
     if outcome.selection:
         _add(view, "div", _LINE, f"Candidates were compared inside each fold. Final model: {outcome.selection.final}.")
-    _findings(view, outcome.report)
+    _findings(view, outcome.report, dealt_with(outcome))
     for warning in outcome.warnings:
         _add(view, "div", _QUIET, warning)
     _code(view, outcome.command)
@@ -64,10 +66,11 @@ def _edge(tone: str, width: int) -> str:
     return f"border-left:{width}px solid {_TONES[tone]}"
 
 
-def _findings(view: Element, verdict: Verdict) -> None:
+def _findings(view: Element, verdict: Verdict, settled: Sequence[Finding] = ()) -> None:
     for finding in verdict.findings:
+        status = " (dealt with in this run)" * (finding in settled)
         box = _add(view, "div", f"margin:.6em 0;padding-left:.9em;{_edge(finding.severity, 3)}")
-        _add(box, "div", "font-weight:600", f"{finding.severity} {finding.code} {finding.name}")
+        _add(box, "div", "font-weight:600", f"{finding.severity} {finding.code} {finding.name}{status}")
         _add(box, "div", _LINE, finding.message)
         _add(box, "div", _LINE, f"Fix: {finding.fix}")
 

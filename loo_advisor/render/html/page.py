@@ -15,6 +15,7 @@ from loo_advisor.core.report import Verdict
 from loo_advisor.core.words import counted, duration, listed
 from loo_advisor.render import text, text_result
 from loo_advisor.render.html import methods, words
+from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.html.exhibits import Calibration, Confusion, FoldMaps, Scatter
 from loo_advisor.render.lines import printable
 
@@ -74,6 +75,7 @@ def result_page(
         subject=text.summary(outcome.report),
         headline=words.result_headline(outcome),
         outcome=outcome,
+        settled=dealt_with(outcome),
         maps=maps,
         scatter=scatter,
         confusion=confusion,

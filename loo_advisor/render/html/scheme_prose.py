@@ -57,7 +57,8 @@ def described(design: Design, splits: int) -> str:
         case "custom":
             text = f"cross-validation on {counted(splits, 'custom split')}"
         case _:
-            text = f"cross-validation on {counted(splits, 'split')} from scikit-learn's {' or '.join(plan.traits.splitters)}"
+            splitter = " or ".join(plan.traits.splitters)
+            text = f"cross-validation on {counted(splits, 'split')} from scikit-learn's {splitter}"
     return f"{text}, repeated {plan.repeats:,} times" if plan.repeats > 1 else text
 
 
@@ -76,7 +77,7 @@ def _backtest(design: Design) -> str:
     gap = f", except the last {options.gap:,} before the origin," if options.gap else ""
     text = (
         f"a rolling-origin backtest{axis} with {counted(design.plan.k or 1, 'origin')}, "
-        f"training on all earlier time points{gap} and testing on {block}"
+        f"refitting at each on all earlier time points{gap} and testing on {block}"
     )
     if design.plan.traits.by_group:
         text += (

@@ -13,6 +13,7 @@ from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.record import Severity
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import counted, listed
+from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import price
 from loo_advisor.render.text_result import by_phrase, figure, interval_text, score_labels
@@ -85,13 +86,16 @@ def overall_headline(verdicts: Sequence[Verdict]) -> Headline:
         sentences.append(f"Found: {_named(findings)}.")
     if refusals := sum(bool(verdict.refusal) for verdict in verdicts):
         sentences.append(f"No scheme is sound for {refusals:,} of them.")
+    if len(scripts) == len(verdicts) and not any(place.line for place in scripts):
+        return Headline("warning", "No cross-validation found", sentences)
     return Headline("error" if refusals else _tone(findings), tally(findings).capitalize(), sentences)
 
 
 def result_headline(outcome: Outcome) -> Headline:
     score, verdict = outcome.scores[0], outcome.report
     title = f"{score.metric} {figure(score.value)}"
-    ran = f"{outcome.model}, by {outcome.scheme.title}."
+    model = f"chosen inside each fold ({outcome.model})" if outcome.selection else outcome.model
+    ran = f"Model: {model}. Scheme: {outcome.scheme.title}."
     if outcome.chosen == "forced":
         warning = "This plan is unsound and ran only because of --force."
         return Headline("error", f"Do not report this score: {title}", [warning, ran])
@@ -110,10 +114,10 @@ def result_headline(outcome: Outcome) -> Headline:
     if rivals:
         gives = " and ".join(f"{name} gives {figure(value)}" for name, value in rivals.items())
         sentences.append(f"{'The model does not beat its baseline: predicting' if unbeaten else 'Predicting'} {gives}.")
-    if grave := [finding for finding in verdict.findings if finding.reaches("warning")]:
-        sentences.append(f"Findings: {tally(grave)} ({_named(grave)}).")
-    unresolved = grave and outcome.chosen != "instead of the plan"
-    return Headline("warning" if unbeaten or unresolved else "good", title, sentences)
+    settled = dealt_with(outcome)
+    if standing := [each for each in verdict.findings if each.reaches("warning") and each not in settled]:
+        sentences.append(f"Read the findings before you trust this score: {tally(standing)} ({_named(standing)}).")
+    return Headline(_tone(standing) if standing or not unbeaten else "warning", title, sentences)
 
 
 def _baselines(score: Score) -> dict[str, float]:
@@ -152,4 +156,6 @@ def what_leaks(verdict: Verdict) -> str:
         ways.append("is a copy of a tested row")
     if goal.future:
         ways.append(f"is not earlier than {'the gap before ' * bool(design.options.gap)}the first tested row")
-    return f"A training row leaks if it {', or '.join(ways or ['is also tested'])}."
+    if not ways:
+        return "The rows are taken to be independent, so a training row leaks only if it is also tested."
+    return f"A training row leaks if it {', or '.join(ways)}."

@@ -1,0 +1,37 @@
+"""A verdict holds the design that was planned. These are the one that is recommended, and the one that ran."""
+
+from loo_advisor.advice.engine import apply_rules
+from loo_advisor.core.design import Design
+from loo_advisor.core.outcome import Outcome
+from loo_advisor.core.report import Finding, Verdict
+
+
+def recommended_design(verdict: Verdict) -> Design:
+    design, advice = verdict.design, verdict.recommendation
+    assert advice is not None
+    inner_folds = advice.inner_folds or design.options.inner_folds
+    plan = design.plan.replace(scheme=advice.scheme, k=advice.k, repeats=advice.repeats, inner_folds=inner_folds)
+    unseen = design.options.unseen if verdict.unseen == "row" else verdict.unseen
+    options = design.options.replace(cv=plan.traits.spelled(plan.k), unseen=unseen)
+    return design.replace(plan=plan, options=options, folds=None)
+
+
+def design_that_ran(outcome: Outcome) -> Design:
+    planned = outcome.chosen in ("as planned", "forced")
+    design = outcome.report.design if planned else recommended_design(outcome.report)
+    # The rounds of a splitter such as LeavePOut are not repeats.
+    repeats = outcome.scheme.repeats if design.plan.traits.default_k or design.options.cv else 1
+    return design.replace(plan=design.plan.replace(repeats=repeats))
+
+
+def dealt_with(outcome: Outcome) -> list[Finding]:
+    """The errors and warnings about the plan that the rules no longer raise against what ran."""
+    grave = [finding for finding in outcome.report.findings if finding.reaches("warning")]
+    if not grave or outcome.chosen == "forced":
+        return []
+    ran = design_that_ran(outcome)
+    # A run aggregates each metric soundly and draws the inner splits itself, whatever the plan said.
+    after = apply_rules(ran.replace(plan=ran.plan.replace(stated=False, inner=None, groups_passed=False)))
+    standing = {finding.code for finding in after.findings if finding.reaches("warning")}
+    standing |= {entry.code for entry in after.not_checked}
+    return [finding for finding in grave if finding.code not in standing]

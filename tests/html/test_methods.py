@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, LeavePOut, RepeatedKFold, ShuffleSplit
+
+import loo_advisor
+from loo_advisor.core.recipes import RECIPES
+from loo_advisor.render.html.methods import MODEL_NAMES, planned_methods, run_methods
+from tests.html import tables
+
+PLAIN, VISITS, PANEL, CLASSES = tables.plain(), tables.visits(), tables.panel(), tables.classes()
+BY_SHOP, BY_DAY = {"group": "shop"}, {"group": "shop", "time": "day", "unseen": "future"}
+CASES = {
+    "loo": (PLAIN, {"cv": "loo"}, ["leave-one-out cross-validation.", "treat rows as"], ["repeat", "nested"]),
+    "repeats": (PLAIN, {"repeats": 3}, ["shuffled 10-fold cross-validation, repeated 3 times", "before any root"], []),
+    "own k-fold": (PLAIN, {"cv": KFold(4)}, ["by 4-fold cross-validation."], ["shuffled"]),
+    "own repeats": (PLAIN, {"cv": RepeatedKFold(n_splits=3, n_repeats=2)}, ["by 3-fold", "repeated 2 times"], []),
+    "own holdout": (PLAIN, {"cv": ShuffleSplit(3, test_size=0.4)}, ["3 splits", "ShuffleSplit"], ["1/5", "repeated"]),
+    "leave 2 out": (PLAIN[:6], {"cv": LeavePOut(2)}, ["15 splits", "No interval"], ["repeated", "Intervals are"]),
+    "pairs": (PLAIN, {"cv": [(np.arange(30), np.arange(30, 60))]}, ["1 custom split."], []),
+    "column": (PLAIN.assign(f=np.arange(60) % 3), {"cv": "column:f"}, ["3 predefined folds"], []),
+    "holdout": (PLAIN, {"cv": "holdout"}, ["holdout of about 1/5 of the rows"], ["stratified"]),
+    "replaced plan": (
+        VISITS,
+        BY_SHOP | {"cv": "kfold:4"},
+        ["each of the 12 groups defined by “shop”", "treat groups as", "then over groups"],
+        ["4-fold"],
+    ),
+    "row weights": (
+        VISITS,
+        BY_SHOP | {"weight": "row"},
+        ["over the held-out rows", "treat groups as"],
+        ["over groups"],
+    ),
+    "known groups": (VISITS, BY_SHOP | {"unseen": "row", "cv": "kfold:4"}, ["treat rows as"], ["groups"]),
+    "nested": (
+        VISITS,
+        BY_SHOP | {"cv": "group-kfold:3", "params": {"alpha": [1, 10]}, "inner_folds": 2},
+        ["kept within one fold", "among 2 candidates was nested", "up to 2 inner folds that keep each group whole"],
+        [],
+    ),
+    "own search": (
+        PLAIN,
+        {"cv": "kfold:2", "model": GridSearchCV(Ridge(), {"alpha": [1, 10]}, cv=2)},
+        ["nested", "by GridSearchCV"],
+        ["inner folds", "scaling"],
+    ),
+    "forced": (
+        VISITS,
+        BY_SHOP | {"cv": "kfold:2", "force": True, "params": {"alpha": [1, 10]}, "inner_folds": 2},
+        ["shuffled 2-fold", "not valid estimates"],
+        ["95%", "group whole"],
+    ),
+    "backtest": (
+        PANEL,
+        BY_DAY | {"horizon": 2, "gap": 3},
+        ["10 origins", "except the last 3", "next 2 time points", "treat consecutive blocks of time as", "carrying"],
+        [],
+    ),
+    "new groups later": (
+        PANEL,
+        BY_DAY | {"unseen": "group-future", "cv": "group-rolling:2"},
+        ["2 origins", "from the past of the others", "No interval"],
+        ["carrying"],
+    ),
+    "trimmed": (CLASSES[:60], {"model": "lda", "repeats": 1}, ["trimmed to identical class counts"], []),
+    "classes": (
+        CLASSES,
+        {"model": "lda", "cv": "stratified-kfold:3", "metric": ["auc", "accuracy", "f1"], "positive": "kind 00"},
+        ["each test set", "Newcombe's form for ROC AUC", "Wilson interval for accuracy", "class was “kind 00”"],
+        ["against the rest"],
+    ),
+    "three classes": (
+        tables.classes(3),
+        {"model": "lda", "cv": "stratified-kfold:3"},
+        ["against the rest"],
+        ["positive"],
+    ),
+    "selection": (PLAIN.assign(z=np.cos(PLAIN.x * 99)), {"cv": "kfold:2", "top_features": 1}, ["F-statistic"], []),
+    "copied target": (PLAIN.assign(copy=PLAIN.y), {"cv": "kfold:2"}, ["from 1 input", "We left out “copy”"], []),
+    "missing target": (PLAIN.assign(y=PLAIN.y[3:]), {"cv": "kfold:2"}, ["in 57 rows", "a further 3 rows"], []),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_paragraph_says_what_ran(case):
+    frame, options, said, unsaid = CASES[case]
+    result = loo_advisor.run(frame, "y", seed=7, **options)
+    paragraph = run_methods(result.outcome)
+    versions = f"scikit-learn {result.outcome.versions['scikit-learn']}"
+    assert [phrase for phrase in [*said, "seed 7", versions] if phrase not in paragraph] == [], paragraph
+    assert [phrase for phrase in unsaid if phrase in paragraph] == [], paragraph
+
+
+def test_a_check_describes_its_recommendation():
+    paragraph = planned_methods(loo_advisor.check(n_rows=900, n_groups=90, candidates=4, metric="r2", seed=3).verdict)
+    for phrase in ("10-fold", "90 groups", "repeated 5 times", "5 inner folds", "R² will be computed on the pooled"):
+        assert phrase in paragraph
+
+
+def test_every_recipe_has_a_name_for_papers():
+    assert MODEL_NAMES.keys() == RECIPES.keys()
