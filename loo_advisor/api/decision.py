@@ -18,6 +18,7 @@ from loo_advisor.core.recipes import DEFAULT_RECIPE
 from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.evaluate.estimators import search_size
 from loo_advisor.evaluate.folds import Folds
+from loo_advisor.evaluate.measures import Measure
 from loo_advisor.evaluate.procedure import Procedure
 
 CHEAP_SECONDS = 2.0
@@ -55,8 +56,12 @@ def decide(setup: Setup) -> Decision:
     )
     design = study.design.replace(plan=plan)
     planned = _planned(setup, design) if stated and not infeasible(design) else None
-    advice = _advice(setup, design, planned)
-    planned = planned and _planned(setup, design)  # the first metric tunes, and it may have changed
+    pointwise = [measure for measure in setup.measures if measure.metric.aggregation != "per-fold"]
+    if setup.default_metrics and pointwise != setup.measures and _auc_is_in_the_way(setup, design, pointwise, planned):
+        setup.measures = pointwise
+        setup.notices.append("AUC is left out of the default metrics: some of these folds cannot support it.")
+        planned = planned and _planned(setup, design)  # the first metric tunes, and it has changed
+    advice = _recommend(setup, design, setup.measures)
     if planned:
         design = design.replace(folds=planned.design.folds, seconds=planned.seconds)
     verdict = apply_rules(design).replace(
@@ -79,8 +84,8 @@ def decide(setup: Setup) -> Decision:
     )
 
 
-def _with_metrics(setup: Setup, design: Design) -> Design:
-    uses = tuple(MetricUse(name=measure.metric.name) for measure in setup.measures)
+def _with_metrics(design: Design, measures: list[Measure]) -> Design:
+    uses = tuple(MetricUse(name=measure.metric.name) for measure in measures)
     return design.replace(plan=design.plan.replace(metrics=uses))
 
 
@@ -101,28 +106,26 @@ def _planned(setup: Setup, design: Design) -> Evaluation:
 
 
 def _is_sound(setup: Setup, planned: Design) -> bool:
-    return not leaks(planned, folds_of(planned), setup.goal) and not unfit(_with_metrics(setup, planned))
+    return not leaks(planned, folds_of(planned), setup.goal) and not unfit(_with_metrics(planned, setup.measures))
 
 
-def _recommend(setup: Setup, design: Design) -> Recommendation | Refusal:
+def _recommend(setup: Setup, design: Design, measures: list[Measure]) -> Recommendation | Refusal:
     def probe(candidate: Design) -> Design:
         return _evaluation(setup, candidate, goal_of(design)).design
 
-    advice = recommend(_with_metrics(setup, design), probe)
+    advice = recommend(_with_metrics(design, measures), probe)
     assert advice is not None
     return advice
 
 
-def _advice(setup: Setup, design: Design, planned: Evaluation | None) -> Recommendation | Refusal:
-    """Nobody asked for the default AUC, so it gives way to a plan or a table that cannot support it."""
-    advice = _recommend(setup, design)
-    keeps_plan = planned and (setup.options.force or not leaks(planned.design, folds_of(planned.design), setup.goal))
-    blocked = unfit(_with_metrics(setup, planned.design)) if planned and keeps_plan else isinstance(advice, Refusal)
-    pointwise = [measure for measure in setup.measures if measure.metric.aggregation != "per-fold"]
-    if blocked and setup.default_metrics and len(pointwise) < len(setup.measures):
-        setup.measures = pointwise
-        return _recommend(setup, design)
-    return advice
+def _auc_is_in_the_way(setup: Setup, design: Design, pointwise: list[Measure], planned: Evaluation | None) -> bool:
+    """Whether it would cost the user their plan, any score at all, or some origins of a backtest."""
+    if planned and (setup.options.force or not leaks(planned.design, folds_of(planned.design), setup.goal)):
+        return bool(unfit(_with_metrics(planned.design, setup.measures)))
+    with_auc, without = (_recommend(setup, design, measures) for measures in (setup.measures, pointwise))
+    if isinstance(without, Refusal) or isinstance(with_auc, Refusal):
+        return isinstance(with_auc, Refusal)
+    return setup.goal.future and with_auc.splits < without.splits
 
 
 def _recommended(setup: Setup, design: Design, advice: Recommendation, repeats: int) -> Evaluation:
@@ -151,7 +154,7 @@ def _beside(setup: Setup, design: Design, main: Evaluation, planned: Evaluation 
     ):
         unseen, field = ("group", "new_groups") if goal.future else ("future", "future")
         other = design.replace(options=design.options.replace(unseen=unseen, budget=room), folds=None)
-        if room > 0 and isinstance(advice := _recommend(setup, other), Recommendation):
+        if room > 0 and isinstance(advice := _recommend(setup, other, setup.measures), Recommendation):
             beside[field] = _recommended(setup, other, advice, repeats=1)
     return beside
 

@@ -23,7 +23,7 @@ from loo_advisor.core.options import COUNT_OPTIONS
 from loo_advisor.core.outcome import Outcome, SchemeRun, Selection
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import counted, duration, listed
-from loo_advisor.evaluate.breakdown import RowLosses, RowNames
+from loo_advisor.evaluate.breakdown import RowLosses
 from loo_advisor.evaluate.cross_validation import CrossValidation, cross_validate
 from loo_advisor.evaluate.execution import Execution
 from loo_advisor.evaluate.held_out import Collector, Outputs
@@ -64,8 +64,8 @@ def run_request(request: Request, announce: Callable[[str], None] = lambda line:
         raise AdvisorError(f"--{unused[0].replace('_', '-')} is for check; run counts for itself.")
     study = Study(request, load_models=True)
     with (
-        study.naming_source(),
         Execution(options.jobs, options.scheduler, options.resume, True, options.seed) as execution,
+        study.naming_source(),
     ):
         repairs = _settle_columns(study)
         try:
@@ -99,7 +99,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
     setup = Setup(study, execution)
     decision = decide(setup)
     main, layout = decision.main, setup.layout
-    estimate = setup.pricer.fit_seconds(main.procedure, len(layout)) if setup.candidates[0].recipe else 0.0
+    estimate = setup.pricer.fit_seconds(main.procedure, len(layout), len(layout)) if setup.candidates[0].recipe else 0.0
     estimate += sum(each.seconds for each in (main, *decision.beside.values()))
     splits = sum(map(len, main.rounds))
     scheme = SchemeRun(
@@ -113,7 +113,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
 
     start = perf_counter()
     validation = _cross_validate(setup, main, execution, scheme.title)
-    beside, notices = {}, list(study.dataset.notices)
+    beside, notices = {}, setup.notices
     for field, evaluation in decision.beside.items():
         try:
             beside[field] = _cross_validate(setup, evaluation, execution, scheme_title(evaluation.design)).rounds
@@ -123,7 +123,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
     training = _training_outputs(setup, main, final_model, execution)
     seconds = perf_counter() - start
 
-    names, profile = _row_names(study), study.dataset.profile
+    names, profile = study.row_names, study.dataset.profile
     losses = RowLosses(setup.scorer(setup.measures[0]), layout, validation.rounds)
     groups = study.dataset.groupings[profile.entities[0].column] if profile.entities else None
     influence = losses.influence(names, setup.X, profile.features, main.rounds[0])
@@ -181,23 +181,6 @@ def _training_outputs(setup: Setup, main: Evaluation, final_model: Any, executio
         raise AdvisorError(f"The final model failed to predict: {describe_failure(error)}") from error
     everyone.store(np.arange(len(setup.layout)), outputs)
     return everyone.outputs
-
-
-def _row_names(study: Study) -> RowNames:
-    dataset = study.dataset
-
-    def group(row: int) -> str:
-        return _cell(study.group_labels.iloc[row])
-
-    def time(row: int) -> str:
-        axis = dataset.profile.time
-        return "-".join(_cell(dataset.frame[name].iloc[row]) for name in (axis.columns if axis else ()))
-
-    return RowNames(dataset.rows, group, time)
-
-
-def _cell(value: Any) -> str:
-    return str(value).removeprefix("0 days ").removesuffix(" 00:00:00").removesuffix(".0")
 
 
 def _final_verdict(verdict: Verdict, influence: tuple[Influence, ...], repairs: list[Finding]) -> Verdict:

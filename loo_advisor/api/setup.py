@@ -13,11 +13,11 @@ from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.metrics import DEFAULT_METRICS
 from loo_advisor.core.recipes import DEFAULT_RECIPE
 from loo_advisor.core.words import listed
-from loo_advisor.evaluate.candidates import Candidate, build_candidates
+from loo_advisor.evaluate.candidates import build_candidates
 from loo_advisor.evaluate.drawing import Splitting
 from loo_advisor.evaluate.execution import Execution
 from loo_advisor.evaluate.layout import Layout
-from loo_advisor.evaluate.measures import Measure, known_metric, users_measure
+from loo_advisor.evaluate.measures import Measure, implied_positive, known_metric, users_measure
 from loo_advisor.evaluate.pricing import Pricer
 from loo_advisor.evaluate.procedure import Procedure
 from loo_advisor.evaluate.scoring import Scorer
@@ -29,14 +29,15 @@ class Setup:
             raise AdvisorError("Name the column to predict with --target.")
         self.study, self.options, self.layout = study, study.options, study.layout
         self.goal = goal_of(study.design)
+        self.notices = list(study.dataset.notices)
         models = study.models or (DEFAULT_RECIPE[self.layout.task],)
         self.X = study.inputs(as_given=not any(isinstance(model, str) for model in models))
         if self.X.shape[1:] == (0,):
             raise AdvisorError(_no_inputs(study))
-        self.positive = _positive_index(self.layout, self.options.positive)
         given = study.request.metrics or self.options.metric
+        self.positive = _positive_index(self.layout, self.options.positive or implied_positive(given, self.layout))
         self.default_metrics = not given
-        self.measures = [self._measure(each) for each in given or DEFAULT_METRICS[self.layout.task]]
+        self.measures = _named_apart([self._measure(each) for each in given or DEFAULT_METRICS[self.layout.task]])
         wanted = ["predict_proba"] if any(self._needs_probability(each, len(models)) for each in self.measures) else []
         self.candidates = build_candidates(models, study.grids, self.X, self.layout, self.options, wanted)
         self.methods = self._settle_methods()
@@ -58,7 +59,7 @@ class Setup:
 
     def _settle_methods(self) -> list[str]:
         def offered(method: str) -> bool:
-            return self.layout.classes is not None and all(_offers(each, method) for each in self.candidates)
+            return self.layout.classes is not None and all(hasattr(each.estimator, method) for each in self.candidates)
 
         methods = ["predict", *["predict_proba"] * offered("predict_proba")]
         ranks = any(each.metric.response == "ranking" and not self._needs_probability(each) for each in self.measures)
@@ -98,8 +99,14 @@ class Setup:
         )
 
 
-def _offers(candidate: Candidate, method: str) -> bool:
-    return hasattr(candidate.estimator, method)
+def _named_apart(measures: list[Measure]) -> list[Measure]:
+    """Two of the user's own functions may share a name, as lambdas do."""
+    named: dict[str, Measure] = {}
+    for number, measure in enumerate(measures, 1):
+        if measure.metric.name in named and measure != named[measure.metric.name]:
+            measure = replace(measure, metric=replace(measure.metric, name=f"{measure.metric.name}_{number}"))
+        named[measure.metric.name] = measure
+    return list(named.values())
 
 
 def _no_inputs(study: Study) -> str:

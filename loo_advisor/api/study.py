@@ -15,7 +15,7 @@ from loo_advisor.advice.leaks import splits_groups
 from loo_advisor.api.plans import is_own_model, lacking, named_model, parse_params, plan_of, task_of
 from loo_advisor.api.request import Request
 from loo_advisor.api.sources import load_source
-from loo_advisor.core.design import Design, MetricUse, Plan
+from loo_advisor.core.design import Design, FoldFacts, MetricUse, Plan
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.record import Location
 from loo_advisor.core.report import Recommendation
@@ -23,7 +23,7 @@ from loo_advisor.core.schemes import scheme_of_splitter
 from loo_advisor.evaluate.drawing import Splitting, draw, restricted
 from loo_advisor.evaluate.folds import Folds, Partition
 from loo_advisor.evaluate.inspection import inspect_folds
-from loo_advisor.evaluate.layout import Layout
+from loo_advisor.evaluate.layout import Layout, RowNames
 from loo_advisor.evaluate.splitters import FixedSplitter, rounds_of
 from loo_advisor.tables.profiling import build_dataset
 
@@ -38,6 +38,7 @@ class Study:
         self.source = load_source(request)
         self.options = self.source.options
         self._drawn: dict[Splitting, list[Folds]] = {}
+        self._inspected: dict[Splitting, FoldFacts] = {}
         with self.naming_source():
             self.dataset = build_dataset(self.source.table, self.options, self._task)
             if problem := lacking(self.options, self._plan, self.dataset.profile):
@@ -55,7 +56,7 @@ class Study:
     def leave_out(self, columns: Sequence[str]) -> None:
         self.options = self.options.replace(drop=(*self.options.drop, *columns))
         self.dataset = build_dataset(self.source.table, self.options, self._task)
-        self._drawn.clear()
+        self._drawn, self._inspected = {}, {}
         for derived in ("layout", "design"):
             vars(self).pop(derived, None)
 
@@ -155,6 +156,15 @@ class Study:
         column = self.dataset.frame[main.column]
         return column.astype("str").str.extract(main.pattern)[0] if main.pattern else column
 
+    @property
+    def row_names(self) -> RowNames:
+        dataset, axis = self.dataset, self.dataset.profile.time
+        return RowNames(
+            dataset.rows,
+            group=lambda row: _cell(self.group_labels.iloc[row]),
+            time=lambda row: "-".join(_cell(dataset.frame[name].iloc[row]) for name in (axis.columns if axis else ())),
+        )
+
     def inputs(self, *, as_given: bool) -> Any:
         """The model's inputs: typed, or in the form in which the user passed them."""
         dataset, given = self.dataset, self.source.given
@@ -184,7 +194,10 @@ class Study:
         return FixedSplitter(rounds, self.dataset.rows, len(self.source.table.frame))
 
     def measured(self, design: Design) -> Design:
-        return design.replace(folds=inspect_folds(self.rounds(design.plan), self.layout, self.dataset.groupings))
+        splitting = self.splitting(design.plan)
+        if splitting not in self._inspected:
+            self._inspected[splitting] = inspect_folds(self.rounds(design.plan), self.layout, self.dataset.groupings)
+        return design.replace(folds=self._inspected[splitting])
 
     def measured_if_unsure(self, design: Design) -> Design:
         """Drawing most folds loads scikit-learn, so `check` does it only where the profile cannot settle a scheme."""
@@ -192,3 +205,7 @@ class Study:
         scheme, needs_variety = design.plan.traits, any(m.without_variety != "fine" for m in metrics)
         unsure = folds_of(design).test_lacks_variety is None and (needs_variety or scheme.forward)
         return self.measured(design) if unsure else design
+
+
+def _cell(value: Any) -> str:
+    return str(value).removeprefix("0 days ").removesuffix(" 00:00:00").removesuffix(".0")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, ValidationError
 
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.metrics import require_metric
@@ -50,6 +50,12 @@ def _regex_with_capture(pattern: str) -> str:
     if not captures:
         raise ValueError(f"{pattern!r} needs parentheses around the part that names the entity")
     return pattern
+
+
+def _workers(count: int) -> int:
+    if count < 1 and count != -1:
+        raise ValueError(f"give a number of workers, or -1 for every core, not {count}")
+    return count
 
 
 def _known_scheme(text: str) -> str:
@@ -137,7 +143,7 @@ class Options(Vocabulary):
     ignore: Words = ()
     fail_on: Severity = "warning"
 
-    jobs: PositiveInt | Literal[-1] = 1
+    jobs: Annotated[int, Field(le=10_000), AfterValidator(_workers)] = 1
     scheduler: str | None = None
     resume: Annotated[str, BeforeValidator(str)] | None = None
     engine: Literal["auto", "refit"] = "auto"

@@ -1,7 +1,6 @@
 """Where the error comes from: by group, by origin and by row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from loo_advisor.core.metrics import require_metric
 from loo_advisor.core.outcome import Breakdown, PartScore, WorstRow
 from loo_advisor.evaluate.folds import UNTESTED, Folds, Rows
 from loo_advisor.evaluate.held_out import HeldOut
-from loo_advisor.evaluate.layout import Layout, recoded
+from loo_advisor.evaluate.layout import Layout, RowNames, recoded
 from loo_advisor.evaluate.measures import Measure
 from loo_advisor.evaluate.scoring import Scorer, at
 
@@ -24,14 +23,6 @@ DOMINANT_SHARE = 0.5
 NOTABLE_SHARE = 0.2
 FAIR_SHARES = 20
 """A notable share also counts at this many times a unit's fair share: a 4.5-sigma error, if errors are normal."""
-
-
-@dataclass(frozen=True)
-class RowNames:
-    position: Rows
-    """In the table as given."""
-    group: Callable[[int], str]
-    time: Callable[[int], str]
 
 
 class RowLosses:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.model_selection import ParameterGrid
 
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.options import Options
-from loo_advisor.evaluate.estimators import fresh_copy, last_step
+from loo_advisor.evaluate.estimators import cv_owners, fresh_copy, last_step
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.recipes import build_recipe
 
@@ -24,6 +25,10 @@ class Candidate:
     name: str
     estimator: Any
     recipe: str | None = None
+
+    @cached_property
+    def has_own_cv(self) -> bool:
+        return any(True for _ in cv_owners(self.estimator))
 
     @property
     def effort(self) -> float:

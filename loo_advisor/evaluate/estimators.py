@@ -1,6 +1,7 @@
 """What can be told about a user's estimator without fitting it."""
 
 from collections.abc import Iterator
+from math import isnan
 from typing import Any
 
 from sklearn.base import clone, is_classifier, is_regressor
@@ -102,3 +103,13 @@ def search_size(estimator: Any) -> int:
         len(ParameterGrid(s.param_grid)) if hasattr(s, "param_grid") else getattr(s, "n_iter", 1) for s in searches
     ]
     return max(sum(sizes), 1)
+
+
+def chosen_settings(fitted: Any) -> list[str]:
+    """What a fitted model's searches chose, each as name=value."""
+    settings = []
+    for search in (owner for _, owner in cv_owners(fitted) if is_search(owner)):
+        if isnan(getattr(search, "best_score_", 0)):
+            raise AdvisorError(f"every candidate of {type(search).__name__} scored NaN, so it chose none.")
+        settings += [f"{name}={value}" for name, value in getattr(search, "best_params_", {}).items()]
+    return settings

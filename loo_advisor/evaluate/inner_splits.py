@@ -19,7 +19,7 @@ def inner_folds(inner: Splitting, layout: Layout) -> Folds:
     scheme, wanted = SCHEMES[inner.scheme], inner.k or 1
     if scheme.forward:
         if first_window(layout.points) <= inner.gap or layout.points < 2:
-            raise AdvisorError("the first training window has too few time points to choose among candidates in.")
+            raise AdvisorError("An inner loop has too few time points to train on, to choose among candidates.")
         horizon = inner.horizon if most_origins(layout.points, inner.horizon) else None
         return draw(replace(inner, k=min(wanted, most_origins(layout.points, horizon)), horizon=horizon), layout)[0]
     units = layout.unit if scheme.by_group and layout.unit is not None else np.arange(len(layout))
@@ -27,8 +27,9 @@ def inner_folds(inner: Splitting, layout: Layout) -> Folds:
     if layout.classes is not None:
         possible = min(len(np.unique(units[layout.y == label])) for label in np.unique(layout.y))
     if possible < 2:
-        what = "group" if scheme.by_group else "row"
-        raise AdvisorError(f"its training rows have one {what} of some kind, too few to choose among candidates with.")
+        what = "groups" if scheme.by_group else "rows"
+        each = "" if layout.classes is None else " of each class"
+        raise AdvisorError(f"An inner loop needs two {what}{each} to train on, to choose among candidates.")
     return draw(replace(inner, k=min(wanted, possible)), layout)[0]
 
 

@@ -1,5 +1,6 @@
 """The rows that an evaluation works on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,3 +52,13 @@ class Layout:
     def subset(self, rows: Rows) -> "Layout":
         unit, time = (None if codes is None else recoded(codes[rows]) for codes in (self.unit, self.time))
         return Layout(self.y[rows], self.classes, unit, time, None if self.dated is None else self.dated[rows])
+
+
+@dataclass(frozen=True)
+class RowNames:
+    """How the user knows each row."""
+
+    position: Rows
+    """In the table as given."""
+    group: Callable[[int], str]
+    time: Callable[[int], str]

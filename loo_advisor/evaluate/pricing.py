@@ -27,28 +27,33 @@ class Pricer:
     width: int
     execution: Execution
     told_seconds: float | None = None
-    _timed: dict[tuple[str, ...], tuple[Any, str | None, float]] = field(default_factory=dict)
+    _timed: dict[object, tuple[Any, str | None, float]] = field(default_factory=dict)
+    _priced: dict[object, float] = field(default_factory=dict)
+    _choosing: dict[object, float] = field(default_factory=dict)
 
     def fitted_on_all_rows(self, procedure: Procedure) -> tuple[Any, str | None, float]:
         """The model, the winner's name and the time taken. A pilot fit serves as the final fit, and the reverse."""
-        key = (procedure.inner.scheme, *(candidate.name for candidate in procedure.candidates))
-        if key not in self._timed:
-            start = perf_counter()
+        if procedure.key not in self._timed:
             try:
                 with self.execution.conditions():
+                    start = perf_counter()
                     model, winner = procedure.fit(self.X, self.layout)
+                    self._timed[procedure.key] = model, winner, perf_counter() - start
             except Exception as error:
                 raise AdvisorError(f"The model failed to fit on all rows: {describe_failure(error)}") from error
-            self._timed[key] = model, winner, perf_counter() - start
-        return self._timed[key]
+        return self._timed[procedure.key]
 
     def seconds(self, procedure: Procedure, rounds: Sequence[Folds]) -> float:
-        folds = rounds[0]  # repeats cost the same
-        estimator = procedure.candidates[0].estimator
-        arguments = estimator, self.X, self.layout.labels, folds
+        key = procedure.key, rounds[0]  # repeats cost the same
+        if key not in self._priced:
+            self._priced[key] = self._round_seconds(procedure, rounds[0])
+        return self._priced[key] * sum(map(len, rounds)) / len(rounds[0])
+
+    def _round_seconds(self, procedure: Procedure, folds: Folds) -> float:
+        arguments = procedure.candidates[0].estimator, self.X, self.layout.labels, folds
         if not procedure.why_refit() and not shortcuts.applies(*arguments):
-            return len(rounds) * shortcuts.estimated_seconds(*arguments)
-        return sum(map(len, rounds)) * self.refit_seconds(procedure, folds)
+            return shortcuts.estimated_seconds(*arguments)
+        return len(folds) * self.refit_seconds(procedure, folds)
 
     def refit_seconds(self, procedure: Procedure, folds: Folds) -> float:
         middle = len(folds) // 2
@@ -56,11 +61,12 @@ class Pricer:
 
     def fit_seconds(self, procedure: Procedure, rows: int, test_rows: int = 1) -> float:
         seconds = fmean(self._one_fit(procedure, candidate, rows, test_rows) for candidate in procedure.candidates)
-        if len(procedure.candidates) > 1:
+        if len(procedure.candidates) == 1:
+            return seconds
+        if procedure.key not in self._choosing:
             inner = [inner_folds(procedure.inner, self.layout)]
-            choosing = sum(self.seconds(procedure.only(candidate), inner) for candidate in procedure.candidates)
-            seconds += choosing * rows / len(self.layout)
-        return seconds
+            self._choosing[procedure.key] = sum(self.seconds(procedure.only(c), inner) for c in procedure.candidates)
+        return seconds + self._choosing[procedure.key] * rows / len(self.layout)
 
     def _one_fit(self, procedure: Procedure, candidate: Candidate, rows: int, test_rows: int) -> float:
         if self.told_seconds:

@@ -1,16 +1,17 @@
 """Everything that is learned from training rows, the choice among candidates included. This is what gets scored."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate import shortcuts
 from loo_advisor.evaluate.candidates import Candidate
 from loo_advisor.evaluate.drawing import Splitting
-from loo_advisor.evaluate.estimators import cv_owners, is_search
+from loo_advisor.evaluate.estimators import chosen_settings
 from loo_advisor.evaluate.folds import UNTESTED, Folds
 from loo_advisor.evaluate.held_out import Collector, Outputs
 from loo_advisor.evaluate.inner_splits import inner_folds, needs_repair, repaired
@@ -45,19 +46,21 @@ class Procedure:
             return "each fold needs its own inner splits"
         return None
 
+    @property
+    def key(self) -> object:
+        """Equal for the procedures of one run that fit the same model."""
+        uses_inner = len(self.candidates) > 1 or self.candidates[0].has_own_cv
+        return (self.inner if uses_inner else None, *(candidate.name for candidate in self.candidates))
+
     def only(self, candidate: Candidate) -> "Procedure":
-        return Procedure([candidate], self.methods, self.tuner, self.inner, self.use_shortcuts, self.fold_measures)
+        return replace(self, candidates=[candidate])
 
     def fit(self, X: Any, layout: Layout) -> tuple[Any, str | None]:
         """A fresh model fitted on these rows, and the name of the winner if there was a choice."""
         winner = self._choose(X, layout)
-        model = repaired(winner.estimator, self.inner, layout)
+        model = repaired(winner.estimator, self.inner, layout) if winner.has_own_cv else clone(winner.estimator)
         model.fit(X, layout.labels)
-        settings = []
-        for search in (owner for _, owner in cv_owners(model) if is_search(owner)):
-            if np.isnan(getattr(search, "best_score_", 0)):
-                raise AdvisorError(f"every candidate of {type(search).__name__} scored NaN, so it chose none.")
-            settings += [f"{name}={value}" for name, value in getattr(search, "best_params_", {}).items()]
+        settings = chosen_settings(model) if winner.has_own_cv else []
         return model, " ".join([winner.name, *settings]) if settings or len(self.candidates) > 1 else None
 
     def outputs(self, model: Any, X: Any, layout: Layout) -> Outputs:

@@ -21,7 +21,7 @@ _WHY = {
 def figure(value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:,.0f}" if 10_000 <= abs(value) < 1e12 else f"{value:#.4g}".removesuffix(".")
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e12 else f"{value:#.4g}".removesuffix(".")
 
 
 def score_labels(outcome: Outcome) -> dict[str, str]:
@@ -107,9 +107,7 @@ def _method(outcome: Outcome) -> Iterator[str]:
     if reasons := by_phrase(scores, lambda score: score.no_interval):
         sentences.append(f"No interval for {reasons}.")
     if outcome.breakdown.by_origin:
-        sentences.append(
-            f"This is a backtest, refitted at each of {counted(len(outcome.breakdown.by_origin), 'origin')}."
-        )
+        sentences.append("This is a backtest, with the model refitted at each origin.")
     yield " ".join(sentences)
 
 

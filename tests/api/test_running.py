@@ -211,3 +211,11 @@ def test_one_positive_row_is_refused_before_fitting():
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=60), "y": [0] * 59 + [1]})
     with pytest.raises(AdvisorError, match="one row only"):
         loo_advisor.run(frame, "y")
+
+
+def test_the_default_auc_does_not_cost_a_backtest_its_origins():
+    frame = independent(200, classes=2).assign(day=np.arange(200))
+    frame.loc[120:160, "y"] = 0
+    unasked, asked = (loo_advisor.run(frame, "y", time="day", metric=metric) for metric in (None, "auc"))
+    assert (unasked.outcome.scheme.splits, unasked.scores[0].metric) == (10, "accuracy")
+    assert asked.outcome.scheme.splits < 10

@@ -98,13 +98,13 @@ def test_a_profile_gives_the_findings_of_its_table(cli, tmp_path, name):
 
 def test_a_profile_holds_no_values(cli, tmp_path):
     frame = panel().assign(y=lambda f: np.where(f.y > 0, "relapsed", "stable"), note=np.tile(["secret", "hidden"], 200))
-    frame.loc[::5, "a"] = -9876
+    frame.loc[::5, "a"] = -9999
     frame.to_csv(tmp_path / "t.csv", index=False)
     cli("profile", tmp_path / "t.csv", "--target", "y", "--positive", "relapsed")
     saved = json.loads((tmp_path / "t.profile.json").read_text())
     assert saved["facts"]["missing_codes"]
     text = json.dumps(saved["facts"] | saved["roles"])
-    assert not [value for value in ("relapsed", "stable", "secret", "p00", "2024", "9876") if value in text]
+    assert not [value for value in ("relapsed", "stable", "secret", "p00", "2024", "9999") if value in text]
 
 
 def test_a_stored_profile_still_opens(cli):
