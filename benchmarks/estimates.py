@@ -39,8 +39,9 @@ def tables(task):
 
 
 def estimate_over_actual(recipe, task, X, y, engine):
-    cv = "kfold:5" if task == "regression" else "stratified-kfold:5"
-    result = loo_advisor.run(X, y, task=task, model=recipe, cv=cv, unseen="row", engine=engine)
+    """On the recommended scheme, or on five folds for the costly models, to keep the benchmark short."""
+    cv = None if recipe.shortcut else "kfold:5" if task == "regression" else "stratified-kfold:5"
+    result = loo_advisor.run(X, y, task=task, model=recipe.name, cv=cv, unseen="row", engine=engine)
     return result.estimated_seconds / result.seconds
 
 
@@ -50,8 +51,8 @@ def main(names):
     for recipe in map(RECIPES.get, names):
         for task in recipe.tasks:
             for engine in ("refit", "auto") if recipe.shortcut else ("refit",):
-                estimate_over_actual(recipe.name, task, *generated(task, 40, 8, categories=1), engine)  # imports
-                row = [estimate_over_actual(recipe.name, task, X, y, engine) for X, y in tables(task).values()]
+                estimate_over_actual(recipe, task, *generated(task, 40, 8, categories=1), engine)  # imports
+                row = [estimate_over_actual(recipe, task, X, y, engine) for X, y in tables(task).values()]
                 cells = " | ".join(f"{ratio:.2f}" for ratio in row)
                 print(f"| {recipe.name}, {task}, `--engine {engine}` | {cells} |", flush=True)
                 ratios += row

@@ -4,7 +4,6 @@ python -m benchmarks.refits [time|memory]
 """
 
 import sys
-import tracemalloc
 from functools import partial
 from time import perf_counter
 
@@ -18,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import loo_advisor
+from benchmarks.processes import measure, python
 
 ROUNDS = 3
 """The two sides take turns and each keeps its best time, which leaves out the start of the worker pool."""
@@ -68,30 +68,26 @@ def compare_time():
             print(f"| {name} | {jobs} | {own:.2f} s | {other:.2f} s | {own / other:.2f} |", flush=True)
 
 
-def peak_megabytes(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{peak / 1e6:,.1f} MB"
+def peak_megabytes(call, rows):
+    setting = f"from benchmarks.refits import *; X, y = table({rows}, 2); "
+    return f"{measure(python(setting + call)).megabytes:,.0f} MB"
 
 
 def compare_memory():
     """The mean is refitted, because the loop's memory does not depend on the model and 50,000 fits must be quick."""
     print("| rows | `run`, refits | `run`, ridge shortcut | scikit-learn's `cross_val_predict` |\n|--:|--:|--:|--:|")
-    for engine, model in (("refit", DummyRegressor()), ("auto", "ridge")):
-        ours(model, *table(100, 2), "loo", engine=engine)  # imports are no part of the measure
-    for rows in (2_500, 10_000, 50_000):
-        X, y = table(rows, 2)
-        refits = peak_megabytes(partial(ours, DummyRegressor(), X, y, "loo"))
-        shortcut = peak_megabytes(partial(ours, "ridge", X, y, "loo", engine="auto"))
-        other = "not run"
-        if rows <= MOST_ROWS_FOR_SCIKIT_LEARN:
-            other = peak_megabytes(partial(cross_val_predict, DummyRegressor(), X.to_numpy(), y, cv=LeaveOneOut()))
+    for rows in (100, 10_000, 50_000):
+        refits = peak_megabytes("ours(DummyRegressor(), X, y, 'loo')", rows)
+        shortcut = peak_megabytes("ours('ridge', X, y, 'loo', engine='auto')", rows)
+        other = peak_megabytes("their_predictions(X, y)", rows) if rows <= MOST_ROWS_FOR_SCIKIT_LEARN else "not run"
         print(f"| {rows:,} | {refits} | {shortcut} | {other} |", flush=True)
 
 
+def their_predictions(X, y):
+    return cross_val_predict(DummyRegressor(), X.to_numpy(), y, cv=LeaveOneOut())
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("time", "memory"):
+    for part in sys.argv[1:] or ("memory", "time"):  # a child's peak is at least what its parent holds
         {"time": compare_time, "memory": compare_memory}[part]()
         print()

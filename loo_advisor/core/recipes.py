@@ -127,7 +127,7 @@ def _kernel_seconds(rows: int, width: int, classes: int, test_rows: int, probabi
     fit = 0.0005 + rows * (2e-6 + rows * (6.5e-9 + 1.7e-10 * width))
     predict = test_rows * rows * (8e-9 + 3e-10 * width)
     # Calibration fits five more models, each on four fifths of the rows.
-    return 4.7 * fit + 0.002 * classes + 2 * predict if probabilities else fit + predict
+    return 4.7 * fit + 0.007 + 0.002 * classes + 2 * predict if probabilities else fit + predict
 
 
 def _forest_seconds(rows: int, width: int, columns: int, classes: int) -> float:

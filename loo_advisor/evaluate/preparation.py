@@ -17,7 +17,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
+from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.recipes import most_levels
+from loo_advisor.core.words import listed
 
 Steps = list[tuple[str, Any]]
 
@@ -25,6 +27,8 @@ PROSE_WORDS = 4
 """Names and addresses are shorter than this; comments and descriptions are not."""
 PROSE_DISTINCT_SHARE = 0.5
 """Long phrases that mostly repeat, such as the answers on a form, are categories."""
+MOST_ENCODED_CELLS = 250_000_000
+"""2 GB, of which a fit makes several copies."""
 
 
 def preparation(X: Any) -> Steps:
@@ -34,6 +38,7 @@ def preparation(X: Any) -> Steps:
     columns = columns_by_kind(X)
     if set(columns) == {"numbers"}:
         return _numbers()
+    _require_room(X, columns)
     rows = len(X)
     parts: list[tuple[str, Any, list[Any]]] = []
     for kind, names in columns.items():
@@ -66,13 +71,22 @@ def _kind(values: "pd.Series[Any]") -> str:
         return "zoned_dates" if isinstance(values.dtype, pd.DatetimeTZDtype) else "dates"
     levels = values.dropna().drop_duplicates()
     mostly_distinct = len(levels) > PROSE_DISTINCT_SHARE * values.count()
-    if mostly_distinct and types.is_string_dtype(levels) and _words(levels) >= PROSE_WORDS:
+    if mostly_distinct and types.is_string_dtype(levels) and levels.str.count(r"\S+").mean() >= PROSE_WORDS:
         return "prose"
     return "categories" if len(levels) <= most_levels(len(values)) else "many_categories"
 
 
-def _words(texts: "pd.Series[Any]") -> float:
-    return float(texts.str.count(r"[^\W\d]{2,}(?:\W+|$)").mean())
+def _require_room(X: Any, columns: dict[str, list[Any]]) -> None:
+    rows, frame = len(X), pd.DataFrame(X)
+    widths = {name: most_levels(rows) for kind in ("prose", "many_categories") for name in columns.get(kind, ())}
+    for name in columns.get("categories", ()):
+        widths[name] = (frame[name] if isinstance(name, str) else frame.iloc[:, name]).nunique()
+    if (cells := rows * sum(widths.values())) > MOST_ENCODED_CELLS:
+        widest = [str(name) for name in sorted(widths, key=lambda name: -widths[name])]
+        raise AdvisorError(
+            f"Encoding the text columns would fill {cells * 8e-9:.1f} GB in each fold. Leave some out with --drop "
+            f"(the widest: {listed(widest)}), or give your own model with a sparse encoding."
+        )
 
 
 def _transformer(kind: str, rows: int) -> Any:
@@ -98,5 +112,5 @@ def _numbers() -> Steps:
 def _prose(rows: int) -> Pipeline:
     # The filler is a word, so a training fold in which every text is missing still has a vocabulary.
     fill = SimpleImputer(strategy="constant", fill_value="_missing_", keep_empty_features=True)
-    words = TfidfVectorizer(max_features=most_levels(rows))
+    words = TfidfVectorizer(token_pattern=r"\w+", max_features=most_levels(rows))
     return Pipeline([("impute", fill), ("flatten", FunctionTransformer(np.ravel)), ("words", words)])

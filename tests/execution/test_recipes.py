@@ -92,9 +92,16 @@ def test_many_levels_stay_narrow_and_the_common_ones_still_count():
     assert pipeline.predict(pd.DataFrame({"postcode": ["P-1", "new"]})) == pytest.approx([1, 0], abs=0.02)
 
 
-def test_free_text_is_read_word_by_word():
+def test_text_that_would_not_fit_in_memory_is_refused():
+    X = pd.DataFrame({f"code{place}": pd.Categorical(np.arange(20_000) % 500) for place in range(26)})
+    with pytest.raises(AdvisorError, match=r"2\.1 GB.*--drop.*code0"):
+        quick("ridge", "regression", X)
+
+
+@pytest.mark.parametrize("ending", ["we would come again", "θα έρθουμε πάλι εδώ"])
+def test_free_text_is_read_word_by_word(ending):
     y = target("classification")
-    X = pd.DataFrame({"review": [f"visit {row}: {word} we would come again" for row, word in enumerate(y)]})
+    X = pd.DataFrame({"review": [f"visit {row}: {word} {ending}" for row, word in enumerate(y)]})
     assert quick("logistic", "classification", X).fit(X[10:], y[10:]).score(X[:10], y[:10]) == 1
 
 

@@ -51,7 +51,7 @@ def run_in_processes(work: Work, folds: Sequence[int], jobs: int) -> Generator[O
 @contextmanager
 def _children_ignoring_ctrl_c() -> Iterator[None]:
     """A terminal interrupts every process of the run. Workers would each print a traceback; joblib stops them."""
-    if threading.current_thread() is not threading.main_thread():
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
         yield
         return
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
