@@ -52,11 +52,36 @@ def assays(random: np.random.Generator) -> pd.DataFrame:
     return pd.concat([table, table[:50]]).sample(frac=1, random_state=random)
 
 
+def readings(random: np.random.Generator) -> pd.DataFrame:
+    """200 readings of a gauge whose level drifts, with nothing but a row number to say so."""
+    drift = np.convolve(random.normal(size=219), np.ones(20) / 4, mode="valid")
+    inflow = random.gamma(3, 1, 200)
+    level = 12 + drift + 0.2 * inflow + random.normal(0, 0.2, 200)
+    return pd.DataFrame({"reading": np.arange(1, 201), "inflow": inflow.round(2), "level": level.round(2)})
+
+
+def orders(random: np.random.Generator) -> pd.DataFrame:
+    """80 independent orders whose revenue was worked out from two other columns."""
+    price, quantity = random.uniform(2, 40, 80).round(2), random.poisson(6, 80) + 1
+    channel = random.choice(["shop", "web"], 80)
+    return pd.DataFrame(
+        {"channel": channel, "price": price, "quantity": quantity, "revenue": (price * quantity).round(2)}
+    )
+
+
+def soils(random: np.random.Generator) -> pd.DataFrame:
+    """90 independent soil samples, with -999 where the clay was not measured."""
+    clay, ph = random.uniform(5, 55, 90), random.normal(6.4, 0.6, 90)
+    carbon = 1.5 + 0.04 * clay - 0.1 * ph + random.normal(0, 0.3, 90)
+    clay[random.random(90) < 0.1] = -999
+    return pd.DataFrame({"clay": clay.round(1), "ph": ph.round(1), "carbon": carbon.round(2)})
+
+
 def five_points(_: np.random.Generator) -> pd.DataFrame:
     """Small enough to cross-validate by hand."""
     return pd.DataFrame({"x": [0, 1, 2, 3, 4], "y": [1, 2, 2, 4, 8]})
 
 
 if __name__ == "__main__":
-    for make in (visits, sales, assays, five_points):
+    for make in (visits, sales, assays, readings, orders, soils, five_points):
         make(np.random.default_rng(0)).to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)
