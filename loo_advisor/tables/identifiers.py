@@ -29,7 +29,7 @@ def row_labels(survey: Survey, columns: list[str]) -> dict[str, RowLabel]:
 
 def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
     if survey.kinds[name] == "text":
-        return RowLabel("identifier") if _is_unique(survey, name) and not is_prose(survey, name) else None
+        return RowLabel("identifier") if is_unique_text(survey, name) and not is_prose(survey, name) else None
     if name not in survey.whole:
         return None
     if names_a_row(name):
@@ -42,9 +42,11 @@ def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
     return None
 
 
-def _is_unique(survey: Survey, name: str) -> bool:
+def is_unique_text(survey: Survey, name: str) -> bool:
     """Over all rows: a category with many levels can be nearly unique in a sample."""
-    return bool(levels(survey.codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count())
+    if survey.kinds[name] != "text" or survey.distinct[name] < NEARLY_UNIQUE * survey.present[name]:
+        return False
+    return bool(levels(survey.text_codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count())
 
 
 def counts_rows(survey: Survey, name: str) -> bool:

@@ -40,19 +40,20 @@ class Survey:
         self.sample = frame if self.rows <= most else frame.take(self.sampled)
         self.numbers = self.of_kind("number")
         self.place = {name: place for place, name in enumerate(self.numbers)}
-        self._codes: dict[str, Codes] = {}
+        self._text_codes: dict[str, Codes] = {}
 
     def of_kind(self, kind: Kind) -> list[str]:
         return [name for name, its_kind in self.kinds.items() if its_kind == kind]
 
     def codes(self, name: str) -> Codes:
-        """Over all rows. The codes follow the order of the values."""
-        if name in self._codes:
-            return self._codes[name]
-        codes = encode(self.frame[name], sort=True)
-        if self.sample is self.frame or self.kinds[name] == "text":  # or they would double a long table's memory
-            self._codes[name] = codes
-        return codes
+        """Over all rows, in the order of the values."""
+        return encode(self.frame[name], sort=True)
+
+    def text_codes(self, name: str) -> Codes:
+        """Over all rows, in order of appearance: sorting many different texts is slow."""
+        if name not in self._text_codes:
+            self._text_codes[name] = encode(self.frame[name])
+        return self._text_codes[name]
 
     @cached_property
     def matrix(self) -> Floats:

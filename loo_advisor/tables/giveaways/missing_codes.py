@@ -19,7 +19,7 @@ NEIGHBOURING_CODES = 3
 _REPEATED = [digit * (10**length - 1) // 9 for length in range(2, 11) for digit in (7, 8, 9)]
 _HIGH_CODES = frozenset(
     [
-        *_REPEATED,
+        *_REPEATED[2:],
         *(code - 1 for code in _REPEATED[2::3]),
         *(code + end for code in _REPEATED[2::3] for end in (0.9, 0.99)),
         2**15 - 1,

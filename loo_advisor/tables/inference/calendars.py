@@ -34,7 +34,7 @@ def infer_calendar(scales: Sequence[Scale], entities: Codes | None) -> Calendar 
             if scale.form != "counter" or len(sure) == 1 or all(s.form == "counter" for s in sure)
         )
         best = min((scale for scale in sure if 2 * scale.points > finest), key=_plainness)
-    signs = ("at regular steps" if best.regular else "", "stored in order" if best.in_order else "")
+    signs = ("at regular steps" if best.regular else "", "stored in order" if (np.diff(best.ranks) >= 0).all() else "")
     return Calendar(
         best.columns, "inferred" if sure else "possible", best.ranks, tuple(filter(None, signs)), best.regular
     )

@@ -45,7 +45,7 @@ def weigh(name: str, signs: Signs, values: "pd.Index[Any]", *, order_counts: boo
         (hint, "named like an entity" if hint > 0 else ""),
         (look if signs.levels >= SEVERAL else look / 2, ""),
         (-2.5 if signs.levels < SEVERAL / 2 else -1.5 if signs.levels < SEVERAL else 0, ""),
-        *_structure_points(signs, order_counts),
+        *_structure_points(signs, order_counts, coded=look > 0),
     ]
     phrases = tuple(phrase for _, phrase in items if phrase)
     return Evidence(sum(points for points, _ in items), phrases, is_label=hint > 0 or look > 0 or not signs.ordered)
@@ -61,18 +61,18 @@ def name_points(name: str) -> float:
     return -1.5 if names.mentions(name, names.CATEGORY) else 0
 
 
-def _structure_points(signs: Signs, order_counts: bool) -> Iterator[tuple[float, str]]:
+def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator[tuple[float, str]]:
     if order_counts and signs.in_runs:
         yield 2, "stored in runs"
     if signs.balanced:
-        yield 2, ""
+        yield 1.5, ""
     if signs.key_with:
-        yield 2, f"one row for each {signs.key_with}"
+        yield 2.5, f"one row for each {signs.key_with}"
     if signs.attributes:
         yield min(len(signs.attributes) + 1, 3), f"with constant {listed(signs.attributes, most=3)}"
     if signs.alike:
         telling = signs.levels >= MANY and signs.rows >= 2.5 * signs.levels and not signs.graded
-        yield 2.5 if telling else 1, "rows that share one are alike"
+        yield 2.5 if telling else 2 if coded and signs.levels >= SEVERAL else 1, "rows that share one are alike"
     if signs.graded:
         yield -2, ""
     if signs.counts_up:

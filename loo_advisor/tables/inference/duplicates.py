@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from loo_advisor.core.profile import DUPLICATE_SETS
-from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, pair, sizes
+from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, sizes
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.near_copies import near_copies
 from loo_advisor.tables.survey import Survey, some_rows
@@ -51,7 +51,7 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     if not inputs or not columns or survey.rows <= FEWEST_COPIES:
         return None
     weighed = columns[:MOST_WEIGHED_COLUMNS]
-    if np.log([survey.distinct[name] for name in weighed]).sum() < np.log(survey.rows):
+    if not _can_reach(CONCEIVABLE, survey, weighed):
         return None
     enough = max(COMMON_COPIES * survey.rows, FEWEST_COPIES)
     exact = codes = _matching(survey, columns)
@@ -67,19 +67,30 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     )
 
 
+def _can_reach(level: int, survey: Survey, columns: Sequence[str]) -> bool:
+    """Whether the columns have enough values between them to give a typical row this level of detail."""
+    return bool(np.log([survey.distinct[name] for name in columns]).sum() >= level * np.log(survey.rows))
+
+
 def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
     """Equal codes for rows that agree in all the columns. A row is read only until it is seen to be unique."""
-    rows = np.arange(survey.rows)
-    codes = np.zeros(survey.rows, dtype=np.intp)
-    for name in columns:
-        codes = pair(codes, encode(survey.frame[name].take(rows)))
-        shared = sizes(codes)[codes] > 1
-        rows, codes = rows[shared], codes[shared]
-        if not len(rows):
-            return np.arange(survey.rows)
-    everyone = np.arange(survey.rows)
-    everyone[rows] = rows[one_row_each(codes)][codes]
-    return encode(everyone)
+    codes = np.arange(survey.rows)
+    rows, hashes = codes, np.zeros(survey.rows, dtype=np.uint64)
+    start = 0
+    while start < len(columns):
+        stop = 2 * start + 2
+        block = survey.frame[list(columns[start:stop])]
+        cells = pd.util.hash_pandas_object(block if rows is codes else block.take(rows), index=False)
+        hashes = pd.util.hash_array(hashes) + cells.to_numpy()
+        ordered = np.sort(hashes)
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+        if not len(repeated):
+            return codes
+        shared = pd.Series(hashes).isin(repeated).to_numpy()
+        rows, hashes, start = rows[shared], hashes[shared], stop
+    sets = encode(hashes)
+    codes[rows] = rows[one_row_each(sets)][sets]
+    return encode(codes)
 
 
 def _exact_copies_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> float:
@@ -120,6 +131,8 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes) -> dic
 def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | None:
     """Links rows that are copies but for one cell. They must agree in one of any two halves of the columns."""
     if not FEWEST_COLUMNS_TO_EXCUSE_ONE <= len(columns) <= MOST_WEIGHED_COLUMNS:
+        return None
+    if not _can_reach(CERTAIN, survey, columns[:-1]):
         return None
     halves = [_matching(survey, columns[start::2]) for start in (0, 1)]
     if 2 * levels(exact) - sum(map(levels, halves)) < COMMON_COPIES * survey.rows:

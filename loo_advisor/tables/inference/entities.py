@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loo_advisor.tables.codes import MISSING, levels, one_row_each, sizes
+from loo_advisor.tables.codes import MISSING, encode, levels, one_row_each, sizes
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
-from loo_advisor.tables.identifiers import NEARLY_UNIQUE, is_prose
+from loo_advisor.tables.identifiers import is_prose, is_unique_text
 from loo_advisor.tables.inference.candidates import (
     FEWEST_ENTITIES,
     SEVERAL,
@@ -19,7 +19,7 @@ from loo_advisor.tables.inference.candidates import (
 from loo_advisor.tables.inference.embedded import embedded_entity
 from loo_advisor.tables.inference.examiner import Examiner
 from loo_advisor.tables.inference.signs import NEARLY_ALL
-from loo_advisor.tables.names import names_an_entity, names_an_id
+from loo_advisor.tables.names import names_an_entity
 from loo_advisor.tables.periods import month_numbers
 from loo_advisor.tables.survey import Survey, some_rows
 from loo_advisor.tables.timeline import Calendar
@@ -29,7 +29,9 @@ MOST_QUESTIONS = 3
 """Any more would bury the findings."""
 COMMON_REPEATS = 0.2
 """Where a smaller share of the rows has a sibling, a row split flatters too little to measure."""
-ALIAS = 0.8
+TIMELIKE_HANDICAP = 3.0
+"""In a panel the years show the same signs as the entities. Of the two, what looks like time comes second."""
+ALIAS = 0.95
 """A nested grouping with this share of the other's count is the same entity under another name."""
 
 
@@ -49,7 +51,11 @@ class _Candidate:
 
 
 def infer_entities(
-    examiner: Examiner, excluded: Collection[str], declared: Sequence[Entities], calendar: Calendar | None
+    examiner: Examiner,
+    excluded: Collection[str],
+    timelike: Collection[str],
+    declared: Sequence[Entities],
+    calendar: Calendar | None,
 ) -> list[Entities]:
     """The declared entities or else the main inferred one, then finer ones, then those that are only questions."""
     found = [
@@ -58,7 +64,8 @@ def infer_entities(
         for candidate in _examine(examiner, name)
         if not _is_part_of(calendar, candidate.entities)
     ]
-    found = _without_attributes(examiner, sorted(found, key=lambda candidate: -candidate.rank), declared)
+    found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
+    found = _without_attributes(examiner, found, declared)
     strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
     held = list(declared) or ([_main(strong).entities] if strong else [])
     others = [c for c in found if c.evidence.is_label and c.entities not in held]
@@ -79,38 +86,43 @@ def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
     ]
     if len(names) <= MOST_CANDIDATES:
         return names
-    # In a wide table: named ones, text, numbers that are stored in runs, and then those nearest to either edge.
-    changes = (np.diff(survey.matrix) != 0).sum(axis=1).tolist()
+    # In a wide table: the named ones, then text and numbers in runs, then those nearest to either edge.
+    changes = (survey.matrix[:, 1:] != survey.matrix[:, :-1]).sum(axis=1).tolist()
 
     def promise(place: int) -> tuple[bool, bool, int]:
         name = names[place]
-        in_runs = (
-            name not in survey.place or changes[survey.place[name]] < survey.distinct[name] < survey.present[name] / 2
-        )
-        return names_an_entity(name), in_runs, -min(place, len(names) - place)
+        values = survey.distinct[name]
+        in_runs = name in survey.place and changes[survey.place[name]] < values <= survey.present[name] / 2
+        label = name not in survey.place and values >= SEVERAL
+        return names_an_entity(name), in_runs or label, -min(place, len(names) - place)
 
     return [names[place] for place in sorted(sorted(range(len(names)), key=promise)[-MOST_CANDIDATES:])]
 
 
 def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
     survey = examiner.survey
-    is_text = survey.kinds[name] == "text"
-    if is_text and not names_an_entity(name) and month_numbers(survey.sample[name]) is not None:
-        return
-    evidence = examiner.evidence(name)
-    unique = is_text and levels(survey.codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count()
+    unique = is_unique_text(survey, name)
     if unique and is_prose(survey, name):
         return
-    if evidence.points >= WORTH_ASKING or (names_an_id(name) and survey.distinct[name] >= SEVERAL):
-        # A few repeats of an ID escape any sample, so a column that is named as one is counted in full.
-        entities = Entities.of(name, "inferred", survey.codes(name), evidence.phrases)
-        if evidence.points < WORTH_ASKING and name_points(name) >= STRONG and not evidence.phrases:
-            evidence = Evidence(STRONG, (), is_label=True)
-        yield from _graded(entities, evidence)
+    if survey.kinds[name] == "text" and not unique and month_numbers(survey.sample[name]) is not None:
+        return
+    evidence = examiner.evidence(name)
+    if evidence.points < WORTH_ASKING and _is_id_with_repeats(survey, name):
+        evidence = Evidence(WORTH_ASKING, ("named like an entity",), is_label=True)
+    if evidence.points >= WORTH_ASKING:
+        yield from _graded(Entities.of(name, "inferred", survey.codes(name), evidence.phrases), evidence)
     if unique and (best := embedded_entity(examiner, name)) and best[1].points >= WORTH_ASKING:
         pattern, evidence = best
         if (codes := extract(survey.frame[name], pattern)) is not None:
             yield from _graded(Entities.of(name, "inferred", codes, evidence.phrases, pattern), evidence)
+
+
+def _is_id_with_repeats(survey: Survey, name: str) -> bool:
+    """A few repeats escape any sample, so a column that is named as an ID is counted in full."""
+    if name_points(name) < STRONG or 2 * survey.distinct[name] < survey.present[name]:
+        return False
+    codes = survey.text_codes(name) if survey.kinds[name] == "text" else encode(survey.frame[name])
+    return bool(levels(codes) < (codes != MISSING).sum())
 
 
 def _graded(entities: Entities, evidence: Evidence) -> Iterator[_Candidate]:

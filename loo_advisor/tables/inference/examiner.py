@@ -48,7 +48,7 @@ class Examiner:
             return survey.sampled
         share = len(survey.sampled) / survey.rows
         if survey.kinds[name] == "text":
-            codes = survey.codes(name)
+            codes = survey.text_codes(name)
             chosen = np.random.default_rng(0).random(levels(codes) + 1) < share
             return np.flatnonzero(chosen[codes] & (codes >= 0))[: 2 * len(survey.sampled)]
         # Windows keep neighbouring values together, which tells a serial number from a measurement.

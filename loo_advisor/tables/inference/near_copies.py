@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from loo_advisor.tables.codes import Codes, Floats, connected, encode
+from loo_advisor.tables.codes import Codes, Floats, connected
 from loo_advisor.tables.survey import Survey, as_floats, some_rows
 
 RADII = (0.1, 0.03, 0.01, 0.003, 0.001)
@@ -39,7 +39,7 @@ def near_copies(survey: Survey, inputs: Sequence[str]) -> Codes | None:
     centre, spread = np.nanmedian(sample, axis=1), np.nanstd(sample, axis=1)
 
     def points(rows: Codes) -> Floats:
-        values = np.column_stack([as_floats(survey.frame[name])[rows] for name in names])
+        values = np.array([as_floats(survey.frame[name])[rows] for name in names]).T
         return np.asarray(np.nan_to_num((values - centre) / spread, posinf=0, neginf=0))
 
     radius = _plateau_radius(points(_central_rows(survey, names[:FEWEST_COLUMNS])))
@@ -84,9 +84,12 @@ def _link(points: Floats, radius: float) -> Codes:
     for _ in range(GRID_ROUNDS):
         axes = rng.permutation(width)[:GRID_COLUMNS]
         cells = np.floor(points[:, axes] / (2 * PLATEAU * radius) + rng.random(len(axes))).astype(np.int64)
-        order = np.lexsort((points[:, axes[0]], cells @ rng.integers(1, 2**62, len(axes))))
-        apart = (np.diff(points[order], axis=0) ** 2).mean(axis=1) > (2 * radius) ** 2
+        keys = cells @ rng.integers(1, 2**62, len(axes))
+        order = np.argsort(keys)
+        pairs = np.flatnonzero((np.diff(keys[order]) == 0) & (np.diff(linked[order]) != 0))
+        apart = np.ones(rows - 1, dtype=bool)
+        apart[pairs] = ((points[order[pairs]] - points[order[pairs + 1]]) ** 2).mean(axis=1) > (2 * radius) ** 2
         chains = np.empty(rows, dtype=np.intp)
         chains[order] = np.append(0, apart.cumsum())
         linked = connected(linked, chains)
-    return encode(linked)
+    return linked

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, sizes
 
@@ -24,6 +25,8 @@ CLUSTERED = 0.15
 """The share of a column's variance that lies between values, from which their rows count as alike."""
 SMOOTH = 0.35
 """The roughness below which a sequence is a curve. Ten values in random order fall below it once in a hundred."""
+FEW_TO_COMPARE = 25
+"""With fewer values, a median of contrasts between neighbours is too noisy to use."""
 CLEAR_Z = 4.0
 MEDIAN_CHI_SQUARE = 0.455
 
@@ -169,16 +172,21 @@ class Signs:
     def alike(self) -> bool:
         """Rows with one value resemble each other in some column, beyond any trend along the values."""
         means, within = self._means
-        if self.ordered:
-            # Each mean against its two neighbours. The median ignores a few special values, such as 0 or 40 hours.
-            contrasts = means[:, :-2] - 2 * means[:, 1:-1] + means[:, 2:]
-            noise = 1 / self.sizes[:-2] + 4 / self.sizes[1:-1] + 1 / self.sizes[2:]
-            ratio = np.median(contrasts**2 / noise, axis=1) / MEDIAN_CHI_SQUARE / within
-            size, freedom = 6 / float(np.median(noise)), (self.levels - 2) / 4
-        else:
-            ratio, size, freedom = self._f_ratio, self.rows / self.levels, self.levels - 1
+        differ = self._is_clear(self._f_ratio, self.rows / self.levels, self.levels - 1)
+        if not self.ordered:
+            return bool(differ.any())
+        if self.levels < FEW_TO_COMPARE:
+            return not self.graded and bool((_roughness(means[differ]) > 2 * SMOOTH).any())
+        # Each mean against its two neighbours. The median ignores a few special values, such as 0 or 40 hours.
+        contrasts = means[:, :-2] - 2 * means[:, 1:-1] + means[:, 2:]
+        noise = 1 / self.sizes[:-2] + 4 / self.sizes[1:-1] + 1 / self.sizes[2:]
+        ratio = np.median(contrasts**2 / noise, axis=1) / MEDIAN_CHI_SQUARE / within
+        return bool(self._is_clear(ratio, 6 / float(np.median(noise)), (self.levels - 2) / 4).any())
+
+    def _is_clear(self, ratio: Floats, size: float, freedom: float) -> NDArray[np.bool_]:
+        """Whether F ratios are both large and beyond chance, for values with this many rows each."""
         large = ratio - 1 >= size * CLUSTERED / (1 - CLUSTERED)
-        return bool((large & (_z_of_f(ratio, freedom, self.repeats) >= CLEAR_Z)).any())
+        return large & (_z_of_f(ratio, freedom, self.repeats) >= CLEAR_Z)
 
     @cached_property
     def _f_ratio(self) -> Floats:

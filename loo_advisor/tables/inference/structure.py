@@ -41,7 +41,9 @@ def find_structure(survey: Survey, roles: Roles, pattern: str | None) -> Structu
     evident = Structure(groups, declared_calendar(survey, roles.time) if roles.time else infer_calendar(scales, None))
     taken.update(evident.axis.columns if evident.axis else (), (scale.columns[0] for scale in scales if scale.named))
 
-    found = Structure(infer_entities(Examiner(survey, roles.target), taken, groups, evident.axis), evident.calendar)
+    timelike = {scale.columns[0] for scale in scales}
+    examiner = Examiner(survey, roles.target)
+    found = Structure(infer_entities(examiner, taken, timelike, groups, evident.axis), evident.calendar)
     if roles.time or not found.held:
         return found
     others = [scale for scale in scales if found.held[0].column not in scale.columns]

@@ -77,9 +77,15 @@ class Scale:
         usual = np.quantile(self.steps, 0.5, method="lower")
         return bool((np.abs(self.steps - usual) <= STEP_TOLERANCE * usual).mean() >= REGULAR)
 
+    @property
+    def ticks(self) -> bool:
+        """From one row to the next it mostly stays or moves on by one time point."""
+        steps = np.diff(self.ranks)
+        return bool((steps == 1).sum() >= REGULAR * np.count_nonzero(steps))
+
     @cached_property
     def in_order(self) -> bool:
-        """Nearly sorted, either way, and for too long to be chance."""
+        """Sorted either way, but for a few rows or restarts, and for too long to be chance."""
         steps = np.diff(self.ranks[self.ranks != MISSING])
         rising, falling = int((steps > 0).sum()), int((steps < 0).sum())
         return max(rising, falling) >= max(7, 19 * min(rising, falling)) and levels(self.ranks) > 2
@@ -161,9 +167,12 @@ def _split_dates(survey: Survey, columns: list[str], years: list[Scale]) -> Iter
     within = [(day, 366) for day in days]
     within += [(scale, part.greatest) for part in _PARTS_OF_A_YEAR for scale in _parts(survey, tops, part)]
     for year, (scale, periods) in product(years, within):
-        if year.columns[0] not in scale.columns:
-            named = year.named and scale.named
-            yield Scale((*year.columns, *scale.columns), "split date", year.values * periods + scale.values, named)
+        # Twelve firms by year look just like months. Only a name, or rows in that order, make them a date.
+        if year.columns[0] not in scale.columns and (scale.named or not year.named):
+            values = year.values * periods + scale.values
+            date = Scale((*year.columns, *scale.columns), "split date", values, year.named and scale.named)
+            if scale.named or date.ticks:
+                yield date
 
 
 def _skips_short_months(days: Scale) -> bool:
@@ -175,7 +184,8 @@ def _skips_short_months(days: Scale) -> bool:
 def _greatest_part(survey: Survey, name: str) -> float | None:
     """The greatest value of a column that counts from 1 as the parts of a date do."""
     if survey.kinds[name] == "text":
-        return 12 if survey.distinct[name] <= 12 and month_numbers(survey.sample[name]) is not None else None
+        named = survey.distinct[name] <= 12 and (names.mentions(name, _MONTH.words) or survey.distinct[name] == 12)
+        return 12 if named and month_numbers(survey.sample[name]) is not None else None
     if name not in survey.whole or survey.bounds[name][0] < 1 or survey.bounds[name][1] > 366:
         return None
     return survey.bounds[name][1]
