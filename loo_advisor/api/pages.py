@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from loo_advisor.api.result import Result
 
 MOST_MAPPED_TABLES = 8
-"""A pair of fold maps takes up to 130 kB."""
+"""Each pair of fold maps costs tens of kB and, on a large table, a second of drawing folds."""
 
 
 def require_page_extra() -> None:

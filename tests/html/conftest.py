@@ -14,6 +14,7 @@ def results(examples):
         "many classes": loo_advisor.run(tables.classes(30, 600), "y", model="lda", cv="stratified-kfold:2"),
         "influential": loo_advisor.run(examples / "five_points.csv", "y", model="linear", metric="mse"),
         "dense": loo_advisor.run(tables.plain(3_000), "y", cv="kfold:2"),
+        "hourly": loo_advisor.run(tables.hourly(), "y", time="hour", horizon=1),
         "hostile": loo_advisor.run(hostile, target, group=group, cv="kfold:3", force=True),
         "hostile classes": loo_advisor.run(tables.hostile_classes(), "y", model="lda", cv="stratified-kfold:2"),
     }

@@ -30,6 +30,10 @@ def plain(rows=60):
     return visits(rows, 1).drop(columns="shop")
 
 
+def hourly(rows=500):
+    return plain(rows).assign(hour=pd.date_range("2020-01-01 01:00", periods=rows, freq="h"))
+
+
 def classes(count=2, rows=120):
     random = np.random.default_rng(0)
     kind = random.permutation(rows) % count

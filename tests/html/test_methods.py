@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, KFold, LeavePOut, RepeatedKFold, ShuffleSplit
 
 import loo_advisor
@@ -44,6 +44,12 @@ CASES = {
         {"cv": "kfold:2", "model": GridSearchCV(Ridge(), {"alpha": [1, 10]}, cv=2)},
         ["nested", "by GridSearchCV"],
         ["inner folds", "scaling"],
+    ),
+    "own loop, our choice": (
+        PLAIN,
+        {"cv": "kfold:2", "model": RidgeCV(), "params": {"fit_intercept": [True, False]}},
+        ["by root mean squared error on up to 5 inner folds"],
+        ["by RidgeCV"],
     ),
     "forced": (
         VISITS,
@@ -93,7 +99,8 @@ def test_the_paragraph_says_what_ran(case):
 
 
 def test_a_check_describes_its_recommendation():
-    paragraph = planned_methods(loo_advisor.check(n_rows=900, n_groups=90, candidates=4, metric="r2", seed=3).verdict)
+    report = loo_advisor.check(n_rows=900, n_groups=90, candidates=4, metric="r2", seed=3)
+    paragraph = planned_methods(report.verdict, report.recommendation)
     for phrase in ("10-fold", "90 groups", "repeated 5 times", "5 inner folds", "R² will be computed on the pooled"):
         assert phrase in paragraph
 

@@ -153,3 +153,11 @@ def test_notebook_views_style_nothing_but_themselves(results):
         assert view.tags <= {"div", "table", "tr", "th", "td", "pre"}
         assert set(re.findall(r"(?<![-\w])color:(\w+|#)", shown._repr_html_())) == {"inherit"}
     assert tables.HOSTILE in Parsed(results["hostile"].report._repr_html_()).text
+
+
+def test_a_profiles_page_holds_no_values(cli, examples, tmp_path):
+    table, profile, page = examples / "sales.csv", tmp_path / "sales.profile.json", tmp_path / "page.html"
+    cli("profile", table, "--target", "units", "-o", profile)
+    for source, holds_values in ((table, True), (profile, False)):
+        cli("check", source, "--target", "units", "--unseen", "group", "--html", page)
+        assert ("S01" in page.read_text(encoding="utf-8")) == holds_values

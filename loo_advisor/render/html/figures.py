@@ -19,9 +19,11 @@ from loo_advisor.render.text_result import figure
 
 WIDTH, SMALL_WIDTH = 400, 280
 """Two or three fit across the page, and one fits a phone with its text still legible."""
-LINE = 20
+BAR_PITCH = 20
 LETTER = 7
 """The width of a broad letter of a label."""
+TICK_LETTERS = 13
+"""Three such labels fit under a figure."""
 MOST_BARS = 12
 MOST_ORIGINS = 100
 """Beyond one for every three pixels, neighbouring origins are merged."""
@@ -37,6 +39,12 @@ def _label(text: str, letters: int) -> str:
     )
 
 
+def _tick(text: str) -> str:
+    """A long label, such as a date with a time of day, takes two lines."""
+    lines = text.split(" ", 1) if cell_len(text) > TICK_LETTERS else [text]
+    return "\n".join(_label(line, TICK_LETTERS) for line in lines)
+
+
 def _bare(axes: Axes) -> None:
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
@@ -46,8 +54,8 @@ def _spaced(axis: RowAxis, width: float) -> dict[float, str]:
     """The ticks whose labels fit side by side."""
     ticks, taken = {}, -3.0 * LETTER
     for place, name in axis.ticks.items():
-        label = _label(name, 13)
-        middle, half = place / axis.drawn * width, cell_len(label) * LETTER / 2
+        label = _tick(name)
+        middle, half = place / axis.drawn * width, max(map(cell_len, label.split("\n"))) * LETTER / 2
         if middle - half >= taken and middle + half <= width + LETTER:
             ticks[place], taken = label, middle + half + LETTER
     return ticks
@@ -66,16 +74,17 @@ def fold_map(folds: FoldMap, axis: RowAxis, title: str) -> Markup:
         axes.vlines(axis.borders, -0.5, len(strips) - 0.5, color="white", linewidth=1.5)
         axes.set(xlim=(0, axis.drawn), ylim=(len(strips) - 0.5, -0.5))
         axes.set_yticks(range(len(strips)), [f"{strip.fold:,}" for strip in strips])
-        ticks = _spaced(axis, WIDTH - left - right)
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set_ylabel("fold")
         axes.spines["bottom"].set_visible(False)
         _bare(axes)
 
     left, right = 28 + LETTER * len(f"{max(strip.fold for strip in strips):,}"), 6
+    ticks = _spaced(axis, WIDTH - left - right)
+    bottom = 40 if "\n" in "".join(ticks.values()) else 26
     leaking = sum(bool(strip.leaking_rows) for strip in strips)
     alt = f"Fold map of {shortened(title)}, rows {axis.order}. Of {counted(len(strips), 'fold')} drawn, {leaking} leak."
-    return svg(draw, alt, (WIDTH, 30 + min(32 * len(strips), 160)), (4, right, 26, left))
+    return svg(draw, alt, (WIDTH, 4 + min(max(24 * len(strips), 40), 160) + bottom), (4, right, bottom, left))
 
 
 def scores(score: Score, labels: dict[str, str], *, sound: bool) -> Markup:
@@ -170,7 +179,7 @@ def by_group(breakdown: Breakdown, overall: float | None) -> Markup:
 
     told = "; ".join(f"{short_name(part.name)} {figure(part.value)}" for part in parts)
     left = 14 + (LETTER + 1) * max(map(cell_len, names))
-    return svg(draw, f"{breakdown.metric} by group: {told}.", (WIDTH, 48 + LINE * len(parts)), (4, 18, 44, left))
+    return svg(draw, f"{breakdown.metric} by group: {told}.", (WIDTH, 48 + BAR_PITCH * len(parts)), (4, 18, 44, left))
 
 
 def by_origin(breakdown: Breakdown, overall: float | None) -> Markup:
@@ -180,7 +189,7 @@ def by_origin(breakdown: Breakdown, overall: float | None) -> Markup:
     def draw(axes: Axes) -> None:
         axes.plot([part.value for part in parts], "o-", color=BLUE, markersize=5 if len(parts) <= 30 else 2.5)
         _overall(axes, overall, upright=False)
-        axes.set_xticks(ticks, [_label(parts[tick].name, 14) for tick in ticks])
+        axes.set_xticks(ticks, [_tick(parts[tick].name) for tick in ticks])
         axes.set(xlabel="start of the test block", ylabel=breakdown.metric)
         axes.set_ylim(0, 1.1 * max(*(part.value for part in parts), overall or 0) or 1)
         axes.locator_params(axis="y", nbins=5)
@@ -191,7 +200,7 @@ def by_origin(breakdown: Breakdown, overall: float | None) -> Markup:
         f"{breakdown.metric} over time, from {figure(first.value)} at {short_name(first.name)} "
         f"to {figure(last.value)} at {short_name(last.name)}."
     )
-    return svg(draw, alt, (WIDTH, 288), (18, 24, 44, 66))
+    return svg(draw, alt, (WIDTH, 302), (18, 24, 58, 66))
 
 
 def merged_origins(breakdown: Breakdown) -> list[PartScore]:

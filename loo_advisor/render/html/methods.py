@@ -8,7 +8,7 @@ from loo_advisor.core.design import Design
 from loo_advisor.core.metrics import find_metric
 from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.profile import Profile
-from loo_advisor.core.report import Verdict
+from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.core.words import counted
 from loo_advisor.render.html.designs import design_that_ran, recommended_design
 from loo_advisor.render.html.scheme_prose import described, inner_splits, joined, quoted
@@ -68,23 +68,19 @@ def run_methods(outcome: Outcome) -> str:
     return " ".join(sentences)
 
 
-def planned_methods(verdict: Verdict) -> str | None:
+def planned_methods(verdict: Verdict, advice: Recommendation) -> str:
     """For a protocol or a preregistration."""
-    if not (advice := verdict.recommendation):
-        return None
     design = recommended_design(verdict)
-    sentences = [f"Performance will be estimated by {described(design, advice.splits // advice.repeats)}."]
-    sentences.append("All preprocessing will be learned from the training rows of each split.")
+    sentences = [
+        f"Performance will be estimated by {described(design, advice.splits // advice.repeats)}.",
+        "All preprocessing will be learned from the training rows of each split.",
+    ]
     if design.plan.candidates != 1:
-        sentences.append(
-            f"Candidates will be compared within each training set, {inner_splits(design, goal_of(verdict.design))}."
-        )
-    if advice.aggregate == "pooled" and (
-        pooled := [m.name for m in design.plan.known_metrics if m.aggregation == "pooled"]
-    ):
-        sentences.append(
-            f"The {joined(list(map(_metric, pooled)))} will be computed on the pooled held-out predictions."
-        )
+        inner = inner_splits(design, goal_of(verdict.design))
+        sentences.append(f"Candidates will be compared within each training set, {inner}.")
+    pooled = [_metric(metric.name) for metric in design.plan.known_metrics if metric.aggregation == "pooled"]
+    if pooled and advice.aggregate == "pooled":
+        sentences.append(f"The {joined(pooled)} will be computed on the pooled held-out predictions.")
     if design.plan.traits.shuffles or design.plan.scheme == "group-rolling":
         sentences.append(f"The splits will be drawn with random seed {design.options.seed}.")
     return " ".join(sentences)
@@ -113,9 +109,7 @@ def _model(design: Design) -> str:
     settings = f" ({shortened('; '.join(options.param))})" if options.param else ""
     if not all(each.name in MODEL_NAMES for each in models):
         return f"The model was {names}{settings}, fitted anew on the training rows of each split."
-    steps = (
-        ["scaling"] if design.data and design.data.plain_inputs else ["imputation or encoding where needed", "scaling"]
-    )
+    steps = ["scaling"] if design.data and design.data.plain_inputs else ["scaling", "any imputation or encoding"]
     if options.top_features:
         kept = joined([f"{count:,}" for count in options.top_features], "or")
         steps.append(f"the selection of the {kept} best inputs by F-statistic")
@@ -128,11 +122,8 @@ def _caveats(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
         yield "These splits are unsound for this data, so the scores are not valid estimates of performance."
     elif goal.future:
         yield "The inputs were assumed to be known at the time of prediction."
-    if (
-        design.plan.scheme in ("rolling", "group-rolling")
-        and (time := design.data and design.data.time)
-        and time.undated
-    ):
+    time = design.data and design.data.time
+    if time and time.undated and design.plan.scheme in ("rolling", "group-rolling"):
         yield f"The backtest left out {counted(time.undated, 'row')} with no time."
 
 
@@ -141,12 +132,9 @@ def _nesting(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
         return
     plan = design.plan
     among = f"among {plan.candidates:,} candidates" if plan.candidates and plan.candidates > 1 else "among the settings"
-    # An estimator's own search has its own folds and score.
-    how = (
-        plan.inner.owner
-        if plan.inner and len(plan.models) == 1
-        else f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
-    )
+    how = f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
+    if plan.inner and ", " not in outcome.model:  # a single estimator that searches, with its own folds and score
+        how = plan.inner.owner if "Search" in plan.inner.owner else "the model's own search"
     yield (
         f"The choice {among} was nested: it was made within each training set, by {how}, and no test row took part "
         f"in it. On all rows it fell on {quoted([selection.final])}."

@@ -1,5 +1,6 @@
 """Whole pages, from the templates beside this file."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
@@ -98,6 +99,12 @@ def _in_full(source: str) -> Markup:
     return Markup.escape(printable(source))
 
 
+def _with_whole_options(sentence: str) -> Markup:
+    """A browser would break a line between the dashes of --group."""
+    escaped = str(Markup.escape(words.shortened(sentence)))
+    return Markup(re.sub(r"(?<![\w-])--[a-z][a-z-]{0,20}", r'<span class="option">\g<0></span>', escaped))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -110,6 +117,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "in_full": _in_full,
+        "with_whole_options": _with_whole_options,
         "name": words.short_name,
         "figure": text_result.figure,
         "counted": counted,

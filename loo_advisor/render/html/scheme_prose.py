@@ -22,7 +22,7 @@ def _groups(data: Profile | None) -> str:
     if not data or not (unit := data.unit):
         return "groups"
     if unit.column == DUPLICATE_SETS:
-        return f"{unit.count:,} sets of duplicate or single rows"
+        return f"{unit.count:,} sets of duplicate rows (a row with no copy being a set of one)"
     if not data.inspected:
         return f"{unit.count:,} groups"
     if unit is data.linked:
