@@ -3,10 +3,10 @@ from loo_advisor.advice.goal import goal_of, leak_severity
 from loo_advisor.advice.leaks import sees_future, splits_groups
 from loo_advisor.advice.metric_fit import unknown_folds
 from loo_advisor.advice.phrasing import as_options
+from loo_advisor.advice.recommend import options_for
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import TimeAxis
-from loo_advisor.core.schemes import most_origins
 from loo_advisor.core.words import counted
 
 
@@ -63,7 +63,9 @@ def future_in_training(design: Design) -> Outcomes:
 
 def _evidence(time: TimeAxis) -> str:
     claim = {"declared": "is the time axis", "inferred": "looks like the time axis", "possible": "may be a time axis"}
-    return f"{', '.join(time.columns)} {claim[time.origin]}: {time.evidence or counted(time.points, 'time point')}."
+    if not time.evidence:
+        return f"There are {counted(time.points, 'time point')}."
+    return f"{' + '.join(time.columns)} {claim[time.origin]}: {time.evidence}."
 
 
 def _fix(design: Design, time: TimeAxis, *, asks: bool) -> str:
@@ -72,15 +74,11 @@ def _fix(design: Design, time: TimeAxis, *, asks: bool) -> str:
             "train on the past only: sort by time and use TimeSeriesSplit or, for a panel, loo_advisor.make_splitter. "
             "If the future is not the goal, add `# loo-advisor: ignore[LOO102]`."
         )
-    options = {
-        "time": time.columns if design.data and design.data.inspected else None,
-        "unseen": None if goal_of(design).unseen in ("future", "group-future", "row") else "future",
-    }
+    goal = goal_of(design)
     if asks:
-        return f"if the future is the goal, train on the past only ({as_options(options)})."
-    scheme = "group-rolling" if goal_of(design).unseen == "group-future" else "rolling"
-    origins = max(1, min(10, most_origins(time.points, design.options.horizon)))
-    return (
-        f"train on the past only ({as_options({**options, 'cv': f'{scheme}:{origins}'})}). "
-        "If you will only fill in times like these, say --unseen row."
-    )
+        named = time.columns if time.origin != "declared" else None
+        options = as_options({"time": named, "unseen": "future" if goal.new_groups else None})
+        return f"if the future is the goal, train on the past only ({options})."
+    options = options_for(design, None if goal.future else "future")
+    dismissal = "group" if goal.new_groups else "row"
+    return f"train on the past only{options}. If the future is not the goal, say --unseen {dismissal}."

@@ -30,7 +30,7 @@ def rare_class(design: Design) -> Outcomes:
     assert data is not None
     if not (rarest := rarest_class(data, goal_of(design))):
         if data.task != "regression":
-            yield NotChecked("no class counts given")
+            yield NotChecked("no target given" if data.inspected else "no class counts given")
         return
     count, unit = rarest
     evidence = f"The rarest class occurs in {counted(count, unit)}."

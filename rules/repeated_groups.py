@@ -1,12 +1,10 @@
-from shlex import quote
-
 from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of, leak_severity
 from loo_advisor.advice.leaks import sees_future, splits_groups
 from loo_advisor.advice.metric_fit import unknown_folds
 from loo_advisor.advice.phrasing import as_options
+from loo_advisor.advice.recommend import options_for
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
-from loo_advisor.advice.schemes import LOGO_GROUPS
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Grouping
 from loo_advisor.core.words import counted
@@ -51,7 +49,8 @@ def repeated_groups(design: Design) -> Outcomes:
         binding = grouping.origin == "declared" or (grouping is data.groups[0] and splits_groups(design, folds))
         origin = grouping.origin if binding else "possible"
         severity = leak_severity(goal, origin, is_goal=goal.new_groups, goal_leaks=sees_future(design, folds))
-        message = f"{_evidence(grouping)} {_consequence(design, grouping, binding)}"
+        evidence = _evidence(grouping) if data.inspected else f"There are {grouping.evidence}."
+        message = f"{evidence} {_consequence(design, grouping, binding)}"
         yield Problem(severity, message, _fix(design, grouping, asks=severity == "note"), (grouping.column,))
 
 
@@ -71,17 +70,16 @@ def _consequence(design: Design, grouping: Grouping, binding: bool) -> str:
 
 
 def _fix(design: Design, grouping: Grouping, *, asks: bool) -> str:
-    options = as_options({"group": grouping.column, "group_pattern": grouping.pattern})
+    goal = goal_of(design)
     if design.code:
         return (
-            f"split with GroupKFold or LeaveOneGroupOut and pass {quote(grouping.column)} as groups. "
+            f"split with GroupKFold or LeaveOneGroupOut and pass {grouping.column!r} as groups. "
             "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`."
         )
-    if design.data and not design.data.inspected:
-        options = ""
-    if goal_of(design).future:
-        options += " --unseen group"
     if asks:
-        return f"if new ones are the goal, hold them out whole ({options.strip()})."
-    options += " --cv logo" if grouping.count <= LOGO_GROUPS else " --cv group-kfold:10"
-    return f"hold out whole entities ({options.strip()}). If you will predict for these same ones, say --unseen row."
+        named = {"group": grouping.column, "group_pattern": grouping.pattern} if grouping.origin != "declared" else {}
+        options = as_options({**named, "unseen": "group" if goal.unseen == "future" else None})
+        return f"if new ones are the goal, hold them out whole ({options})."
+    options = options_for(design, None if goal.new_groups else "group")
+    dismissal = "future" if goal.future else "row"
+    return f"hold out whole entities{options}. If you will predict for these same ones, say --unseen {dismissal}."

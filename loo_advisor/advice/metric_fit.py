@@ -34,6 +34,7 @@ class Scoring:
     classes: int
     """0 where unknown."""
     inner_owner: str | None = None
+    in_code: bool = False
 
     @property
     def label(self) -> str:
@@ -83,7 +84,7 @@ class Scoring:
         is_ratio = metric.task == "regression" and metric.without_variety != "fine"
         if self.folds.single_group_tests and (is_ratio or metric.aggregation == "per-fold"):
             return Objection(
-                "warning",
+                "note" if self.in_code else "warning",  # a loop that scores each subject usually means to
                 f"Some test fold holds a single group. {self.label} there compares rows within that group only, "
                 "which is another quantity.",
             )
@@ -108,9 +109,10 @@ class Scoring:
             if metric.task == "regression":
                 return "report R² on the pooled held-out predictions instead."
             return "use stratified folds that each hold every class (and several groups), and average over them."
+        option = "" if self.in_code else " (--aggregate pooled)"
         if metric.aggregation == "root-mean":
-            return "average the squared errors over all folds, then take one root (--aggregate pooled)."
-        return f"collect the held-out predictions and compute {metric.name} once on them all (--aggregate pooled)."
+            return f"average the squared errors over all folds, then take one root{option}."
+        return f"collect the held-out predictions and compute {metric.name} once on them all{option}."
 
 
 def scorings(design: Design) -> Iterator[Scoring | NotChecked]:
@@ -123,14 +125,14 @@ def scorings(design: Design) -> Iterator[Scoring | NotChecked]:
         yield Scoring(inner.metric, metric, inner_folds, classes, inner.owner)
     if not plan.stated:
         return
-    if not plan.metrics:
+    if not plan.metrics and design.seconds is None:  # `run` picks defaults that suit its folds
         yield NotChecked("no metric given")
     folds = folds_of(design)
     for use in plan.metrics:
         if not (metric := find_metric(use.name)):
             yield NotChecked(f"nothing is known about the metric {use.name}")
             continue
-        yield Scoring(use, metric, folds, classes)
+        yield Scoring(use, metric, folds, classes, in_code=design.code is not None)
         if use.aggregate == "per-fold" and metric.on_one_row != "fine":
             if folds.smallest_test is None:
                 yield NotChecked(unknown_folds(design))
@@ -149,5 +151,4 @@ def metric_problems(design: Design, objection: Callable[[Scoring], Objection | N
         if isinstance(scoring, NotChecked):
             yield scoring
         elif found := objection(scoring):
-            fix = scoring.remedy if not design.code else scoring.remedy.replace(" (--aggregate pooled)", "")
-            yield Problem(found.severity, found.message, fix, location=scoring.use.location)
+            yield Problem(found.severity, found.message, scoring.remedy, location=scoring.use.location)

@@ -25,7 +25,9 @@ def unit_name(data: Profile | None) -> str:
 
 def scheme_title(design: Design) -> str:
     plan = design.plan
-    title = plan.traits.title.format(k=plan.k or "k", unit=unit_name(design.data))
+    title = plan.traits.title.format(k=f"{plan.k:,}" if plan.k else "k", unit=unit_name(design.data))
+    if plan.scheme == "kfold" and plan.reshuffled and not design.code:
+        title = f"shuffled {title}"
     if plan.k == 1:
         title = title.replace("origins", "origin")
     return f"{title}, repeated {plan.repeats} times" if plan.repeats > 1 else title

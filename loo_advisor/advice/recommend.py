@@ -12,7 +12,7 @@ from loo_advisor.advice.schemes import Choice, economies, sound_choices
 from loo_advisor.advice.units import rarest_class
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Profile
-from loo_advisor.core.record import Aggregate
+from loo_advisor.core.record import Aggregate, Unseen
 from loo_advisor.core.report import Recommendation
 from loo_advisor.core.words import counted, duration
 
@@ -63,6 +63,12 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
     return _described(outcome, design, choice.reason, tuple(steps))
 
 
+def options_for(design: Design, unseen: Unseen | None = None) -> str:
+    """For a finding's fix: the recommended options in brackets, for this use or the design's own."""
+    advice = recommend(design.replace(options=design.options.replace(unseen=unseen)) if unseen else design)
+    return f" ({advice.options})" if isinstance(advice, Recommendation) else ""
+
+
 def _hopeless(data: Profile, goal: Goal) -> str | None:
     if goal.unit and goal.unit.count == 1:
         if data.linked and len(data.entities) > 1:
@@ -84,6 +90,7 @@ def _planned(design: Design, goal: Goal, choice: Choice) -> Design:
         repeats=choice.repeats,
         inner_folds=choice.inner_folds,
         stated=True,
+        reshuffled=True,
         selection="nested",
         inner=None,
         metrics=tuple(use.replace(aggregate="per-fold") for use in design.plan.metrics),

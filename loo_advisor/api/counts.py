@@ -41,7 +41,7 @@ def _even_groups(rows: int, count: int, classes: tuple[int, ...]) -> Grouping:
     return Grouping(
         column="group",
         origin="declared",
-        evidence=f"{count:,} values in {rows:,} rows",
+        evidence=f"{count:,} groups in {rows:,} rows",
         count=count,
         smallest=rows // count,
         largest=ceil(rows / count),

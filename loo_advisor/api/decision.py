@@ -131,7 +131,11 @@ def _auc_is_in_the_way(setup: Setup, design: Design, pointwise: list[Measure], p
 def _recommended(setup: Setup, design: Design, advice: Recommendation, repeats: int) -> Evaluation:
     goal = goal_of(design)
     plan = design.plan.replace(
-        scheme=advice.scheme, k=advice.k, repeats=repeats, inner_folds=advice.inner_folds or design.plan.inner_folds
+        scheme=advice.scheme,
+        k=advice.k,
+        reshuffled=True,
+        repeats=repeats,
+        inner_folds=advice.inner_folds or design.plan.inner_folds,
     )
     options = design.options if goal.unseen == "row" else design.options.replace(unseen=goal.unseen)
     return _evaluation(setup, design.replace(plan=plan, options=options), goal)

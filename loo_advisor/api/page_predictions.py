@@ -36,11 +36,10 @@ def scatter(result: Result) -> Scatter | None:
 
 def _influential_row(result: Result) -> Mark | None:
     for unit in result.outcome.report.design.influence or ():
-        kind, _, name = unit.subject.partition(" ")
-        if kind == "Row":
-            row = int(np.searchsorted(result.study.dataset.rows, int(name)))
+        if unit.row is not None:
+            row = int(np.searchsorted(result.study.dataset.rows, unit.row))
             held_out = next(each for each in result.held_out if row in each.rows)
-            return Mark(int(name), float(result.study.layout.y[row]), float(held_out.outputs["predict"][row]))
+            return Mark(unit.row, float(result.study.layout.y[row]), float(held_out.outputs["predict"][row]))
     return None
 
 

@@ -106,6 +106,8 @@ class Influence(Record):
 
     subject: str
     """Such as "row 4" or "subject 308"."""
+    row: int | None = None
+    """Its position in the table, if it is a row."""
     loss_share: float
     units: int
     outside_range: tuple[str, ...] = ()

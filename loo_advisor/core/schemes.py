@@ -31,7 +31,7 @@ SCHEMES = {
     scheme.name: scheme
     for scheme in (
         Scheme("loo", "leave-one-out", ("LeaveOneOut",)),
-        Scheme("kfold", "shuffled {k}-fold", ("KFold", "RepeatedKFold"), 5, shuffles=True),
+        Scheme("kfold", "{k}-fold", ("KFold", "RepeatedKFold"), 5, shuffles=True),
         Scheme(
             "stratified-kfold",
             "stratified {k}-fold",

@@ -84,8 +84,9 @@ class RowLosses:
         if shares.max() >= NOTABLE_SHARE and folds.fold_of_row[row] != UNTESTED:
             outside = _outside_range(X, columns, row, folds.train(folds.fold_of_row[row]))
         if _stands_out(shares, extrapolates=bool(outside)):
-            subject = f"Row {names.position[row]}"
-            return (Influence(subject=subject, loss_share=shares.max(), units=len(shares), outside_range=outside),)
+            place, share = names.position[row], shares.max()
+            found = Influence(subject=f"Row {place}", row=place, loss_share=share, units=len(shares))
+            return (found.replace(outside_range=outside),)
         if self.scorer.weigh_groups and tested.unit is not None:
             totals = np.bincount(tested.unit, shares)
             if _stands_out(totals, extrapolates=False):

@@ -77,25 +77,33 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
     yield Line()
     yield from _table(outcome)
     yield Line()
-    yield from (Line(sentence, "dim") for sentence in _method(outcome))
+    yield Line(" ".join(method_notes(outcome)), "dim")
     yield from (Line(sentence) for sentence in _details(outcome))
     yield from (Line(warning, "yellow") for warning in outcome.warnings)
     yield Line(f"Repeat with: {outcome.command}", "dim", wraps=False)
 
 
-def _table(outcome: Outcome) -> Iterator[Line]:
-    columns = [["", *(score.metric for score in outcome.scores)]]
+def score_rows(outcome: Outcome) -> list[list[str]]:
+    """The table of scores, with a column for each metric. Its headings come first."""
+    scores = outcome.scores
+    rows = [["", *(score.metric for score in scores)]]
     for field, label in score_labels(outcome).items():
-        columns.append([label, *(figure(getattr(score, field)) for score in outcome.scores)])
-    if any(score.interval for score in outcome.scores):
-        columns.insert(2, ["95% interval", *map(interval_text, outcome.scores)])
+        rows.append([label, *(figure(getattr(score, field)) for score in scores)])
+    if any(score.interval for score in scores):
+        rows.insert(2, ["95% interval", *map(interval_text, scores)])
+    return rows
+
+
+def _table(outcome: Outcome) -> Iterator[Line]:
+    columns = score_rows(outcome)
     widths = [max(map(len, column)) for column in columns]
     for index, (name, *cells) in enumerate(zip(*columns, strict=True)):
         text = "   ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
         yield Line(text, "" if index else "bold", 2, wraps=False)
 
 
-def _method(outcome: Outcome) -> Iterator[str]:
+def method_notes(outcome: Outcome) -> list[str]:
+    """How to read the table of scores."""
     scores = outcome.scores
     sentences = [f"{by_phrase(scores, lambda score: score.aggregation)}."]
     if outcome.positive is not None:
@@ -108,7 +116,7 @@ def _method(outcome: Outcome) -> Iterator[str]:
         sentences.append(f"No interval for {reasons}.")
     if outcome.breakdown.by_origin:
         sentences.append("This is a backtest, with the model refitted at each origin.")
-    yield " ".join(sentences)
+    return sentences
 
 
 def _details(outcome: Outcome) -> Iterator[str]:

@@ -12,6 +12,7 @@ from loo_advisor.render.html import words
 from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import heading_lines, not_checked
+from loo_advisor.render.text_result import score_rows
 
 _TONES = {"error": "#e0533a", "warning": "#e69f00", "note": "#3c82c3", "good": "#3c82c3"}
 _LINE = "margin:.15em 0"
@@ -32,7 +33,7 @@ def report_view(verdict: Verdict) -> str:
 
 def result_view(outcome: Outcome) -> str:
     view = _opening(outcome.report, words.result_headline(outcome))
-    _table(view, words.score_rows(outcome))
+    _table(view, score_rows(outcome))
     _add(view, "div", _QUIET, " ".join(words.score_notes(outcome)))
     if outcome.selection:
         _add(view, "div", _LINE, f"Candidates were compared inside each fold. Final model: {outcome.selection.final}.")

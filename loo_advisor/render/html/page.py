@@ -129,6 +129,7 @@ def _environment() -> Environment:
         "figures": lambda: import_module("loo_advisor.render.html.figures"),  # a page of scripts needs no matplotlib
         "methods": methods,
         "words": words,
+        "score_rows": text_result.score_rows,
         "text": text,
         "score_labels": text_result.score_labels,
         "by_phrase": text_result.by_phrase,

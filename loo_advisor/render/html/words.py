@@ -16,7 +16,7 @@ from loo_advisor.core.words import counted, listed
 from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import price
-from loo_advisor.render.text_result import by_phrase, figure, interval_text, score_labels
+from loo_advisor.render.text_result import figure, interval_text, method_notes
 
 LONGEST_TEXT = 1_200
 """Several times any sentence of ours, so only a cell that holds a whole document is cut."""
@@ -125,28 +125,9 @@ def _baselines(score: Score) -> dict[str, float]:
     return {name: value for name, value in figures.items() if value is not None}
 
 
-def score_rows(outcome: Outcome) -> list[list[str]]:
-    """The table of scores, with a column for each metric. Its headings come first."""
-    scores = outcome.scores
-    rows = [["", *(score.metric for score in scores)]]
-    for field, label in score_labels(outcome).items():
-        rows.append([label, *(figure(getattr(score, field)) for score in scores)])
-    if any(score.interval for score in scores):
-        rows.insert(2, ["95% interval", *map(interval_text, scores)])
-    return rows
-
-
 def score_notes(outcome: Outcome) -> list[str]:
-    """How to read the table of scores."""
-    scores = outcome.scores
-    notes = [f"{by_phrase(scores, lambda score: score.aggregation)}."]
-    if outcome.positive is not None:
-        notes.append(f"The positive class is {short_name(outcome.positive)}.")
-    if any(score.interval for score in scores):
-        notes.append("Intervals are approximate, and usually conservative.")
-    if reasons := by_phrase(scores, lambda score: score.no_interval):
-        notes.append(f"No interval for {reasons}.")
-    return [*notes, "The baseline uses no inputs. The training score is the final model's on rows that it has seen."]
+    meaning = "The baseline uses no inputs. The training score is the final model's on rows that it has seen."
+    return [*map(shortened, method_notes(outcome)), meaning]
 
 
 def what_leaks(verdict: Verdict) -> str:
