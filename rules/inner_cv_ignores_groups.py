@@ -38,6 +38,12 @@ def inner_cv_ignores_groups(design: Design) -> Outcomes:
     by_group = outer.by_group or (goal.new_groups and not design.code)
     forward = outer.forward or (goal.future and not design.code)
     fix = "give the inner loop splits of the training rows on the same unit; loo_advisor.run does so by itself."
+    if design.code and (by_group or inner.by_group):
+        fix = (
+            "give it cv=list(GroupKFold().split(X[train], y[train], groups[train])) inside a loop over the outer folds."
+        )
+    elif design.code:
+        fix = "give it cv=TimeSeriesSplit()."
     if inner.by_group and not loop.gets_groups:
         message = f"{loop.owner} splits by group, but the groups do not reach it, so every fit raises."
         yield Problem("error", message, fix, location=loop.location)

@@ -33,7 +33,7 @@ def redundant_repeats(design: Design) -> Outcomes:
     if design.code and not known:
         yield NotChecked("the model may be random")
         return
-    model = "and the model is deterministic," if known else "so unless the model is random,"
+    model = "and the model is deterministic, so" if known else "so unless the model is random,"
     yield Problem(
         "warning",
         f"The folds are the same in all {plan.repeats:,} repeats, {model} every repeat gives the same score.",

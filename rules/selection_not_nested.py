@@ -1,5 +1,6 @@
 from loo_advisor.advice.rule import Outcomes, Problem, rule
 from loo_advisor.core.design import Design
+from loo_advisor.core.report import Related
 
 
 @rule("LOO401", "selection-not-nested")
@@ -22,16 +23,19 @@ def selection_not_nested(design: Design) -> Outcomes:
     loo-advisor check --n-rows 200 --cv kfold:10 --candidates 10 --nested
     ```
     """
-    plan = design.plan
-    if plan.candidates != 1 and plan.selection == "reported":
-        count = f"{plan.candidates:,}" if plan.candidates else "several"
+    plan, code = design.plan, design.code
+    if plan.candidates == 1 or plan.selection != "reported":
+        return
+    count = f"{plan.candidates:,}" if plan.candidates else "several"
+    message = f"The best of {count} candidates is scored on the rows that chose it, so its score includes its luck."
+    if not code:
         fix = "choose inside each training fold (--nested; `run` does it for you), or keep a test set (--holdout)."
-        if design.code:
-            fix = (
-                "cross-validate the search itself, as in cross_val_score(search, X, y), or report a separate test set."
-            )
-        yield Problem(
-            "error" if design.code else "warning",
-            f"The best of {count} candidates is scored on the rows that chose it, so its score includes its luck.",
-            fix,
-        )
+        yield Problem("warning", message, fix)
+        return
+    places = {"chosen here": code.tuned_at, "shown here": code.best_score_at}
+    yield Problem(
+        "error",
+        message,
+        "cross-validate the search itself, as in cross_val_score(search, X, y), or report a separate test set.",
+        related=tuple(Related(label=label, location=place) for label, place in places.items() if place),
+    )

@@ -1,9 +1,11 @@
 """How values merge: side by side, end to end, or as the two ways through a branch."""
 
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from loo_advisor.scripts.facts import Learned, Loop, Mark, Marks, Part, Split, Varies
 from loo_advisor.scripts.values import (
+    MOST_CONTENTS,
     Const,
     Data,
     Entries,
@@ -39,7 +41,10 @@ def as_data(value: Value | None) -> Data:
     named = [record for record in records if isinstance(record, Entries) and record.known]
     if not named or len(named) < len(records):
         return data
-    fields = {str(key): all_marks(field) for record in named for key, field in record.known.items()}
+    cells = islice(chain.from_iterable(record.known.items() for record in named), MOST_CONTENTS)
+    fields: dict[str, Marks] = {}
+    for key, cell in cells:
+        fields[str(key)] = union([fields.get(str(key), frozenset()), all_marks(cell)])
     shared = union([value.marks, all_marks(*(record.others for record in named))])
     return data.but(marks=shared, columns=fields)
 

@@ -3,9 +3,10 @@
 from loo_advisor.core.design import ModelFacts
 from loo_advisor.scripts.library import catalog
 from loo_advisor.scripts.library.validation import predictor, task_of
-from loo_advisor.scripts.values import Model, constant, family, is_given
+from loo_advisor.scripts.values import Model, constant, family
 
 _SHORTCUTS = ("linear", "ridge", "lasso", "logistic", "pls", "knn", "lda")
+_EXACT_SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "cholesky", "svd", "lsqr", "eigen")
 
 
 def model_facts(model: Model) -> ModelFacts:
@@ -25,12 +26,8 @@ def model_facts(model: Model) -> ModelFacts:
 def _is_deterministic(model: Model) -> bool:
     if constant(model.settings.get("random_state"), int) is not None:
         return True
-    draws = any(is_given(model.settings.get(name)) for name in ("probability", "selection", "random_state", "**"))
-    return (
-        model.name in catalog.DETERMINISTIC
-        and not draws
-        and constant(model.settings.get("solver"), str) not in ("sag", "saga")
-    )
+    is_exact = constant(model.settings.get("solver"), str) in _EXACT_SOLVERS
+    return catalog.ignores_seed(model.name, model.settings.keys() - ({"solver"} if is_exact else set()))
 
 
 def is_scale_free(model: Model) -> bool:

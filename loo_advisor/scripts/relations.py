@@ -10,10 +10,7 @@ from loo_advisor.scripts.values import all_marks, family, only
 class Relations:
     def __init__(self, found: list[Evaluation]) -> None:
         with_model = {each.split for each in found if not each.is_bare}
-        self.evaluations = [each for each in found if _is_used(each) or not (each.is_bare and each.split in with_model)]
-        self.evaluations = [
-            each for each in self.evaluations if _is_used(each) or not each.split.is_holdout or each.split.groups_passed
-        ]
+        self.evaluations = [each for each in found if _is_used(each) or _stands_alone(each, with_model)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
         self._nested = {_recipe(each) for each in self.evaluations if each.is_search and self.around(each)}
@@ -78,6 +75,12 @@ def _recipe(search: Evaluation) -> tuple[str, ...]:
 
 def _is_used(evaluation: Evaluation) -> bool:
     return evaluation.scored or evaluation.shown
+
+
+def _stands_alone(unused: Evaluation, with_model: set[Split]) -> bool:
+    """Folds are judged even if no score is seen. A holdout with no score may just be a way to take a sample."""
+    split = unused.split
+    return not (unused.is_bare and split in with_model) and (split.groups_passed or not split.is_holdout)
 
 
 def _loops_that_change(evaluation: Evaluation) -> Iterator[Loop]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loo_advisor.core.design import Design
-from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.record import Location
 from loo_advisor.scripts.ignores import Ignores, find_ignores
@@ -30,13 +29,6 @@ def scan_file(path: Path, options: Options) -> Scan:
     if not any(_MAY_EVALUATE.search(cell.text) for cell in cells):
         return Scan((), {})
     from loo_advisor.scripts.designs import designs_of
-    from loo_advisor.scripts.flow.expressions import MOST_NESTING, TooDeep
     from loo_advisor.scripts.flow.interpreter import find_evaluations
 
-    try:
-        evaluations = find_evaluations(path, cells)
-    except TooDeep as error:
-        place = Location(path=str(path), cell=error.place.cell, line=error.place.line)
-        advice = "Break it into steps, or add the file to `exclude`."
-        raise AdvisorError(f"{place}: nested more than {MOST_NESTING} levels deep. {advice}") from None
-    return Scan(designs_of(evaluations, str(path), options), find_ignores(cells))
+    return Scan(designs_of(find_evaluations(path, cells), str(path), options), find_ignores(cells))

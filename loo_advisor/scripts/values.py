@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from loo_advisor.core.record import Task
@@ -193,14 +194,18 @@ class Model(Value):
     fit: Fit | None = None
     search: Evaluation | None = None
     """Its own cross-validation, once it has been fitted."""
-    chosen_by: "Model | None" = None
-    """The search whose `best_estimator_` it is."""
+    best: "Model | None" = None
+    """A fitted search's `best_estimator_`."""
     scored_in: Evaluation | None = None
     """Set on the stand-in that is handed to the script's own scorer."""
 
 
 def constant(value: Value | None, kind: type[T]) -> T | None:
     return value.value if isinstance(value, Const) and type(value.value) is kind else None
+
+
+def is_constant(value: Value | None, *options: object) -> bool:
+    return isinstance(value, Const) and value.value in options
 
 
 def is_given(value: Value | None) -> bool:
@@ -225,7 +230,7 @@ def union(sets: Iterable[frozenset[T]]) -> frozenset[T]:
 def marked(value: Value, marks: Iterable[Mark]) -> Value:
     """The value with further marks. A score that is picked by its own evaluation's choice is the winning score."""
     added = frozenset(marks)
-    if not added:
+    if not added or (isinstance(value, Model) and added <= value.marks):
         return value
     if isinstance(value, Items | Entries | Model) and all(isinstance(mark, Varies) for mark in added):
         value.marks = union([value.marks, added])  # a copy would miss what is later done to it in place
@@ -258,7 +263,7 @@ def contents(value: Value) -> Iterator[tuple[Value, tuple[Loop, ...]]]:
         if isinstance(current, Items):
             inside, across = current.items[:MOST_CONTENTS], (*across, *current.across)
         elif isinstance(current, Entries):
-            inside = [*current.known.values(), current.others][:MOST_CONTENTS]
+            inside = [*islice(current.known.values(), MOST_CONTENTS), current.others]
         else:
             yield marked(current, inherited), across
             continue

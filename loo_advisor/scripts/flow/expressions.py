@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.record import Location
 from loo_advisor.scripts.combine import as_data, either, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Marks, Place
-from loo_advisor.scripts.library import arrays, containers, estimators, files, indexing, statistics
+from loo_advisor.scripts.facts import Marks
+from loo_advisor.scripts.library import containers, estimators, files, indexing, masks, stacking, statistics
 from loo_advisor.scripts.library.indexing import Index, Span
 from loo_advisor.scripts.values import (
     Const,
@@ -25,12 +27,15 @@ from loo_advisor.scripts.values import (
     Value,
     all_marks,
     constant,
+    is_constant,
     marked,
     union,
 )
 
 MOST_NESTING = 120
 """Levels of statements and expressions, through calls. Each takes several of Python's 1,000 stack frames."""
+_OVERTIME = 2
+"""In a hurry each statement is visited once, which takes far less than the allowance again."""
 _LONGEST_TEXT = 4_096
 _LARGEST_NUMBER = 10**12
 _FOLDED: dict[type, Callable[[Any, Any], object]] = {
@@ -51,19 +56,15 @@ _FOLDED: dict[type, Callable[[Any, Any], object]] = {
 _USUAL_IMPORTS = {"np": "numpy", "pd": "pandas"}
 
 
-class TooDeep(Exception):
-    def __init__(self, place: Place) -> None:
-        self.place = place
-
-
 class Expressions(Context):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, step_limit: int) -> None:
         super().__init__(path)
         self.scope = Scope(names={"__file__": Const(path.resolve().as_posix()), "__name__": Const("__main__")})
         self.module = self.scope
         self.star_imports: list[str] = []
         self.depth = 0
         self.steps = 0
+        self.step_limit = step_limit
 
     @abstractmethod
     def attribute(self, owner: Value, name: str) -> Value: ...
@@ -76,7 +77,13 @@ class Expressions(Context):
         self.steps += 1
         self.depth += 1
         if self.depth > MOST_NESTING:
-            raise TooDeep(self.place)
+            raise self.refusal(f"nested more than {MOST_NESTING} levels deep")
+        if self.steps > _OVERTIME * self.step_limit:
+            raise self.refusal("its calls multiply beyond what can be followed")
+
+    def refusal(self, cause: str) -> AdvisorError:
+        place = Location(path=str(self.path), cell=self.cell, line=self.line)
+        return AdvisorError(f"{place}: {cause}. Break it into steps, or add the file to `exclude`.")
 
     def evaluate(self, node: ast.expr) -> Value:
         self.descend()
@@ -161,7 +168,7 @@ class Expressions(Context):
             return estimators.step_of(owner, indices[0])
         if isinstance(owner, Imported) and owner.path in ("numpy.r_", "numpy.c_"):
             blocks = [Data("positions") if isinstance(index, Span) else index for index in indices]
-            return arrays.stack(Call(self, owner.name, [self.new_list(blocks)], {}))
+            return stacking.stack(Call(self, owner.name, [self.new_list(blocks)], {}))
         if isinstance(owner, Imported):
             return Data()
         return indexing.select(self, as_data(owner), with_rows_first(node, indices))
@@ -198,7 +205,7 @@ class Expressions(Context):
         if isinstance(op, ast.Add):
             if first.kind == "key" and constant(right, int) == 1:
                 return first.but(kind="next")
-            if indexing.are_training_blocks(first, second):
+            if masks.are_training_blocks(first, second):
                 return end_to_end([first, second])
         power = right.value if isinstance(op, ast.Pow) and isinstance(right, Const) else None
         return statistics.arithmetic(self, first, op, second, power)
@@ -209,7 +216,7 @@ class Expressions(Context):
         if isinstance(op, ast.USub) and isinstance(operand, Const) and isinstance(operand.value, int | float):
             return Const(-operand.value, marks=operand.marks)
         data = as_data(operand)
-        return indexing.invert(data) if isinstance(op, ast.Invert | ast.Not) else data.but()
+        return masks.invert(data) if isinstance(op, ast.Invert | ast.Not) else data.but()
 
     def _compare(self, node: ast.Compare) -> Value:
         left, right, *others = (self.evaluate(each) for each in (node.left, *node.comparators))
@@ -225,8 +232,8 @@ class Expressions(Context):
             return Data("number", frozenset())
         if isinstance(op, ast.In | ast.NotIn) and isinstance(left, Const) and (known := _members(right)) is not None:
             return Const((left.value in known) == isinstance(op, ast.In), marks=left.marks)
-        result = indexing.compare(as_data(left), type(op).__name__, as_data(right))
-        return statistics.beyond_constant(result) if indexing.is_constant(right, 0) else result
+        result = masks.compare(as_data(left), type(op).__name__, as_data(right))
+        return statistics.beyond_constant(result) if is_constant(right, 0) else result
 
     def _boolean(self, node: ast.BoolOp) -> Value:
         undecided: list[Value] = []
@@ -247,7 +254,7 @@ class Expressions(Context):
         value = either(self.evaluate(node.body), self.evaluate(node.orelse))
         if isinstance(value, Data) and value.kind == "number":  # such as `1 if risk > 0.5 else 0`
             return side_by_side([test, value])
-        return marked(value, indexing.steering(test))
+        return marked(value, masks.steering(test))
 
     def _text(self, pieces: list[Value]) -> Value:
         marks = all_marks(*pieces)

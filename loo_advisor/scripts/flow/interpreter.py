@@ -7,10 +7,10 @@ from pathlib import Path
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Choice, Evaluation, Outcome
+from loo_advisor.scripts.facts import Choice, Evaluation, Outcome, Varies
 from loo_advisor.scripts.flow import objects
 from loo_advisor.scripts.flow.statements import Frame, Statements
-from loo_advisor.scripts.library import containers, dispatch, estimators, indexing, scores
+from loo_advisor.scripts.library import containers, dispatch, estimators, masks, scores
 from loo_advisor.scripts.library.catalog import ML_PACKAGES
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import (
@@ -34,9 +34,9 @@ from loo_advisor.scripts.values import (
     only,
 )
 
-MOST_CALL_DEPTH = 50
+MOST_CALL_DEPTH = 60
 """In levels of nesting. A call below this is not entered; its function is followed later, on its own."""
-STEPS_PER_CHARACTER = 3
+STEPS_PER_CHARACTER = 2
 SPARE_STEPS = 20_000
 """Each step is one statement or expression, and source has one for about 10 characters. Past this allowance calls
 are not entered and loops are not unrolled, so time stays linear in the size of any file."""
@@ -45,17 +45,19 @@ Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def find_evaluations(path: Path, cells: Sequence[Cell]) -> list[Evaluation]:
-    interpreter = Interpreter(path)
-    interpreter.step_limit = SPARE_STEPS + STEPS_PER_CHARACTER * sum(len(cell.text) for cell in cells)
-    for cell in cells:
-        interpreter.run_cell(cell)
-    interpreter.run_uncalled()
+    interpreter = Interpreter(path, SPARE_STEPS + STEPS_PER_CHARACTER * sum(len(cell.text) for cell in cells))
+    try:
+        for cell in cells:
+            interpreter.run_cell(cell)
+        interpreter.run_uncalled()
+    except RecursionError:  # the caller's own stack was already deep
+        raise interpreter.refusal("nested too deeply") from None
     return list(interpreter.evaluations.values())
 
 
 class Interpreter(Statements):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, step_limit: int) -> None:
+        super().__init__(path, step_limit)
         self.defined: dict[ast.AST, Function] = {}
         self.entered: set[ast.AST] = set()
         self.active: list[Function] = []
@@ -64,8 +66,9 @@ class Interpreter(Statements):
 
     def run_cell(self, cell: Cell) -> None:
         self.cell = cell.number
+        displays = cell.number and not cell.text.rstrip().endswith(";")
         for node in cell.tree.body:
-            if cell.number and node is cell.tree.body[-1] and isinstance(node, ast.Expr):
+            if displays and node is cell.tree.body[-1] and isinstance(node, ast.Expr):
                 self.line = node.lineno
                 scores.show(self, self.evaluate(node.value))
             else:
@@ -146,7 +149,7 @@ class Interpreter(Statements):
             if isinstance(node, ast.DictComp):
                 containers.store(self, result, self.evaluate(node.key), self.evaluate(node.value))
             elif isinstance(result, Items):
-                self.add(result, reduce(indexing.kept_if, tests, self.evaluate(node.elt)))
+                self.add(result, reduce(masks.kept_if, tests, self.evaluate(node.elt)))
             return
         generator = node.generators[level]
 
@@ -225,10 +228,15 @@ class Interpreter(Statements):
         return result
 
     def call(self, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
-        while isinstance(function, Partial):
-            args, kwargs = function.args + args, function.kwargs | kwargs
-            function = function.function
+        self.descend()
+        result = self._call(function, args, kwargs)
+        self.depth -= 1
+        return result
+
+    def _call(self, function: Value, args: list[Value], kwargs: dict[str, Value]) -> Value:
         match function:
+            case Partial():
+                return self.call(function.function, function.args + args, function.kwargs | kwargs)
             case Function() if self._may_enter(function):
                 return marked(self._enter(function, args, kwargs), function.marks)
             case Class():
@@ -285,7 +293,7 @@ class Interpreter(Statements):
 
     def _instantiate(self, cls: Class, args: list[Value], kwargs: dict[str, Value]) -> Value:
         classes = objects.lineage(cls)
-        instance = Instance(cls, marks=indexing.steering(self.new_list([*args, *kwargs.values()])))
+        instance = Instance(cls, marks=frozenset(only(Varies, all_marks(*args, *kwargs.values()))))
         initialiser = objects.member(classes, "__init__")
         if not isinstance(initialiser, Function):
             fields = [name for each in reversed(classes) for name in each.fields]

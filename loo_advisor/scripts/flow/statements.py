@@ -9,11 +9,11 @@ from pathlib import Path
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Journal
-from loo_advisor.scripts.facts import Loop, Marks, Varies
+from loo_advisor.scripts.facts import Loop, Marks, Outcome, Varies
 from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_rows_first
 from loo_advisor.scripts.flow.syntax import Changes, changes_in, keeps_the_best
-from loo_advisor.scripts.library import containers, indexing, scores
-from loo_advisor.scripts.library.containers import Pass
+from loo_advisor.scripts.library import containers, indexing, iteration, masks, scores
+from loo_advisor.scripts.library.iteration import Pass
 from loo_advisor.scripts.values import (
     Class,
     Const,
@@ -22,11 +22,13 @@ from loo_advisor.scripts.values import (
     Imported,
     Instance,
     Items,
+    Method,
     Model,
     Value,
     all_marks,
     marked,
     union,
+    without,
 )
 
 
@@ -40,10 +42,9 @@ class Frame:
 
 
 class Statements(Expressions):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, step_limit: int) -> None:
+        super().__init__(path, step_limit)
         self.frame = Frame()
-        self.step_limit = 0
         self._changes: dict[ast.AST, Changes] = {}
 
     @abstractmethod
@@ -120,7 +121,7 @@ class Statements(Expressions):
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if not self.control <= value.marks:
-            value = marked(value, self.control)
+            value = marked(value, without(self.control, Outcome))
         match target:
             case ast.Name():
                 self.bind(target.id, value)
@@ -136,13 +137,13 @@ class Statements(Expressions):
                     indexing.store(self, owner, with_rows_first(target, indices), value)
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
-        items = containers.unpack(self, value, len(targets))
+        items = iteration.unpack(value, len(targets))
         star = next((place for place, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
         if star is not None and len(items) >= len(targets) - 1:
             stop = len(items) - (len(targets) - star - 1)
             items[star:stop] = [self.new_list(items[star:stop], isinstance(value, Items) and value.exact)]
         if len(items) != len(targets):
-            items = containers.unpack(self, as_data(value), len(targets))
+            items = iteration.unpack(as_data(value), len(targets))
         for target, item in zip(targets, items, strict=True):
             self.assign(target.value if isinstance(target, ast.Starred) else target, item)
 
@@ -164,14 +165,11 @@ class Statements(Expressions):
             return
         if self.loops and not (isinstance(current, Data) and current.has_rows):
             current = as_data(current).but(kind="carried")
-        self.assign(node.target, self.binary(current, node.op, change))
+        self.assign(node.target, self.binary(current, node.op, marked(change, self.control)))
 
     def _delete(self, target: ast.expr) -> None:
         if isinstance(target, ast.Subscript) and isinstance(owner := self.evaluate(target.value), Data):
-            self.call(self.method_of(owner, "pop"), [self.evaluate(target.slice)], {})
-
-    @abstractmethod
-    def method_of(self, owner: Value, name: str) -> Value: ...
+            self.call(Method(owner, "pop"), [self.evaluate(target.slice)], {})
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -193,7 +191,7 @@ class Statements(Expressions):
             test = self.evaluate(branch.test)
             truth = truth_of(test)
             chosen = scores.choices(test) if truth is None and keeps_the_best(branch) else frozenset()
-            control = union([control, indexing.steering(test), chosen])
+            control = union([control, masks.steering(test), scores.hits(test), chosen])
             rest = branch.body if truth else branch.orelse
             if truth:
                 break
@@ -255,7 +253,7 @@ class Statements(Expressions):
 
     def passes(self, iterable: Value, line: int) -> list[Pass]:
         self.line = line
-        return containers.passes(self, iterable, unroll=not self.is_in_a_hurry)
+        return iteration.passes(self, iterable, unroll=not self.is_in_a_hurry)
 
     def repeat(self, node: ast.AST, each: Pass, body: Callable[[Value], object]) -> None:
         if each.loops:

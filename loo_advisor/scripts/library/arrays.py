@@ -3,23 +3,23 @@
 import ast
 from collections.abc import Callable
 
-from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side, some_rows
+from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.facts import Learned, Outcome, Statistic
-from loo_advisor.scripts.library import indexing, scores, statistics
+from loo_advisor.scripts.library import indexing, masks, scores, statistics
 from loo_advisor.scripts.library.catalog import SCALING_FUNCTIONS, TARGET_TESTS, words
-from loo_advisor.scripts.library.indexing import folds_in, is_constant
+from loo_advisor.scripts.library.masks import folds_in
 from loo_advisor.scripts.values import (
     Const,
     Data,
     Function,
     Imported,
-    Items,
     Kind,
     Table,
     Value,
     all_marks,
     constant,
+    is_constant,
     is_given,
     only,
     strings,
@@ -31,7 +31,7 @@ Handler = Callable[[Call, Data], Value]
 
 _HANDLERS: dict[str, Handler] = {}
 _SAME_VALUES = words(
-    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item round "
+    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item "
     "dropna DMatrix Dataset Pool"
 )
 _AS_ARRAY = words(
@@ -40,9 +40,12 @@ _AS_ARRAY = words(
 )
 _ROW_BY_ROW = words(
     "replace lower upper strip isna isnull notna notnull between shift diff pct_change ffill bfill dot cumsum rank "
-    "interpolate to_dict to_string contains any all log log1p exp"
+    "interpolate to_dict to_string contains any all round"
 )
-_SUBSETS = words("head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split")
+_SUBSETS = words(
+    "head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split "
+    "pivot pivot_table melt crosstab wide_to_long merge_asof repeat tile"
+)
 _OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("sub", "subtract"), ast.Sub()),
     **dict.fromkeys(("div", "divide", "truediv"), ast.Div()),
@@ -203,18 +206,20 @@ def _rescale(call: Call, data: Data) -> Value:
 @_handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate", "apply_along_axis")
 def _map(call: Call, data: Data) -> Value:
     context, function = call.context, call.arg(0, "func", "arg")
-    if name := constant(function, str):
+    if name := next(iter(strings(function) or ()), None):
         result = apply(Call(context, name, [], call.kwargs), data)
     elif not isinstance(function, Function | Imported):  # a lookup table, or several aggregates
         result = data.but(marks=data.marks | statistics.encoded(context, all_marks(function)))
-        return some_rows(result.but(kind="rows")) if data.kind == "grouped" else result
+        return some_rows(result.but(kind="rows")) if data.kind == "grouped" else _retabled(result, recoded=True)
     elif call.name == "pipe":
         return context.call(function, [data, *call.args[1:]], call.kwargs)
     elif data.kind == "grouped" or (data.column is None and call.name != "map" and call.arg(1, "axis") is None):
         result = context.call(function, [data], {})  # it is given whole columns
     else:
         piece = some_rows(data.but(kind="rows"))
-        return _retabled(data.but(marks=all_marks(context.call(function, [piece], {}))), recoded=True)
+        return _retabled(
+            data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {})))), recoded=True
+        )
     if data.kind == "grouped" and call.name == "transform":
         return data.but(kind="rows", marks=statistics.encoded(context, all_marks(result)))
     return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result
@@ -278,12 +283,12 @@ def _reshape_columns(call: Call, data: Data) -> Value:
 @_handles("isin", "in1d", "eq", "ne")
 def _membership(call: Call, data: Data) -> Value:
     negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
-    return indexing.compare(data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))
+    return masks.compare(data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))
 
 
 @_handles("logical_not", "invert")
 def _invert(call: Call, data: Data) -> Value:
-    return indexing.invert(data)
+    return masks.invert(data)
 
 
 @_handles("sort_values", "sort_index", "sort", "argsort")
@@ -309,22 +314,3 @@ def _sample(call: Call, data: Data) -> Value:
         name = f"{call.name.removesuffix('_rows')}()"
         subset.marks |= {Learned(name, "oversampling", subset.rows, context.place, context.loops)}
     return subset
-
-
-def stack(call: Call) -> Value:
-    """`concat`, `vstack`, `hstack` and the like, which take their blocks in a list."""
-    given = call.arg(0, "objs") or Data()
-    blocks = call.args[:2] if call.name == "append" else given.items if isinstance(given, Items) and given.exact else []
-    if not blocks:
-        whole = as_data(given)
-        for split, side in folds_in(whole):
-            if side == "train" and whole.has_rows:  # the training items are blocks of rows, such as one subject's
-                split.holds_out_groups()
-        return whole.but(table=whole.table and Table())
-    axis = call.arg(2 if call.name == "append" else 1, "axis")
-    if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
-        return side_by_side(blocks)
-    arrays = [as_data(block) for block in blocks]
-    if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
-        return side_by_side(blocks)
-    return end_to_end(arrays)

@@ -2,8 +2,8 @@
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Varies
-from loo_advisor.scripts.library import arrays, containers, estimators
+from loo_advisor.scripts.facts import Statistic, Varies
+from loo_advisor.scripts.library import arrays, containers, estimators, iteration
 from loo_advisor.scripts.library.catalog import words
 from loo_advisor.scripts.values import (
     Const,
@@ -16,6 +16,7 @@ from loo_advisor.scripts.values import (
     Value,
     all_marks,
     constant,
+    marked,
     only,
 )
 
@@ -35,11 +36,11 @@ def function(call: Call, package: str) -> Value | None:
         return None
     context, name, first = call.context, call.name, call.arg(0)
     if name in ("range", "trange"):
-        return containers.counting(call)
+        return iteration.counting(call)
     if name in ("zip", "enumerate"):
-        return containers.together(call)
+        return iteration.together(call)
     if name == "product":
-        return containers.product(call)
+        return iteration.product(call)
     if name in ("dict", "OrderedDict", "defaultdict"):
         return _dictionary(call)
     if name == "Parallel":
@@ -56,7 +57,7 @@ def function(call: Call, package: str) -> Value | None:
     if name == "partial":
         return Partial(first, call.args[1:], call.kwargs)
     if name == "map":
-        return _mapped(call, first)
+        return containers.mapped(context, first, call.args[1:])
     return _of_value(call, first)
 
 
@@ -97,14 +98,9 @@ def _copy(call: Call, value: Value) -> Value:
         value = containers.method(Call(call.context, "keys", [], {}), value) or value
     if isinstance(value, Data) and value.table and value.table.is_frame and "copy" not in call.name:
         return Data("labels", frozenset())
+    if call.name == "sorted":  # the order tells of the statistics that it rests on
+        key = call.arg(None, "key")
+        keys = containers.mapped(call.context, key, [value]) if key else value
+        value = marked(value, only(Statistic, all_marks(keys)))
     copied = containers.duplicate(call.context, value) if isinstance(value, Items | Entries) else value.but()
     return copied.but(ranked=True) if call.name == "sorted" and isinstance(copied, Items | Data) else copied
-
-
-def _mapped(call: Call, mapper: Value) -> Items:
-    context = call.context
-    results = context.new_list([])
-    for each in containers.passes(context, containers.together(Call(context, "zip", call.args[1:], {}))):
-        with context.inside(*each.loops):
-            context.add(results, context.call(mapper, containers.unpack(context, each.item, 1), {}))
-    return results

@@ -1,5 +1,7 @@
 """What is known about libraries' estimators, by class name."""
 
+from collections.abc import Iterable
+
 from loo_advisor.core.code import Lesson
 from loo_advisor.core.record import Task
 
@@ -94,7 +96,8 @@ RECIPES = {
     }.items()
     for name in names.split()
 }
-DETERMINISTIC = (
+_MAY_DRAW = words("probability selection solver svd_solver score_func **")
+_DETERMINISTIC = (
     (_REGRESSORS | _CLASSIFIERS | PIPELINES | UNIONS) - words("LinearSVR LinearSVC")
     | words(_LESSONS["scaling"]) - {"QuantileTransformer"}
     | words(
@@ -109,6 +112,11 @@ def task_of(name: str) -> Task | None:
     if name in _REGRESSORS or name.endswith("Regressor"):
         return "regression"
     return "classification" if name in _CLASSIFIERS or name.endswith(("Classifier", "ClassifierCV")) else None
+
+
+def ignores_seed(name: str, settings: Iterable[str]) -> bool:
+    """Whether it draws no random numbers, even if it takes a `random_state`."""
+    return name in _DETERMINISTIC and _MAY_DRAW.isdisjoint(settings)
 
 
 def is_tree(name: str) -> bool:

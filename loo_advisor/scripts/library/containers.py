@@ -1,12 +1,11 @@
 """Lists, dicts, iteration and Python's built-in functions."""
 
-from typing import NamedTuple
-
-from loo_advisor.scripts.combine import as_data, either
+from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Loop, Outcome, Split, Varies
-from loo_advisor.scripts.library import indexing, scores, splitting
+from loo_advisor.scripts.facts import Outcome
+from loo_advisor.scripts.library import indexing, masks, scores, splitting
 from loo_advisor.scripts.library.indexing import Index, Span
+from loo_advisor.scripts.library.iteration import Pass, passes, together, typical, unpack, view
 from loo_advisor.scripts.values import (
     Const,
     Data,
@@ -16,137 +15,9 @@ from loo_advisor.scripts.values import (
     all_marks,
     constant,
     marked,
-    only,
     union,
     without,
 )
-
-MOST_UNROLLED = 12
-"""A loop over a literal list of up to this many models, splitters or metrics is followed once for each."""
-_SCHEME_OF_KIND = {"size": "loo", "positions": "loo", "rows": "loo", "group-count": "logo", "unique": "logo"}
-
-
-class Pass(NamedTuple):
-    """One trip through a loop's body. With `loops`, it stands for any number of trips."""
-
-    item: Value
-    loops: tuple[Loop, ...] = ()
-
-
-def passes(context: Context, iterable: Value, unroll: bool = True) -> list[Pass]:
-    if isinstance(iterable, Entries):
-        iterable = _view(context, iterable, "keys")
-    if isinstance(iterable, Data) and iterable.kind == "grouped":
-        iterable = rows_of(Call(context, "items", [], {}), iterable)
-    if not isinstance(iterable, Items):
-        return [_over_data(context, as_data(iterable))]
-    items = [marked(item, iterable.marks) for item in iterable.items]
-    only_numbers = all(isinstance(item, Const) and type(item.value) in (int, float) for item in items)
-    if iterable.exact and not (only_numbers and len(items) > 1) and unroll and len(items) <= MOST_UNROLLED:
-        return [Pass(item) for item in items]
-    if iterable.across and unroll and 1 < len(items) <= MOST_UNROLLED:
-        return [Pass(marked(item, map(Varies, iterable.across)), iterable.across) for item in items]
-    loops = iterable.across or (Loop(len(items) if iterable.exact else None),)
-    return [Pass(marked(_typical(items), map(Varies, loops)), loops)]
-
-
-def _typical(items: list[Value]) -> Value:
-    if items and all(constant(item, str) for item in items):
-        return Data("labels", frozenset(), marks=all_marks(*items))
-    typical = items[0] if items else Data()
-    for item in items[1:]:
-        typical = either(typical, item)
-    return typical
-
-
-def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
-    """Any loop over rows or values may turn out to hold each of them out in turn."""
-    loop = Loop(passes)
-    marks = all_marks(data) | {Varies(loop)}
-    is_frame = data.kind == "rows" and data.table and data.table.is_frame
-    if data.kind in ("labels", "summary") or is_frame:
-        return Pass(Data("labels" if is_frame else data.kind, frozenset(), marks=marks), (loop,))
-    if data.kind == "key":  # one of a fold's indices still belongs to that fold
-        return Pass(data.but(marks=marks), (loop,))
-    split = Split(_SCHEME_OF_KIND.get(data.kind), context.place, real=False, declared=False)
-    split.one_row = data.kind in ("size", "positions")
-    split.groups = data if data.kind == "unique" else None
-    if data.kind == "rows":  # its items may be rows, or names of groups
-        split.scheme = None
-    loop.splits.add(split)
-    item = data.but(kind="rows" if data.kind == "rows" else "key", parts=data.parts | {split.test}, marks=marks)
-    item.table = data.table and data.table._replace(is_frame=False)
-    return Pass(item, (loop,))
-
-
-def _series(context: Context, each: Pass) -> Items:
-    return Items([each.item], False, context.loops, each.loops)
-
-
-def counting(call: Call) -> Value:
-    """`range(...)`."""
-    bounds = [constant(bound, int) for bound in call.args]
-    stop = as_data(call.arg(1 if len(call.args) > 1 else 0))
-    count = None
-    if len(bounds) in (1, 2) and None not in bounds:
-        count = max(0, (bounds[-1] or 0) - (bounds[0] or 0 if len(bounds) == 2 else 0))
-    if stop.kind == "size" and len(call.args) < 3:
-        return stop.but(kind="positions", table=None, marks=frozenset(only(Varies, stop.marks)))
-    kind = stop.kind if stop.kind == "group-count" else "number"
-    each = _over_data(call.context, Data(kind, frozenset(), marks=call.marks), count)
-    return _series(call.context, each)
-
-
-def together(call: Call) -> Value:
-    """`zip(...)` and `enumerate(...)`."""
-    context = call.context
-    iterables = call.args[:1] if call.name == "enumerate" else call.args
-    columns = [passes(context, iterable) for iterable in iterables]
-    if columns and all(not each.loops for column in columns for each in column):
-        rows = [[each.item for each in row] for row in zip(*columns, strict=False)]
-        numbered = [[Const(number), *row] if call.name == "enumerate" else row for number, row in enumerate(rows)]
-        return context.new_list([context.new_list(row) for row in numbered])
-    firsts = [passes(context, iterable, unroll=False)[0] for iterable in iterables]
-    items, loops = [each.item for each in firsts], tuple(dict.fromkeys(loop for each in firsts for loop in each.loops))
-    if call.name == "enumerate" and items:
-        own = frozenset(split.test for loop in loops for split in loop.splits if not split.declared)
-        items.insert(0, Data("key" if own else "number", frozenset(), own, marks=frozenset(map(Varies, loops))))
-    return _series(context, Pass(context.new_list(items), loops))
-
-
-def product(call: Call) -> Value:
-    context = call.context
-    combinations = [Pass(Items([]))]
-    for iterable in call.args:
-        choices = passes(context, iterable)
-        if len(combinations) * len(choices) > MOST_UNROLLED:
-            choices = passes(context, iterable, unroll=False)
-        combinations = [
-            Pass(Items([*unpack(context, chosen.item, 0), each.item]), chosen.loops + each.loops)
-            for chosen in combinations
-            for each in choices
-        ]
-    loops = tuple(dict.fromkeys(loop for each in combinations for loop in each.loops))
-    return Items([each.item for each in combinations], not loops, context.loops, loops)
-
-
-def rows_of(call: Call, data: Data) -> Value:
-    """`iterrows()`, `itertuples()` and `items()` of a table, and iteration over its groups."""
-    context = call.context
-    each = _over_data(context, data.but(kind="unique" if data.kind == "grouped" else "positions"))
-    rows = as_data(each.item).but(kind="rows", table=data.table and data.table._replace(path=None))
-    label = as_data(each.item).but(columns={}, marks=frozenset(map(Varies, each.loops)))
-    return _series(context, each._replace(item=rows if call.name == "itertuples" else context.new_list([label, rows])))
-
-
-def unpack(context: Context, value: Value, count: int) -> list[Value]:
-    """The items of a sequence. If they are not known, `count` stand-ins."""
-    if isinstance(value, Items) and value.exact:
-        return [marked(item, value.marks) for item in value.items]
-    data = as_data(value)
-    if data.kind == "shape":
-        return [data.but(kind="number" if position else "size") for position in range(count)]
-    return [indexing.named_piece(data, position) for position in range(count)]
 
 
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:
@@ -160,21 +31,21 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             _store_default(context, container, index, context.call(container.factory, [], {}))
         if isinstance(index, Const) and index.value in container.known:
             return marked(container.known[index.value], inherited)
-        container = _view(context, container, "values", only_others=isinstance(index, Const))
+        container = view(container, "values", only_others=isinstance(index, Const))
     elif (position := constant(index, int)) is not None:
         if container.ranked and position in (0, -1):
             inherited |= scores.choices(container)
         elif container.exact and -len(container.items) <= position < len(container.items):
             return marked(container.items[position], inherited)
-    if indexing.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
+    if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
         if not any(split.real for loop in container.across for split in loop.splits):
             return (
                 indexing.select_rows(context, as_data(container), index)
                 if _holds_data(container)
-                else marked(_typical(container.items), inherited)
+                else marked(typical(container.items), inherited)
             )
         context.loops[-1].splits.update(split for loop in container.across for split in loop.splits)
-    return marked(_typical(container.items), inherited)
+    return marked(typical(container.items), inherited)
 
 
 def _holds_data(container: Items) -> bool:
@@ -203,23 +74,17 @@ def store(context: Context, container: Items | Entries, index: Index, value: Val
         context.add(container.others, Items([index, value]))
 
 
-def _view(context: Context, entries: Entries, name: str, only_others: bool = False) -> Items:
-    pairs = [] if only_others else [[Const(key), value] for key, value in entries.known.items()]
-    pairs += [unpack(context, pair, 2) for pair in entries.others.items]
-    items = [pair[0] if name == "keys" else pair[1] if name == "values" else Items(pair) for pair in pairs]
-    return entries.others.but(items=items, marks=union([entries.marks, entries.others.marks]))
-
-
 def merge_into(context: Context, entries: Entries, other: Value) -> None:
     if isinstance(other, Entries):
-        other = _view(context, other, "items")
+        other = view(other, "items")
     if not isinstance(other, Items):
         store(context, entries, Data("labels"), as_data(other))
         return
-    for each in passes(context, other) if not other.exact else map(Pass, unpack(context, other, 0)):
-        pair = unpack(context, each.item, 2)
+    for each in passes(context, other) if not other.exact else map(Pass, unpack(other, 0)):
+        pair = unpack(each.item, 2)
         with context.inside(*each.loops):
-            store(context, entries, pair[0], pair[-1]) if pair else None
+            if len(pair) == 2:
+                store(context, entries, pair[0], pair[1])
 
 
 def extend(context: Context, items: Items, more: Value) -> None:
@@ -248,7 +113,7 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     elif name in ("pop", "remove", "sort", "reverse", "clear"):
         container.exact, container.ranked = False, name == "sort"
         container.marks = union([container.marks, call.marks, context.varying])
-        return _typical(container.items)
+        return typical(container.items)
     else:
         return None
     return Const(None)
@@ -257,7 +122,7 @@ def method(call: Call, container: Items | Entries) -> Value | None:
 def _dict_method(call: Call, entries: Entries) -> Value | None:
     context, key, default = call.context, call.arg(0), call.arg(1)
     if call.name in ("keys", "values", "items"):
-        return _view(context, entries, call.name)
+        return view(entries, call.name)
     if call.name == "update":
         for other in (*call.args, context.new_dict({**call.kwargs})):  # type: ignore[dict-item]
             merge_into(context, entries, other)
@@ -283,14 +148,21 @@ def duplicate(context: Context, container: Items | Entries) -> Value:
     return container.but(known=dict(container.known), others=duplicate(context, container.others))
 
 
+def mapped(context: Context, function: Value, iterables: list[Value]) -> Items:
+    results = context.new_list([])
+    for each in passes(context, together(Call(context, "zip", iterables, {}))):
+        with context.inside(*each.loops):
+            context.add(results, context.call(function, unpack(each.item, 1), {}))
+    return results
+
+
 def pick(call: Call) -> Value:
     """`max(...)` or `min(...)` of a container or of several values, by a key if one is given."""
     context = call.context
     rivals = call.args[0] if len(call.args) == 1 else context.new_list(call.args)
     item = passes(context, rivals, unroll=False)[0].item
     if key := call.arg(None, "key"):
-        keys = [context.call(key, [each.item], {}) for each in passes(context, rivals)]
-        chosen = scores.choices(context.new_list(keys))
+        chosen = scores.choices(mapped(context, key, [rivals]))
     else:  # `max(0, score)` only sets a floor
         is_floor = len(call.args) == 2 and any(isinstance(each, Const) for each in call.args)
         chosen = frozenset() if is_floor else scores.choices(rivals)

@@ -11,8 +11,11 @@ from loo_advisor.scripts.library import (
     estimators,
     files,
     indexing,
+    iteration,
+    masks,
     scores,
     splitting,
+    stacking,
     validation,
 )
 from loo_advisor.scripts.library.catalog import ML_PACKAGES, SCALING_FUNCTIONS, TARGET_TESTS, words
@@ -32,6 +35,7 @@ from loo_advisor.scripts.values import (
     Value,
     all_marks,
     constant,
+    is_constant,
     is_given,
     marked,
     union,
@@ -75,6 +79,8 @@ def unknown(call: Call, *receiver: Value) -> Data:
     if not result.has_rows:
         return Data(marks=marks)
     _may_train(call)
+    for model in (value for value in call.values if isinstance(value, Model)):  # it may score it on these rows
+        scores.confirm(validation.confirmations(model, result.rows))
     return some_rows(Data("rows", result.sources, result.parts, marks=marks), Unfollowed(result.parts))
 
 
@@ -83,7 +89,7 @@ def _may_train(call: Call) -> None:
     context = call.context
     for data in call.values if call.name not in _PRINTS else ():
         if isinstance(data, Data) and data.kind == "rows":
-            for split, side in indexing.folds_in(data):
+            for split, side in masks.folds_in(data):
                 bare = context.evaluations.get(split)
                 if bare and side == "train" and not bare.fit:
                     bare.fit = Fit(data.but(), None, context.place, ())
@@ -151,9 +157,9 @@ def _numeric(call: Call, path: str) -> Value | None:
     if name in ("load", "loadtxt", "genfromtxt", "load_npz"):
         return Data(marks=call.marks, table=None if name == "load" else Table(is_frame=False))
     if name in _STACKS:
-        return arrays.stack(call)
+        return stacking.stack(call)
     if name == "arange":
-        return containers.counting(call)
+        return iteration.counting(call)
     if name in _SEQUENCES:
         return context.new_list([Data("number", frozenset(), marks=call.marks)], exact=False)
     if name in _BLANKS or (name in ("DataFrame", "Series") and not call.arg(0, "data")):
@@ -183,7 +189,7 @@ def _random(call: Call) -> Value:
     marks = call.marks | context.varying
     if call.name == "permutation":
         return first.but(kind="positions" if first.kind == "size" else first.kind, marks=marks, table=None)
-    if call.name == "choice" and not indexing.is_constant(call.arg(2, "replace"), False) and call.arg(1, "size"):
+    if call.name == "choice" and not is_constant(call.arg(2, "replace"), False) and call.arg(1, "size"):
         drawn = some_rows(first.but(kind="positions"))
         return drawn.but(marks=marks | {Learned("choice()", "oversampling", drawn.rows, context.place, context.loops)})
     return Data(marks=without(marks, Learned, Statistic))
@@ -275,12 +281,12 @@ def _data_method(call: Call, data: Data) -> Value | None:
     if name in _RANDOM and not data.table:
         return _random(call)
     if name in ("iterrows", "itertuples") or (name == "items" and data.table):
-        return containers.rows_of(call, data)
+        return iteration.rows_of(call, data)
     if name in ("items", "values", "keys"):
         return marked(Data("labels" if name == "keys" else "rows"), all_marks(data))
     if name in ("append", "extend", "insert"):
         data.marks = union([data.marks, call.marks])
-        return arrays.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
+        return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
     if name in _SAVES:
         scores.show(call.context, data)
     return arrays.apply(call, data) if arrays.knows(name) else None

@@ -4,7 +4,8 @@ from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Learned, Marks, Outcome, Split, Statistic, Varies
 from loo_advisor.scripts.library import catalog, scores, statistics, validation
-from loo_advisor.scripts.library.indexing import Index, Span, folds_in
+from loo_advisor.scripts.library.indexing import Index, Span
+from loo_advisor.scripts.library.masks import folds_in
 from loo_advisor.scripts.library.validation import as_model, predictor
 from loo_advisor.scripts.values import (
     MOST_STEPS,
@@ -41,6 +42,8 @@ def build(call: Call) -> Model:
         steps = [as_model(leaf) for leaf in leaves if isinstance(leaf, Model | Data | Instance)]
     if call.name in catalog.SEARCHES and len(call.args) > 1:
         settings["param_grid"] = call.args[1]
+    if catalog.ignores_seed(call.name, settings.keys()):
+        settings.pop("random_state", None)
     names = [name for leaf in leaves if (name := constant(leaf, str))] or [step.name.lower() for step in steps]
     return Model(
         call.name,
@@ -49,12 +52,12 @@ def build(call: Call) -> Model:
         call.context.loops,
         tuple(names) if len(names) == len(steps) <= MOST_STEPS else (),
         catalog.task_of(call.name),
-        marks=without(call.marks, Outcome),
+        marks=without(all_marks(*call.args, *settings.values()), Outcome),
     )
 
 
 def clone(context: Context, value: Value | None) -> Model:
-    return as_model(value).but(fit=None, search=None, chosen_by=None, born=context.loops)
+    return as_model(value).but(fit=None, search=None, best=None, born=context.loops)
 
 
 def method(call: Call, model: Model) -> Value | None:
@@ -135,7 +138,7 @@ def fit(call: Call, model: Model, inputs: Data, target: Value | None) -> None:
         gets_groups=is_given(groups) or "**" in call.kwargs,
         weights=all_marks(call.arg(None, "sample_weight")),
     )
-    model.chosen_by = None
+    model.best = None
     for member in family(model)[1:] if model.name in catalog.PIPELINES else ():
         member.fit = model.fit  # a pipeline fits its steps in place
     if search := validation.own_search(model):
@@ -193,8 +196,7 @@ def _held_out(context: Context, model: Model, inputs: Data) -> Evaluation | None
     if not real:
         return None
     split: Split = max(real, key=lambda each: (each.train in seen, each.order))
-    trained = model.chosen_by or model
-    fresh = Evaluation(split, trained.but(), model.fit, inputs.rows, split.place, by_hand=True)
+    fresh = Evaluation(split, model.but(), model.fit, inputs.rows, split.place, by_hand=True)
     return context.evaluations.setdefault((split, model.fit), fresh)
 
 

@@ -7,9 +7,15 @@ from loo_advisor.scripts.library.catalog import words
 from loo_advisor.scripts.values import Const, Data, Table, Value, constant, strings
 
 READERS = words("read_csv read_table read_excel read_parquet read_feather")
-_OPTION_OF_ARGUMENT = {"sep": "sep", "delimiter": "sep", "separator": "sep", "encoding": "encoding"}
+_OPTION_OF_ARGUMENT = {
+    "sep": "sep",
+    "delimiter": "sep",
+    "separator": "sep",
+    "encoding": "encoding",
+    "decimal": "decimal",
+}
 _HARMLESS = words(
-    "filepath_or_buffer io path source parse_dates dtype low_memory engine decimal thousands memory_map "
+    "filepath_or_buffer io path source parse_dates dtype low_memory engine thousands memory_map "
     "skipinitialspace dayfirst date_format usecols columns index_col na_values sheet_name try_parse_dates"
 )
 """Arguments that leave the rows and the column names as the file has them."""
@@ -26,7 +32,7 @@ def read_table(call: Call) -> Data:
     reading: dict[str, object] = {"sheet": constant(sheet, str), "na": strings(call.arg(None, "na_values"))}
     for argument, option in _OPTION_OF_ARGUMENT.items():
         text = constant(call.arg(None, argument), str)
-        if text and (option != "sep" or len(text) == 1):
+        if text and (option == "encoding" or len(text) == 1):
             reading[option] = text
     chosen, index = call.arg(None, "usecols", "columns"), call.arg(None, "index_col")
     is_known = all(value is None or strings(value) for value in (chosen, index))

@@ -2,18 +2,23 @@
 
 from typing import NamedTuple
 
-from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
+from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Split, Statistic, Varies
+from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Statistic, Varies
 from loo_advisor.scripts.library import scores, statistics
+from loo_advisor.scripts.library.masks import (
+    before,
+    complement,
+    folds_in,
+)
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
     Data,
     Items,
-    Table,
     Value,
     all_marks,
+    constant,
     marked,
     only,
     strings,
@@ -33,52 +38,6 @@ class Span(NamedTuple):
 Index = Value | Span
 
 
-def folds_in(data: Data) -> list[tuple[Split, str]]:
-    return [(part.of, part.side) for part in data.parts if isinstance(part.of, Split)]
-
-
-def complement(index: Data) -> Data:
-    """The other side of the innermost fold that an index selects."""
-    folds = folds_in(index)
-    if not folds:
-        return index.but()
-    split, side = max(folds, key=lambda fold: fold[0].order)
-    split.real = True
-    here, there = (split.test, split.train) if side == "test" else (split.train, split.test)
-    return index.but(parts=index.parts - {here} | {there})
-
-
-def invert(data: Data) -> Data:
-    """`~mask`."""
-    return complement(data) if data.kind == "fold-mask" else data.but()
-
-
-def matching(data: Data, wanted: Data, equal: bool) -> Data | None:
-    """The mask `data == wanted`, where `wanted` names what a fold holds out, or what it trains on."""
-    folds = folds_in(wanted.but(parts=wanted.parts - data.parts))
-    if not folds or not data.has_rows or only(Outcome, data.marks | wanted.marks):
-        return None
-    for split, _ in folds:
-        split.indexed |= data.sources
-        if data.kind not in ("positions", "key"):
-            split.holds_out_groups(data)
-            split.groups = split.groups or data
-    parts = (wanted if equal else complement(wanted)).parts
-    return Data("fold-mask", data.sources, data.parts | parts, marks=frozenset(only(Varies, wanted.marks)))
-
-
-def before(data: Data, position: Data, included: bool = False) -> Data | None:
-    """The mask `data < position`: a loop that trains on what came before is a backtest."""
-    fresh = [split for split, side in folds_in(position) if side == "test" and not split.declared]
-    if position.kind != "key" or not fresh:
-        return None
-    split = max(fresh, key=lambda each: each.order)
-    split.indexed |= data.sources
-    if not split.real and not included:
-        split.scheme, split.one_row = "rolling", split.one_row and data.kind == "positions"
-    return complement(Data("fold-mask", data.sources, data.parts | position.parts, marks=position.marks))
-
-
 def select(context: Context, data: Data, indices: list[Index]) -> Value:
     first, *others = indices or [Span(None, None)]
     if data.kind == "shape":
@@ -93,21 +52,17 @@ def select(context: Context, data: Data, indices: list[Index]) -> Value:
 
 
 def _names_columns(data: Data, index: Value) -> bool:
-    if strings(index):
-        return True
     selector = as_data(index)
-    if selector.kind in ("labels", "summary"):
+    if strings(index) or selector.kind in ("labels", "summary"):
         return True
-    is_row_like = selector.kind in ("mask", "fold-mask", "positions") or any(
-        split.real for split, _ in folds_in(selector)
+    picks_rows = (
+        isinstance(index, Const)
+        or selector.kind in ("mask", "fold-mask", "positions")
+        or any(split.real for split, _ in folds_in(selector))
+        or bool(only(Choice, selector.marks))
+        or (selector.has_rows and not selector.sources.isdisjoint(data.sources))
     )
-    return (
-        data.table is not None
-        and not is_row_like
-        and not isinstance(index, Const)
-        and not only(Choice, selector.marks)
-        and data.table.is_frame
-    )
+    return bool(data.table and data.table.is_frame) and not picks_rows
 
 
 def select_rows(context: Context, data: Data, index: Index) -> Data:
@@ -142,7 +97,7 @@ def _without_names(parts: frozenset[Part]) -> frozenset[Part]:
 
 
 def _sliced(data: Data, span: Span) -> Data:
-    if not data.has_rows or (span.start is None and span.stop is None):
+    if not data.has_rows or (span.start is None and span.stop is None and constant(span.step, int) in (None, 1, -1)):
         return data.but(marks=union([data.marks, all_marks(*span)]))
     start, stop = (as_data(end) if end else None for end in span[:2])
     data = data.but(marks=union([data.marks, frozenset(only(Varies, all_marks(*span)))]))
@@ -229,7 +184,8 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     ):
         return
     marks = all_marks(stored)
-    if stored.kind == "summary" and data.has_rows and len(indices) + isinstance(first, Data) > 1:
+    picks_cells = len(indices) > 1 or (isinstance(first, Data | Items) and not strings(first))
+    if stored.kind == "summary" and data.has_rows and picks_cells:
         marks = statistics.applied(context, marks, "imputation")
     if not isinstance(first, Span):
         marks = union([marks, frozenset(only(Varies, all_marks(first)))])
@@ -281,50 +237,3 @@ def drop_rows(data: Data, index: Value) -> Data:
     kept = complement(position)
     kind = "key" if data.kind == "positions" else data.kind
     return data.but(parts=data.parts | kept.parts, marks=data.marks | set(only(Varies, kept.marks)), kind=kind)
-
-
-def compare(left: Data, operator: str, right: Data) -> Data:
-    """`operator` is the name of an `ast` comparison."""
-    if operator in ("Eq", "NotEq", "In", "NotIn"):
-        equal = operator in ("Eq", "In")
-        if left.kind == right.kind == "key" and _depth(left) < _depth(right):
-            left, right = right, left  # in `j != i`, the outer loop's variable is the one held out
-        if mask := matching(left, right, equal) or matching(right, left, equal):
-            return mask
-    if operator == "Lt" and left.kind != "key" and left.has_rows and (mask := before(left, right)):
-        return mask
-    result = side_by_side([left, right])
-    if operator in ("Eq", "NotEq") and scores.is_against_truth(left, right):
-        result = scores.compared(result, "accuracy")
-    if not result.has_rows:
-        return result
-    if operator not in ("Eq", "NotEq", "In", "NotIn"):  # rows past a moving bound are not a fold
-        result.parts = left.parts if left.kind != "key" else right.parts
-    return result.but(kind="mask", table=result.table and Table(), column=left.column or right.column)
-
-
-def _depth(key: Data) -> int:
-    return max((split.order for split, _ in folds_in(key)), default=0)
-
-
-def is_constant(value: Value | None, *options: object) -> bool:
-    return isinstance(value, Const) and value.value in options
-
-
-def are_training_blocks(first: Data, second: Data) -> bool:
-    """`rows[:i] + rows[i + 1:]`, where adding lists joins them."""
-    return any(
-        side == "train" and not split.declared and split.train in second.parts for split, side in folds_in(first)
-    )
-
-
-def steering(test: Value) -> Marks:
-    """The marks that a condition passes to whatever is decided by it."""
-    return frozenset(mark for mark in all_marks(test) if isinstance(mark, Varies | Choice | Statistic))
-
-
-def kept_if(item: Value, test: Value) -> Value:
-    """An item of a comprehension that passed a test, as in `[j for j in range(n) if j != i]`."""
-    if isinstance(item, Data) and isinstance(test, Data) and test.kind == "fold-mask":
-        return item.but(parts=item.parts | test.parts)
-    return marked(item, steering(test))

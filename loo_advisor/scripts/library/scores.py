@@ -35,7 +35,7 @@ def _use(context: Context, evaluation: Evaluation, metric: str | None, per_fold:
         evaluation.uses[Use(metric, "per-fold" if per_fold else "pooled", context.place, **details)] = None
 
 
-def _confirm(marks: Marks) -> None:
+def confirm(marks: Marks) -> None:
     for mark in only(Confirms, marks):
         mark.evaluation.confirmed = True
 
@@ -64,7 +64,7 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     arrays = [as_data(operand) for operand in operands]
     whole = side_by_side(arrays)
     marks = all_marks(whole)
-    _confirm(marks)
+    confirm(marks)
     evaluations = [mark.evaluation for mark in only(Outcome, marks) if mark.stage == "prediction"]
     if metric not in (None, "correlation", "spearman") and not evaluations:
         evaluations = _of_unknown_model(context, arrays)
@@ -94,7 +94,7 @@ def is_against_truth(left: Data, right: Data) -> bool:
 
 def compared(data: Data, loss: str | None = None) -> Data:
     """Predictions less the true values or, with a loss, tested against them."""
-    _confirm(data.marks)
+    confirm(data.marks)
 
     def step(outcome: Outcome) -> Mark:
         if outcome.stage != "prediction":
@@ -103,6 +103,11 @@ def compared(data: Data, loss: str | None = None) -> Data:
         return Outcome(outcome.evaluation, "loss" if loss else "error", loss)
 
     return _advanced(data, step)
+
+
+def hits(test: Value) -> Marks:
+    """What is counted under `if predicted == actual` is an accuracy."""
+    return frozenset(mark for mark in only(Outcome, test.marks) if (mark.stage, mark.metric) == ("loss", "accuracy"))
 
 
 def squared(data: Data) -> Data:

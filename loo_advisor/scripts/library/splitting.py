@@ -4,8 +4,18 @@ from loo_advisor.core.schemes import SCHEME_OF_SPLITTER, SCHEMES
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Loop, Split, Varies
-from loo_advisor.scripts.library.indexing import is_constant
-from loo_advisor.scripts.values import Const, Data, Items, Splitter, Value, all_marks, constant, is_given, only
+from loo_advisor.scripts.values import (
+    Const,
+    Data,
+    Items,
+    Splitter,
+    Value,
+    all_marks,
+    constant,
+    is_constant,
+    is_given,
+    only,
+)
 
 _DEFAULT_FOLDS = 5
 _DEFAULT_REPEATS = 10

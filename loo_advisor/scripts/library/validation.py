@@ -109,8 +109,7 @@ def cross_validate(call: Call) -> Value:
     inherited = context.varying | confirmations(model, evaluation.tested)
     if call.name == "cross_val_predict":
         return Data("rows", *evaluation.tested, marks=inherited | {Outcome(evaluation, "prediction")})
-    for confirmed in only(Confirms, inherited):
-        confirmed.evaluation.confirmed = True
+    scores.confirm(inherited)
     results = apply_scoring(context, evaluation, call.arg(None, "scoring") or unread)
     fold_scores = Data(marks=context.varying.union(*results.values()))
     if call.name == "cross_validate":
@@ -232,8 +231,9 @@ def search_result(search: Model, name: str) -> Value | None:
         return None
     choice = search.marks | {Choice(evaluation)}
     if name == "best_estimator_":
-        best = search.steps[-1] if search.steps else Model()
-        return best.but(marks=best.marks | choice, fit=search.fit, chosen_by=search)
+        candidate = search.steps[-1] if search.steps else Model()
+        search.best = search.best or candidate.but(marks=candidate.marks | choice, fit=search.fit)
+        return search.best
     if name == "best_score_":
         return Data("number", marks=frozenset([Outcome(evaluation, "best")]))
     if name == "cv_results_":

@@ -1,0 +1,49 @@
+"""Joining arrays and tables."""
+
+from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.facts import Learned
+from loo_advisor.scripts.library.masks import folds_in
+from loo_advisor.scripts.values import (
+    Data,
+    Items,
+    Table,
+    Value,
+    is_constant,
+)
+
+
+def stack(call: Call) -> Value:
+    """`concat`, `vstack`, `hstack` and the like, which take their blocks in a list."""
+    given = call.arg(0, "objs") or Data()
+    blocks = call.args[:2] if call.name == "append" else given.items if isinstance(given, Items) and given.exact else []
+    if not blocks:
+        whole = as_data(given)
+        for split, side in folds_in(whole):
+            if side == "train" and whole.has_rows:  # the training items are blocks of rows, such as one subject's
+                split.holds_out_groups()
+        return whole.but(table=whole.table and Table())
+    axis = call.arg(2 if call.name == "append" else 1, "axis")
+    if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
+        return side_by_side(blocks)
+    arrays = [as_data(block) for block in blocks]
+    if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
+        return side_by_side(blocks)
+    whole = end_to_end(arrays)
+    if _repeats_rows(arrays) and (axis is None or is_constant(axis, 0)):
+        context = call.context
+        whole.marks |= {Learned(f"{call.name}()", "oversampling", whole.rows, context.place, context.loops)}
+    return whole
+
+
+def _repeats_rows(blocks: list[Data]) -> bool:
+    """A table is stacked with some of its own rows, or with altered copies of them."""
+    first, *others = blocks
+    return any(
+        first.kind == other.kind == "rows"
+        and first.column == other.column
+        and first.sources <= other.sources
+        and first.rows.include(other.rows)
+        and all(part.side == "some" for part in other.parts - first.parts)
+        for other in others
+    )
