@@ -1,9 +1,12 @@
 """How near the time that `run` announces comes to the time that it takes, for every built-in recipe.
 
-python -m benchmarks.estimates [RECIPE...]
+python -m benchmarks.estimates [--cpu] [RECIPE...]
 """
 
-import sys
+import argparse
+from contextlib import nullcontext
+from time import process_time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -61,4 +64,9 @@ def main(names):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or RECIPES)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("recipes", nargs="*", default=list(RECIPES))
+    parser.add_argument("--cpu", action="store_true", help="time runs by the CPU's clock, for a busy machine")
+    arguments = parser.parse_args()
+    with patch("loo_advisor.api.running.perf_counter", process_time) if arguments.cpu else nullcontext():
+        main(arguments.recipes)
