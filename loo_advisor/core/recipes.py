@@ -68,13 +68,14 @@ def fit_seconds(
     test_rows: int = 1,
     *,
     columns: int | None = None,
+    gaps: bool = False,
     probabilities: bool = True,
 ) -> float:
     """The time of one plain clone, fit on `rows` rows and prediction of `test_rows`, on one core.
 
-    `columns` counts the inputs before categories widen them to `width`. `probabilities` says whether a metric needs
-    them. Each term follows a step of the algorithm; its coefficient was fitted to CPU times on a server core, and
-    `python -m benchmarks.estimates` checks the result.
+    `columns` counts the inputs before categories widen them to `width`. `gaps` says whether any number is missing,
+    and `probabilities` whether a metric needs them. Each term follows a step of the algorithm; its coefficient was
+    fitted to CPU times on a server core, and `python -m benchmarks.estimates` checks the result.
     """
     columns = min(columns or width, width)
     classes = max(classes, 2) if task == "classification" else 0
@@ -89,7 +90,7 @@ def fit_seconds(
             model = _boosting_seconds(rows, width, classes)
         case _:
             model = _linear_seconds(recipe, rows, width, classes)
-    return _preparation_seconds(rows, width, columns) + model
+    return _preparation_seconds(rows, width, columns, gaps) + model
 
 
 _CACHED_CELLS = 4e6
@@ -98,8 +99,9 @@ _TREE_SEARCH_WIDTH = 15
 """scikit-learn searches a k-d tree for neighbours up to this width, and all rows beyond it."""
 
 
-def _preparation_seconds(rows: int, width: int, columns: int) -> float:
-    scaling = 0.0017 + rows * columns * (3.5e-8 + 5e-8 * min(rows * columns / _CACHED_CELLS, 1))
+def _preparation_seconds(rows: int, width: int, columns: int, gaps: bool) -> float:
+    per_cell = 8e-9 + 1e-8 * min(rows * columns / _CACHED_CELLS, 1) + (3.7e-8 if gaps else 0)  # medians need a sort
+    scaling = 0.0017 + rows * columns * per_cell
     if width == columns:
         return scaling
     text_columns = min(columns, width - columns) / 2  # halfway between none and as many as there can be

@@ -33,11 +33,13 @@ MOST_ENCODED_CELLS = 250_000_000
 
 def preparation(X: Any) -> Steps:
     if sparse.issparse(X):
-        impute = _numbers()[:1] if np.isnan(X.tocsr().data).any() else []
+        impute = _numbers("median")[:1] if np.isnan(X.tocsr().data).any() else []
         return [*impute, ("scale", StandardScaler(with_mean=False))]  # centring would fill in every zero
     columns = columns_by_kind(X)
+    # With no gaps the imputer only serves later data, and a median takes longer than most linear fits.
+    average = "median" if _has_gaps(X, columns) else "mean"
     if set(columns) == {"numbers"}:
-        return _numbers()
+        return _numbers(average)
     _require_room(X, columns)
     rows = len(X)
     parts: list[tuple[str, Any, list[Any]]] = []
@@ -45,7 +47,7 @@ def preparation(X: Any) -> Steps:
         if kind == "prose":  # each column has its own vocabulary
             parts += [(f"prose_{place}", _prose(rows), [name]) for place, name in enumerate(names)]
         else:
-            parts.append((kind, _transformer(kind, rows), names))
+            parts.append((kind, _transformer(kind, rows, average), names))
     dense = {"sparse_threshold": 0} if "prose" in columns else {}
     return [("prepare", ColumnTransformer(parts, **dense))]
 
@@ -76,6 +78,12 @@ def _kind(values: "pd.Series[Any]") -> str:
     return "categories" if len(levels) <= most_levels(len(values)) else "many_categories"
 
 
+def _has_gaps(X: Any, columns: dict[str, list[Any]]) -> bool:
+    gaps = pd.DataFrame(X, copy=False).isna().any()
+    imputed = [name for kind in ("numbers", "durations", "dates", "zoned_dates") for name in columns.get(kind, ())]
+    return bool((gaps[imputed] if imputed and isinstance(imputed[0], str) else gaps.iloc[imputed]).any())
+
+
 def _require_room(X: Any, columns: dict[str, list[Any]]) -> None:
     rows, frame = len(X), pd.DataFrame(X)
     widths = {name: most_levels(rows) for kind in ("prose", "many_categories") for name in columns.get(kind, ())}
@@ -89,14 +97,14 @@ def _require_room(X: Any, columns: dict[str, list[Any]]) -> None:
         )
 
 
-def _transformer(kind: str, rows: int) -> Any:
+def _transformer(kind: str, rows: int, average: str) -> Any:
     if kind == "categories":
         return OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     if kind == "many_categories":
         return OneHotEncoder(
             handle_unknown="infrequent_if_exist", sparse_output=False, min_frequency=2, max_categories=most_levels(rows)
         )
-    steps = _numbers()
+    steps = _numbers(average)
     if kind != "numbers":
         steps.insert(0, ("days", FunctionTransformer(methodcaller("div", pd.Timedelta(days=1)))))
     if kind in ("dates", "zoned_dates"):
@@ -105,8 +113,8 @@ def _transformer(kind: str, rows: int) -> Any:
     return Pipeline(steps)
 
 
-def _numbers() -> Steps:
-    return [("impute", SimpleImputer(strategy="median")), ("scale", StandardScaler())]
+def _numbers(average: str) -> Steps:
+    return [("impute", SimpleImputer(strategy=average)), ("scale", StandardScaler())]
 
 
 def _prose(rows: int) -> Pipeline:

@@ -41,6 +41,14 @@ def take(X: Any, rows: Rows) -> Any:
     return None if X is None else _safe_indexing(X, rows)
 
 
+def sides(estimator: Any, X: Any, train: Rows, test: Rows) -> tuple[Any, Any]:
+    """A fold's training and test inputs. A precomputed kernel also loses the columns that it may not train on."""
+    X_train, X_test = take(X, train), take(X, test)
+    if isinstance(estimator, BaseEstimator) and _length(X) == _width(X) and get_tags(estimator).input_tags.pairwise:
+        return _safe_indexing(X_train, train, axis=1), _safe_indexing(X_test, train, axis=1)
+    return X_train, X_test
+
+
 def fit_predict(
     estimator: Any,
     X: Any,
@@ -52,9 +60,7 @@ def fit_predict(
     fit_params: Mapping[str, Any] | None = None,
 ) -> Predictions:
     """Fit parameters with an entry for every row, such as weights, are cut to the training rows."""
-    X_train, X_test = take(X, train), take(X, test)
-    if isinstance(estimator, BaseEstimator) and _length(X) == _width(X) and get_tags(estimator).input_tags.pairwise:
-        X_train, X_test = (_safe_indexing(kernel, train, axis=1) for kernel in (X_train, X_test))
+    X_train, X_test = sides(estimator, X, train, test)
     params = {
         name: take(value, train) if _length(value) == _length(X) else value
         for name, value in (fit_params or {}).items()

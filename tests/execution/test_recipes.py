@@ -77,6 +77,11 @@ def test_ridge_equals_preparing_by_hand():
     assert quick("ridge", "regression", X).fit(X[5:], y[5:]).predict(X[:5]) == pytest.approx(expected)
 
 
+def test_a_model_fitted_on_complete_rows_fills_later_gaps_with_the_mean():
+    X, y = np.array([[0.0], [1.0], [8.0]]), np.array([0.0, 1.0, 8.0])
+    assert quick("linear", "regression", X).fit(X, y).predict([[np.nan]]) == pytest.approx([3])
+
+
 def test_columns_need_no_names():
     named, y = every_kind_of_column()[["colour", "number"]], target("regression")
     expected = quick("ridge", "regression", named).fit(named, y).predict(named)
