@@ -1,6 +1,6 @@
 from loo_advisor.advice.metric_fit import scorings
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
-from loo_advisor.advice.schemes import TRIMMED_ROWS
+from loo_advisor.advice.schemes import TRIMMED_ROWS, tilts_by_group
 from loo_advisor.core.design import Design
 
 
@@ -10,8 +10,8 @@ def biased_pooling(design: Design) -> Outcomes:
 
     Leaving a row out moves the training mean, or class balance, away from that row. Each prediction is nudged
     against its own answer, and a metric that ranks predictions from different folds picks that up: on pure noise
-    AUC falls below 0.5 and the correlation approaches -1. Other class metrics suffer too on small tables, which
-    gets a note.
+    AUC falls below 0.5 and the correlation approaches -1. Other class metrics suffer too, on small tables and
+    when a group with one label is left out; that gets a note.
 
     ## Bad
 
@@ -39,6 +39,15 @@ def biased_pooling(design: Design) -> Outcomes:
             elif folds.single_group_tests and folds.test_lacks_variety == 1:
                 message = f"{scoring.label} is pooled over groups with one target value. Leaving out a group {harm}"
                 yield Problem("warning", message, scoring.remedy, location=where)
+        elif metric.aggregation != "per-fold" and not noted and tilts_by_group(design):
+            noted = True
+            yield Problem(
+                "note",
+                f"Most groups hold one class, so leaving one out tilts the training classes against it. "
+                f"{scoring.label} is pessimistic for a weak model, and can fall far below chance.",
+                "put groups of every class in each fold, with --cv stratified-group-kfold:K.",
+                location=where,
+            )
         elif metric.task == "classification" and folds.largest_test == 1 and 0 < rows < TRIMMED_ROWS and not noted:
             noted = True
             yield Problem(

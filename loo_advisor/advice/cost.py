@@ -42,7 +42,10 @@ def _one_fit(design: Design, test_rows: int) -> float | None:
     shape = data.task, train_rows, data.width, len(data.class_counts), test_rows
     probabilities = any(metric.response == "probability" for metric in plan.known_metrics)
     return fmean(
-        fit_seconds(n, *shape, columns=len(data.features) or None, probabilities=probabilities) for n in recipes
+        fit_seconds(
+            n, *shape, columns=len(data.features) or None, probabilities=probabilities, gaps=not data.plain_inputs
+        )
+        for n in recipes
     )
 
 

@@ -1,6 +1,7 @@
 """Whether folds keep from training what the goal says must be unseen."""
 
-from loo_advisor.advice.goal import Goal
+from loo_advisor.advice.folds import folds_of
+from loo_advisor.advice.goal import Goal, goal_of
 from loo_advisor.core.design import Design, FoldFacts
 
 
@@ -30,3 +31,7 @@ def leaks(design: Design, folds: FoldFacts, goal: Goal) -> bool:
         or splits_copies(design, folds, goal)
         or folds.rows_on_both_sides > 0
     )
+
+
+def plan_leaks(design: Design) -> bool:
+    return leaks(design, folds_of(design), goal_of(design))

@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.options import READING_OPTIONS, Options
@@ -18,9 +19,11 @@ _NOT_TABLES = (".py", ".ipynb", ".toml", ".profile.json")
 def unit_name(data: Profile | None) -> str:
     if not data or not data.unit:
         return "group"
-    if data.unit.column == DUPLICATE_SETS:
+    declared = [grouping for grouping in data.entities if grouping.origin == "declared"]
+    unit = data.unit if len(declared) > 1 else next(iter(data.entities), data.unit)
+    if unit.column == DUPLICATE_SETS:
         return "set of duplicates"
-    return f"entity in {data.unit.column}" if data.unit.pattern else data.unit.column
+    return f"entity in {unit.column}" if unit.pattern else unit.column
 
 
 def scheme_title(design: Design) -> str:
@@ -28,6 +31,8 @@ def scheme_title(design: Design) -> str:
     title = plan.traits.title.format(k=f"{plan.k:,}" if plan.k else "k", unit=unit_name(design.data))
     if plan.scheme == "kfold" and plan.reshuffled and not design.code:
         title = f"shuffled {title}"
+    if plan.traits.name.endswith("holdout") and (splits := folds_of(design).splits or 1) > 1:
+        return title.replace("one holdout", f"{splits:,} holdouts")
     if plan.k == 1:
         title = title.replace("origins", "origin")
     return f"{title}, repeated {plan.repeats} times" if plan.repeats > 1 else title
@@ -94,7 +99,7 @@ def command_options(design: Design, aggregate: Aggregate) -> str:
 def python_code(design: Design, aggregate: Aggregate) -> str:
     lines = _scikit_learn_code(design) or _own_splitter_code(design)
     if aggregate == "pooled":
-        lines.append("# Score once, on all of loo_advisor.cross_val_predict(model, X, y, cv=cv), not fold by fold.")
+        lines.append("# Compute the metric on each repeat's held-out predictions together, as loo_advisor.run does.")
     if design.plan.candidates != 1:
         lines.append("# Choose among the candidates inside each training fold, as loo_advisor.run does.")
     return "\n".join(lines)
@@ -110,7 +115,7 @@ def _scikit_learn_code(design: Design) -> list[str] | None:
     exact = scheme.name in ("loo", "kfold", "stratified-kfold", "logo") or (
         scheme.name == "group-kfold" and plan.repeats == 1
     )
-    if data.inspected and not (exact and plain_unit):
+    if data.inspected and not (exact and plain_unit and not data.rows_without_target):
         return None
     seed = f"random_state={options.seed}"
     note = ""

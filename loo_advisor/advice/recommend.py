@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from loo_advisor.advice.cost import cost_of, over_budget
 from loo_advisor.advice.folds import FEWEST_TRAINING_ROWS, folds_of, infeasible
@@ -11,9 +12,11 @@ from loo_advisor.advice.phrasing import assumption, command_options, python_code
 from loo_advisor.advice.schemes import Choice, economies, sound_choices
 from loo_advisor.advice.units import rarest_class
 from loo_advisor.core.design import Design
+from loo_advisor.core.options import Options
 from loo_advisor.core.profile import Profile
 from loo_advisor.core.record import Aggregate, Unseen
 from loo_advisor.core.report import Recommendation
+from loo_advisor.core.schemes import SCHEMES
 from loo_advisor.core.words import counted, duration
 
 Probe = Callable[[Design], Design]
@@ -40,8 +43,8 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
         return unfit(candidate) or candidate
 
     refusal = Refusal("There are too few rows to hold any out.")
-    for choice in sound_choices(design, data, goal):
-        outcome = trial(replace(choice, inner_folds=design.options.inner_folds))
+    for choice in map(partial(_as_asked, design.options), sound_choices(design, data, goal)):
+        outcome = trial(choice)
         if isinstance(outcome, Design):
             break
         refusal = outcome
@@ -49,7 +52,7 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
         return refusal
 
     steps: dict[str, None] = {}
-    ladder = economies(replace(choice, inner_folds=design.options.inner_folds), data, tunes=design.plan.candidates != 1)
+    ladder = economies(choice, data, tunes=design.plan.candidates != 1)
     while over_budget(cost := cost_of(outcome), design.options.budget):
         if not (rung := next(ladder, None)):
             price = duration(cost.seconds) if cost.seconds else counted(cost.fits or 0, "fit")
@@ -67,6 +70,12 @@ def options_for(design: Design, unseen: Unseen | None = None) -> str:
     """For a finding's fix: the recommended options in brackets, for this use or the design's own."""
     advice = recommend(design.replace(options=design.options.replace(unseen=unseen)) if unseen else design)
     return f" ({advice.options})" if isinstance(advice, Recommendation) else ""
+
+
+def _as_asked(options: Options, choice: Choice) -> Choice:
+    """With no plan of the user's for `--repeats` to describe, it applies to the recommendation."""
+    applies = options.repeats and not options.cv and SCHEMES[choice.scheme].shuffles
+    return replace(choice, inner_folds=options.inner_folds, repeats=(applies and options.repeats) or choice.repeats)
 
 
 def _hopeless(data: Profile, goal: Goal) -> str | None:

@@ -69,13 +69,29 @@ def _stratified(data: Profile) -> Choice:
     return Choice("stratified-kfold", "The rows are independent, and every fold should hold every class.", k, repeats)
 
 
+def labels_by_group(data: Profile, unit: Grouping) -> bool:
+    """Most groups hold one class. Leaving one out then tilts the training classes against every row that it tests."""
+    return bool(data.class_counts) and 2 * unit.constant_target > unit.count
+
+
+def tilts_by_group(design: Design) -> bool:
+    data = design.data
+    return bool(
+        design.plan.scheme == "logo"
+        and data
+        and data.unit
+        and data.unit.count < TRIMMED_ROWS
+        and labels_by_group(data, data.unit)
+    )
+
+
 def _groups(design: Design, data: Profile, goal: Goal, unit: Grouping) -> Iterator[Choice]:
     classes = data.task == "classification"
     metrics = design.plan.known_metrics
     logo = Choice("logo", "Rows of one group resemble each other, and there are few groups.")
     # Where one group alone cannot show a class metric, folds of several groups serve any scoring code.
     prefers_folds = classes and unit.lacking_a_class and any(metric.without_variety != "fine" for metric in metrics)
-    if unit.count <= LOGO_GROUPS and not prefers_folds:
+    if unit.count <= LOGO_GROUPS and not prefers_folds and not labels_by_group(data, unit):
         yield logo
     folds, repeats = FOLDS, REPEATS if unit.count <= REPEATED_GROUPS else 1
     reason = "Rows of one group resemble each other, so each group stays on one side."

@@ -70,6 +70,8 @@ def decide(setup: Setup) -> Decision:
     )
     if planned and _is_sound(setup, planned.design):
         if options.force or not over_budget(cost_of(planned.design), options.budget):
+            if len(planned.rounds) < design.plan.repeats:
+                setup.notices.append("The plan runs once: every repeat would have the same folds and the same seed.")
             return Decision(verdict, planned, "as planned", _beside(setup, design, planned, None))
     elif options.force:
         if not planned:
@@ -77,8 +79,11 @@ def decide(setup: Setup) -> Decision:
         return Decision(verdict, planned, "forced", {})
     if isinstance(advice, Refusal):
         raise AdvisorError(advice.reason)
-    repeats = options.repeats if options.repeats and not stated else advice.repeats
-    main = _recommended(setup, design, advice, repeats)
+    if setup.rows_are_time:
+        raise AdvisorError(
+            "Your forward splits are over budget or cannot give this score. Name the time axis with time=."
+        )
+    main = _recommended(setup, design, advice, advice.repeats)
     return Decision(
         verdict, main, "instead of the plan" if stated else "recommended", _beside(setup, design, main, planned)
     )

@@ -6,14 +6,14 @@ import numpy as np
 
 from loo_advisor.advice.folds import infeasible
 from loo_advisor.advice.goal import goal_of
-from loo_advisor.advice.leaks import leaks
+from loo_advisor.advice.leaks import leaks, plan_leaks
 from loo_advisor.api.study import Study
 from loo_advisor.core.design import FoldFacts, Plan
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.evaluate.folds import UNTESTED, Folds, GroupForward, Rows
 from loo_advisor.render.html.exhibits import FoldMap, FoldMaps, RowAxis, Side, Strip
-from loo_advisor.render.html.words import plan_leaks, short_name
+from loo_advisor.render.html.words import short_name
 
 if TYPE_CHECKING:
     from loo_advisor.api.result import Result
@@ -36,7 +36,7 @@ def run_maps(result: "Result") -> FoldMaps:
     study, outcome, verdict = result.study, result.outcome, result.outcome.report
     if outcome.chosen in ("as planned", "forced"):
         return _maps(study, verdict, result.rounds[0], _other_recommended(study, verdict), outcome.scheme.repeats)
-    plan = _planned(study, verdict) if verdict.design.plan.stated or plan_leaks(verdict) else None
+    plan = _planned(study, verdict) if verdict.design.plan.stated or plan_leaks(verdict.design) else None
     return _maps(study, verdict, plan, result.rounds[0], outcome.scheme.repeats)
 
 

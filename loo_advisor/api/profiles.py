@@ -118,15 +118,16 @@ def check_profile(path: str | Path, options: Options) -> Verdict:
     saved, plan = load_profile(Path(path)), plan_of(options)
     design = Design(location=Location(path=str(path)), options=options, plan=plan)
     facts = facts_for(saved, options.replace(task=task_of(options, plan.metrics, plan.models)))
-    if isinstance(facts, Profile) and not lacking(options, plan, facts):
+    if isinstance(facts, Profile):
+        if problem := lacking(options, plan, facts):
+            raise AdvisorError(f"{path}: {problem} Then profile again.")
         folds = saved.folds if _spelling(saved.fold_column) == _spelling(options.cv) else None
         return judge(design.replace(data=facts, folds=folds))
-    cause = f"It was made with another --{facts}." if isinstance(facts, str) else lacking(options, plan, facts)
     verdict = judge(design)
     return verdict.replace(
         not_checked=tuple(
             entry.replace(reason="profile again") if entry.reason == "no data seen" else entry
             for entry in verdict.not_checked
         ),
-        notices=(f"The profile is stale for these options, so the data was not checked: profile again. {cause}",),
+        notices=(f"The profile is stale: it was made with another --{facts}, so the data was not checked.",),
     )

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from loo_advisor.core.errors import AdvisorError, FindingsError
+from loo_advisor.core.options import Options
 from loo_advisor.core.record import Severity
 from loo_advisor.core.report import Finding, Recommendation, Unchecked, Verdict
 from loo_advisor.render.lines import plain
@@ -50,7 +51,7 @@ class Report:
 
     def raise_for_findings(self, fail_on: Severity | None = None) -> None:
         """Raise FindingsError if any finding is at least this grave: by default, a warning."""
-        threshold = fail_on or self.verdict.design.options.fail_on
+        threshold = Options.parse({"fail_on": fail_on or self.verdict.design.options.fail_on}).fail_on
         if grave := [finding for finding in self.findings if finding.reaches(threshold)]:
             raise FindingsError("\n".join(f"{each.code} {each.message} Fix: {each.fix}" for each in grave))
 

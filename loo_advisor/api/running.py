@@ -12,6 +12,7 @@ from loo_advisor.advice.cost import fits_per_split
 from loo_advisor.advice.engine import apply_rules
 from loo_advisor.advice.phrasing import as_options, is_table_file, plan_options, python_call, scheme_title, structure
 from loo_advisor.api.decision import Decision, Evaluation, decide
+from loo_advisor.api.leaking_columns import settle_columns
 from loo_advisor.api.request import Request
 from loo_advisor.api.result import Result
 from loo_advisor.api.scores import scores_of
@@ -67,32 +68,12 @@ def run_request(request: Request, announce: Callable[[str], None] = lambda line:
         Execution(options.jobs, options.scheduler, options.resume, True, options.seed) as execution,
         study.naming_source(),
     ):
-        repairs = _settle_columns(study)
+        repairs = settle_columns(study)
         try:
             return _run(study, execution, repairs, announce)
         except _ShortcutDeclined:
             study.options = study.options.replace(engine="refit")
             return _run(study, execution, repairs, announce)
-
-
-def _settle_columns(study: Study) -> list[Finding]:
-    """Deal with columns that would make any score meaningless. Gives the findings about those now left out."""
-    repairs: list[Finding] = []
-    while True:
-        options = study.options.replace(select=())
-        findings = apply_rules(study.design.replace(options=options)).findings
-        for finding in findings:
-            if finding.code == "LOO107" and study.dataset.profile.target in finding.columns:
-                raise AdvisorError(f"{finding.message} To get a score, {finding.fix}")
-        formulas = [finding for finding in findings if finding.code == "LOO106" and finding.reaches("warning")]
-        columns = [name for name in study.dataset.profile.features if any(name in each.columns for each in formulas)]
-        if not columns or options.features:  # inputs that the user named are theirs to answer for
-            return repairs
-        if len(columns) == len(study.dataset.profile.features):
-            raise AdvisorError(f"{formulas[0].message} No other input is left. To score it anyway, --ignore LOO106.")
-        fix = f"this run left out {listed(columns)}; do the same in your own code, or say --ignore LOO106."
-        repairs += [finding.replace(fix=fix) for finding in formulas]
-        study.leave_out(columns)
 
 
 def _run(study: Study, execution: Execution, repairs: list[Finding], announce: Callable[[str], None]) -> Result:

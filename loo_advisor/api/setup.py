@@ -16,6 +16,7 @@ from loo_advisor.core.words import listed
 from loo_advisor.evaluate.candidates import build_candidates
 from loo_advisor.evaluate.drawing import Splitting
 from loo_advisor.evaluate.execution import Execution
+from loo_advisor.evaluate.folds import Forward
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.measures import Measure, implied_positive, known_metric, users_measure
 from loo_advisor.evaluate.pricing import Pricer
@@ -30,10 +31,18 @@ class Setup:
         self.study, self.options, self.layout = study, study.options, study.layout
         self.goal = goal_of(study.design)
         self.notices = list(study.dataset.notices)
+        self.gap, own = self.options.gap, study.own_rounds
+        self.rows_are_time = bool(own and all(isinstance(folds, Forward) for folds in own)) and self.goal == Goal(
+            "row", False
+        )
+        if self.rows_are_time:  # the inner loop and the interval must respect the order that the user's splits do
+            self.goal, self.gap = Goal("future", stated=False), getattr(study.request.cv, "gap", 0)
+            self.layout = replace(self.layout, time=np.arange(len(self.layout)), dated=None)
+            self.notices.append("Your splits run forward, so the order of the rows is taken as time.")
         models = study.models or (DEFAULT_RECIPE[self.layout.task],)
-        self.X = study.inputs(as_given=not any(isinstance(model, str) for model in models))
+        self.X = study.source.inputs(study.dataset, as_given=not any(isinstance(model, str) for model in models))
         if self.X.shape[1:] == (0,):
-            raise AdvisorError(_no_inputs(study))
+            raise AdvisorError(f"No columns are left as inputs.{_left_out(study)}")
         given = study.request.metrics or self.options.metric
         self.positive = _positive_index(self.layout, self.options.positive or implied_positive(given, self.layout))
         self.default_metrics = not given
@@ -42,7 +51,7 @@ class Setup:
         self.candidates = build_candidates(models, study.grids, self.X, self.layout, self.options, wanted)
         self.methods = self._settle_methods()
         width = study.dataset.profile.width or int(np.prod(self.X.shape[1:]))
-        self.pricer = Pricer(self.X, self.layout, width, execution, self.options.fit_seconds)
+        self.pricer = Pricer(self.X, self.layout, width, execution, self.options.fit_seconds, _left_out(study))
 
     def _measure(self, given: Any) -> Measure:
         if not (metric := known_metric(given)):
@@ -93,7 +102,7 @@ class Setup:
             self.candidates,
             self.methods,
             tuner=self.scorer(self.measures[0]),
-            inner=Splitting(scheme, inner_folds, 1, options.horizon, options.gap, options.seed),
+            inner=Splitting(scheme, inner_folds, 1, options.horizon, self.gap, options.seed),
             use_shortcuts=options.engine == "auto",
             fold_measures=[measure for measure in self.measures if measure.scorer],
         )
@@ -109,12 +118,10 @@ def _named_apart(measures: list[Measure]) -> list[Measure]:
     return list(named.values())
 
 
-def _no_inputs(study: Study) -> str:
-    profile = study.dataset.profile
-    roles = [each.column for each in profile.entities] + [each.column for each in profile.left_out]
-    roles += profile.calendar.columns if profile.calendar else ()
-    others = f" ({listed(list(dict.fromkeys(roles)))} left out)" if roles else ""
-    return f"No columns are left as inputs{others}. Name the model's inputs with --features."
+def _left_out(study: Study) -> str:
+    """A sentence for the errors that these columns' absence could explain."""
+    names = [f"{each.column} ({each.reason})" for each in study.dataset.profile.left_out]
+    return f" Left out of the inputs: {listed(names)}; name the inputs with --features to keep any." if names else ""
 
 
 def _positive_index(layout: Layout, label: str | None) -> int:

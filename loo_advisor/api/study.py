@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ import pandas as pd
 from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.leaks import splits_groups
-from loo_advisor.api.plans import is_own_model, lacking, named_model, parse_params, plan_of, task_of
+from loo_advisor.api.live import frozen_notices, grids_of, live_plan, models_of
+from loo_advisor.api.plans import lacking, task_of
 from loo_advisor.api.request import Request
 from loo_advisor.api.sources import load_source
-from loo_advisor.core.design import Design, FoldFacts, MetricUse, Plan
+from loo_advisor.core.design import Design, FoldFacts, Plan
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.record import Location
 from loo_advisor.core.report import Recommendation
@@ -25,22 +26,21 @@ from loo_advisor.evaluate.folds import Folds, Partition
 from loo_advisor.evaluate.inspection import inspect_folds
 from loo_advisor.evaluate.layout import Layout, RowNames
 from loo_advisor.evaluate.splitters import FixedSplitter, rounds_of
-from loo_advisor.tables.profiling import build_dataset
+from loo_advisor.tables.dataset import Dataset
 
 
 class Study:
     def __init__(self, request: Request, *, load_models: bool = False) -> None:
         self.request = request
-        self.models = self._models(load_models)
-        self.grids = (*request.grids, *filter(None, [parse_params(request.options.param)]))
-        self._plan = self._live_plan(plan_of(request.options))
+        self.models, self.grids = models_of(request, load=load_models), grids_of(request)
+        self._plan = live_plan(request, self.models)
         self._task = task_of(request.options, self._plan.metrics, self._plan.models)
         self.source = load_source(request)
         self.options = self.source.options
         self._drawn: dict[Splitting, list[Folds]] = {}
         self._inspected: dict[Splitting, FoldFacts] = {}
         with self.naming_source():
-            self.dataset = build_dataset(self.source.table, self.options, self._task)
+            self.dataset = self._built()
             if problem := lacking(self.options, self._plan, self.dataset.profile):
                 raise AdvisorError(problem)
 
@@ -55,48 +55,21 @@ class Study:
 
     def leave_out(self, columns: Sequence[str]) -> None:
         self.options = self.options.replace(drop=(*self.options.drop, *columns))
-        self.dataset = build_dataset(self.source.table, self.options, self._task)
+        self.dataset = self._built()
         self._drawn, self._inspected = {}, {}
         for derived in ("layout", "design"):
             vars(self).pop(derived, None)
 
-    def _models(self, load: bool) -> tuple[Any, ...]:
-        models = self.request.models or self.request.options.model
-        if load and any(isinstance(model, str) and is_own_model(model) for model in models):
-            from loo_advisor.evaluate.loading import load_model
-
-            models = tuple(load_model(m) if isinstance(m, str) and is_own_model(m) else m for m in models)
-        return tuple(named_model(model).name if isinstance(model, str) else model for model in models)
-
-    def _live_plan(self, plan: Plan) -> Plan:
-        options = self.request.options
-        settings = sum(prod(map(len, grid.values())) for grid in self.grids) or 1
-        candidates = options.candidates or settings * max(len(self.models), 1) * max(len(options.top_features), 1)
-        plan = plan.replace(candidates=candidates)
-        if self.request.metrics:
-            from loo_advisor.evaluate.measures import metric_name
-
-            uses = (MetricUse(name=metric_name(each), aggregate=options.aggregate) for each in self.request.metrics)
-            plan = plan.replace(metrics=tuple(uses))
-        if estimators := [model for model in self.models if not isinstance(model, str)]:
-            from loo_advisor.evaluate.estimators import cv_owners, fresh_copy, inner_loop, model_facts, search_size
-
-            searched = max(search_size(fresh_copy(estimator, options.seed)) for estimator in estimators)
-            loops = (inner_loop(owner) for estimator in estimators for _, owner in cv_owners(estimator))
-            facts = tuple(named_model(m) if isinstance(m, str) else model_facts(m) for m in self.models)
-            plan = plan.replace(models=facts, inner=next(loops, None))
-            if searched > 1:  # a search is fitted inside each fold, so it is nested by construction
-                plan = plan.replace(
-                    candidates=candidates * searched, selection="nested" if candidates == 1 else plan.selection
-                )
-        return plan
+    def _built(self) -> Dataset:
+        dataset = self.source.dataset(self.options, self._task)
+        return replace(dataset, notices=(*dataset.notices, *frozen_notices(self.models)))
 
     @cached_property
     def layout(self) -> Layout:
         dataset, profile = self.dataset, self.dataset.profile
         y, classes = np.arange(profile.rows, dtype=float) if dataset.y is None else dataset.y, None
         if profile.class_counts:
-            y, classes = pd.factorize(y, sort=True)
+            y, classes = pd.factorize(self.source.labels(dataset), sort=True)
         time = dataset.time
         dated = time < profile.time.points if time is not None and profile.time and profile.time.undated else None
         return Layout(y, classes, dataset.groupings[profile.unit.column] if profile.unit else None, time, dated)
@@ -120,6 +93,8 @@ class Study:
     @cached_property
     def _own_splitter(self) -> Any:
         cv = self.request.cv
+        if isinstance(cv, type):
+            raise AdvisorError(f"cv takes a splitter, not its class: write {cv.__name__}().")
         if not isinstance(cv, int | np.integer):
             return cv
         from sklearn.model_selection import KFold, StratifiedKFold
@@ -144,10 +119,10 @@ class Study:
             raise AdvisorError(f"{type(cv).__name__} needs groups, and none were found. Give group=.")
         if scheme.name != "custom":
             return rounds_of(cv, np.empty((len(rows), 0)), self.layout.y, self.layout.unit if scheme.by_group else None)
-        X = self.inputs(as_given=True)
-        return rounds_of(
-            cv, X, self.layout.labels, self.group_labels.to_numpy() if self.dataset.profile.entities else None
-        )
+        # A splitter of the user's own may read any column, such as the date.
+        X = self.source.given_rows(rows) if self.source.given is not None else self.dataset.frame
+        groups = self.group_labels.to_numpy() if self.dataset.profile.entities else None
+        return rounds_of(cv, X, self.layout.labels, groups)
 
     @cached_property
     def group_labels(self) -> "pd.Series[Any]":
@@ -162,23 +137,12 @@ class Study:
         return RowNames(
             dataset.rows,
             group=lambda row: _cell(self.group_labels.iloc[row]),
-            time=lambda row: "-".join(_cell(dataset.frame[name].iloc[row]) for name in (axis.columns if axis else ())),
+            time=lambda row: (
+                "-".join(_cell(dataset.frame[name].iloc[row]) for name in axis.columns)
+                if axis
+                else f"row {dataset.rows[row]}"
+            ),
         )
-
-    def inputs(self, *, as_given: bool) -> Any:
-        """The model's inputs: typed, or in the form in which the user passed them."""
-        dataset, given = self.dataset, self.source.given
-        features, rows = list(dataset.profile.features), dataset.rows
-        if isinstance(given, pd.DataFrame):
-            originals = {str(name).strip(): name for name in given.columns}
-            if as_given and not self.options.na and originals.keys() >= set(features):
-                return given[[originals[name] for name in features]].iloc[rows]
-        elif given is not None:
-            opaque = not isinstance(given, np.ndarray) or given.ndim != 2
-            whole = not opaque and len(features) == given.shape[1] and not self.options.na
-            if opaque or (whole and (as_given or given.dtype.kind in "biuf")):
-                return given if len(rows) == given.shape[0] else given[rows]
-        return dataset.frame[features]
 
     def splitting(self, plan: Plan | Recommendation) -> Splitting:
         options = self.options

@@ -1,5 +1,7 @@
 """The one place where exceptions become exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -20,6 +22,9 @@ def report_error(message: str) -> None:
 
 class Boundary(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Start-up is mostly imports, which make no garbage; collecting during and after them cost a tenth of a check.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # a terminal that cannot show "R²" still gets the rest

@@ -3,11 +3,11 @@
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loo_advisor.api.plans import is_own_model
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.options import Options, Texts, Vocabulary, Words
 from loo_advisor.core.record import Location, Severity
@@ -116,7 +116,7 @@ def _design(name: str, values: dict[str, Any], shared: Options, path: Path, text
         raise AdvisorError(f"design {name!r}: a path holds a null character.")
     own = settings.model_dump(exclude={"data", "profile"}, exclude_unset=True)
     if settings.model:
-        own["model"] = [str(path.parent / m) if is_own_model(m) and ".py:" in m else m for m in settings.model]
+        own["model"] = [rebased_model(model, path.parent.joinpath) for model in settings.model]
     if settings.resume:
         own["resume"] = str(path.parent / settings.resume)
     if settings.ignore:
@@ -124,6 +124,11 @@ def _design(name: str, values: dict[str, Any], shared: Options, path: Path, text
     data, profile = (shown(path.parent / each) if each else None for each in (settings.data, settings.profile))
     location = Location(path=str(path), line=_line_naming(name, text))
     return NamedDesign(name, data, profile, shared.overridden_by(Options.parse(own)), location)
+
+
+def rebased_model(model: str, move: Callable[[str], object]) -> str:
+    file, _, name = model.rpartition(":")
+    return f"{move(file)}:{name}" if file.endswith(".py") else model
 
 
 def _line_naming(name: str, text: str) -> int:

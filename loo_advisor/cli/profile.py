@@ -13,7 +13,7 @@ from loo_advisor.api.profiles import profile_text
 from loo_advisor.api.request import Request
 from loo_advisor.api.scripts import default_profile_path
 from loo_advisor.cli import options as spec
-from loo_advisor.cli.config import CONFIG_NAME, TOOL, find_config, load_config
+from loo_advisor.cli.config import CONFIG_NAME, TOOL, find_config, load_config, rebased_model
 from loo_advisor.cli.inputs import table_request
 from loo_advisor.cli.outputs import require_writable, write_text
 from loo_advisor.core.errors import AdvisorError
@@ -82,6 +82,12 @@ def init(table: Path, name: str | None, config: Path | None, **values: Any) -> N
     verdict = check_request(Request(table, Options.parse(keys))).verdict
     paths = {"data": table, "profile": profile_path}
     keys = {key: Path(os.path.relpath(path, config.parent)).as_posix() for key, path in paths.items()} | keys
+    if verdict.design.options.model:
+        models = [
+            rebased_model(name, lambda file: os.path.relpath(file, config.parent))
+            for name in verdict.design.options.model
+        ]
+        keys["model"] = models if len(models) > 1 else models[0]
     text, section = _with_design(config.read_bytes().decode() if config.exists() else "", name, keys, config)
     write_text(profile_path, profile_text(verdict.design))
     write_text(config, text)

@@ -6,9 +6,7 @@ from typing import Any
 
 import click
 
-from loo_advisor.advice.folds import folds_of
-from loo_advisor.advice.goal import goal_of
-from loo_advisor.advice.leaks import leaks
+from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.advice.phrasing import assumption, scheme_title
 from loo_advisor.api.checking import check_request, splitter_of
 from loo_advisor.cli import options as spec
@@ -42,8 +40,10 @@ def split(table: str | None, output: Path, design: str | None, config: Path | No
     require_writable([output], [request.data, *settings.files])
     report, options = check_request(request), request.options
     plan, lines = report.verdict.design, []
-    if options.cv and (options.force or not leaks(plan, folds_of(plan), goal_of(plan))):
+    if options.cv and (options.force or not plan_leaks(plan)):
         splitter, title = splitter_of(report), scheme_title(plan)
+        if plan_leaks(plan):
+            lines.append(Line("These folds leak, and were written only because of --force.", "bold red"))
     else:
         splitter, title = report.splitter, report.recommendation.title if report.recommendation else ""
         if options.cv:

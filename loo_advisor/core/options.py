@@ -15,6 +15,14 @@ DEFAULT_BUDGET_SECONDS = 600.0
 ROLE_OPTIONS = ("target", "task", "group", "group_pattern", "time", "features", "drop")
 READING_OPTIONS = ("sep", "decimal", "encoding", "sheet", "date_format", "na")
 COUNT_OPTIONS = ("n_rows", "n_features", "n_groups", "n_times", "class_counts")
+_OUR_WORD = {
+    "scoring": "metric",
+    "estimator": "model",
+    "random_state": "seed",
+    "param_grid": "param",
+    "sample_weight": "",
+}
+"""For scikit-learn's keywords, where the nearest spelling would mislead."""
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
 
 
@@ -83,7 +91,8 @@ class Vocabulary(Record):
             error = invalid.errors()[0]
             key = str(error["loc"][0])
             if error["type"] == "extra_forbidden":
-                raise AdvisorError(f"Unknown option {key!r}.{did_you_mean(key, cls.model_fields)}") from None
+                hint = did_you_mean(_OUR_WORD.get(key, key), cls.model_fields)
+                raise AdvisorError(f"Unknown option {key!r}.{hint}") from None
             cause = error.get("ctx", {}).get("error") or f"{error['msg']}, not {error['input']!r}"
             raise AdvisorError(f"{key.replace('_', '-')}: {cause}") from None
 
@@ -153,3 +162,7 @@ class Options(Vocabulary):
     def selection(self) -> tuple[str, ...]:
         """The rules that run; empty for all."""
         return self.select and self.select + self.extend_select
+
+    def overridden_by(self, other: Self) -> Self:
+        """A new `cv` is a new plan, so the old one's repeats do not carry over."""
+        return Vocabulary.overridden_by(self.replace(repeats=None) if other.cv else self, other)

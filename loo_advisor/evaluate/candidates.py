@@ -30,6 +30,11 @@ class Candidate:
     def has_own_cv(self) -> bool:
         return any(True for _ in cv_owners(self.estimator))
 
+    @cached_property
+    def fills_gaps(self) -> bool:
+        """A recipe takes medians, which cost a sort, only where numbers are missing."""
+        return any(value == "median" for value in self.estimator.get_params().values() if isinstance(value, str))
+
     @property
     def effort(self) -> float:
         """Its cost, relative to the recipe's default."""
@@ -52,12 +57,19 @@ def build_candidates(
         for setting in ParameterGrid(own or [{}]):
             estimator = clone(base.estimator)
             if setting:
-                estimator.set_params(**{str(_full_name(name, estimator)): value for name, value in setting.items()})
+                _apply(setting, estimator)
             label = " ".join([base.name, *(f"{name}={value}" for name, value in setting.items())])
             if any(label == earlier.name for earlier in candidates):
                 label += f" #{len(candidates) + 1}"
             candidates.append(Candidate(label, fresh_copy(estimator, options.seed), base.recipe))
     return candidates
+
+
+def _apply(setting: Mapping[str, Any], estimator: Any) -> None:
+    try:
+        estimator.set_params(**{str(_full_name(name, estimator)): value for name, value in setting.items()})
+    except (AttributeError, TypeError, ValueError) as error:
+        raise AdvisorError(f"The parameters {dict(setting)} cannot be set together: {error}") from error
 
 
 def _bases(model: Any, X: Any, layout: Layout, options: Options, methods: Collection[str]) -> list[Candidate]:

@@ -22,6 +22,8 @@ class Splitting:
     horizon: int | None = None
     gap: int = 0
     seed: int = 0
+    skip: int = 0
+    """Leading time points that are always trained on, before the usual first window."""
 
 
 def draw(splitting: Splitting, layout: Layout) -> list[Folds]:
@@ -39,11 +41,13 @@ def _fixed_round(splitting: Splitting, layout: Layout) -> Folds:
     if splitting.scheme == "logo":
         return Partition(_required(layout.unit))
     time = _required(layout.time)
-    blocks = rolling_blocks(layout.points, splitting.k or 1, splitting.horizon)
+    blocks = splitting.skip + np.array(
+        rolling_blocks(layout.points - splitting.skip, splitting.k or 1, splitting.horizon)
+    )
     block_of_point = np.full(layout.points + 1, UNTESTED)
     for block, (start, stop) in enumerate(blocks):
         block_of_point[start:stop] = block
-    origins = Forward(block_of_point[time], time, np.array([start - splitting.gap for start, _ in blocks]))
+    origins = Forward(block_of_point[time], time, blocks[:, 0] - splitting.gap)
     if splitting.scheme == "rolling":
         return origins
     unit = _required(layout.unit)

@@ -1,6 +1,7 @@
 """What can be told about a user's estimator without fitting it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from math import isnan
 from typing import Any
 
@@ -9,14 +10,17 @@ from sklearn.model_selection import ParameterGrid
 
 from loo_advisor.core.design import InnerLoop, MetricUse, ModelFacts
 from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.metrics import find_metric
 from loo_advisor.core.recipes import RECIPES
 from loo_advisor.core.record import Task
-from loo_advisor.core.schemes import INNER_FOLDS, scheme_of_splitter
+from loo_advisor.core.schemes import INNER_FOLDS, SCHEMES, scheme_of_splitter
 from loo_advisor.evaluate.measures import known_metric
 
 HIDDEN_LOO = ("RidgeCV", "RidgeClassifierCV")
 """With `cv=None` these leave one row out; other estimators take 5 folds."""
-_KEEP_ROWS = ("Pipeline", "ColumnTransformer", "FeatureUnion", "TransformedTargetRegressor")
+_KEEP_ROWS = re.compile(
+    r"Pipeline|ColumnTransformer|FeatureUnion|TransformedTargetRegressor|Voting.*|SelectFromModel|RFE|OneVsRest.*"
+)
 """Containers that hand their parts the very rows that they were given."""
 
 
@@ -74,7 +78,7 @@ def cv_owners(estimator: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if "cv" in (parameters := estimator.get_params(deep=False)):
         if not isinstance(parameters["cv"], str):  # "prefit"
             yield path, estimator
-    elif kind.__module__.startswith("sklearn.") and (kind.__name__ in _KEEP_ROWS or "Voting" in kind.__name__):
+    elif kind.__module__.startswith("sklearn.") and _KEEP_ROWS.fullmatch(kind.__name__):
         for name, part in estimator.get_params(deep=True).items():
             if "__" not in name:
                 yield from cv_owners(part, f"{path}{name}__")
@@ -87,21 +91,44 @@ def inner_loop(owner: Any) -> InnerLoop:
     scheme, splits = "kfold", cv or INNER_FOLDS
     if not isinstance(splits, int):
         scheme, splits = scheme_of_splitter(cv).name, len(cv) if isinstance(cv, list) else getattr(cv, "n_splits", None)
-    metric = None
-    if is_search(owner) or name in HIDDEN_LOO:
-        if owner.scoring is None and task_of(owner) == "regression":
-            metric = MetricUse(name="r2", implicit=True)
-        elif not isinstance(owner.scoring, dict | list | tuple | set | None) and (known := known_metric(owner.scoring)):
-            metric = MetricUse(name=known.name)
-    return InnerLoop(owner=name, scheme=scheme, splits=splits, metric=metric)
+    return InnerLoop(owner=name, scheme=scheme, splits=splits, metric=_inner_metric(owner))
+
+
+def _inner_metric(owner: Any) -> MetricUse | None:
+    scoring = getattr(owner, "scoring", False)
+    if scoring is None and task_of(getattr(owner, "estimator", owner)) == "regression":
+        return MetricUse(name="r2", implicit=True)
+    if isinstance(scoring, dict | list | tuple | set):  # `refit` names the one that chooses
+        scoring = scoring.get(owner.refit) if isinstance(scoring, dict) else owner.refit
+        scoring = scoring if isinstance(owner.refit, str) else None
+    known = find_metric(scoring) if isinstance(scoring, str) else known_metric(scoring) if callable(scoring) else None
+    return MetricUse(name=known.name) if known else None
+
+
+def undefined_on_one_row(loop: InnerLoop) -> bool:
+    metric = loop.metric and find_metric(loop.metric.name)
+    return bool(metric and metric.on_one_row == "undefined" and not metric.needs_two_classes_at_most)
+
+
+def worst_inner_loop(estimators: Iterable[Any]) -> InnerLoop | None:
+    """A plan holds one inner loop: the one that breaks its metric, else one that splits by row."""
+    loops = [inner_loop(owner) for estimator in estimators for _, owner in cv_owners(estimator)]
+
+    def gravity(loop: InnerLoop) -> tuple[bool, bool]:
+        return loop.scheme == "loo" and undefined_on_one_row(loop), not SCHEMES[loop.scheme or "custom"].forward
+
+    return max(loops, key=gravity, default=None)
 
 
 def search_size(estimator: Any) -> int:
     """How many candidates its searches refit in turn."""
     searches = [owner for _, owner in cv_owners(estimator) if is_search(owner)]
-    sizes = [
-        len(ParameterGrid(s.param_grid)) if hasattr(s, "param_grid") else getattr(s, "n_iter", 1) for s in searches
-    ]
+    try:
+        sizes = [
+            len(ParameterGrid(s.param_grid)) if hasattr(s, "param_grid") else getattr(s, "n_iter", 1) for s in searches
+        ]
+    except (TypeError, ValueError) as error:
+        raise AdvisorError(f"The search's grid is not valid: {error}") from error
     return max(sum(sizes), 1)
 
 

@@ -27,6 +27,8 @@ class Pricer:
     width: int
     execution: Execution
     told_seconds: float | None = None
+    hint: str = ""
+    """Added to the message if the model fails to fit."""
     _timed: dict[object, tuple[Any, str | None, float]] = field(default_factory=dict)
     _priced: dict[object, float] = field(default_factory=dict)
     _choosing: dict[object, float] = field(default_factory=dict)
@@ -40,7 +42,9 @@ class Pricer:
                     model, winner = procedure.fit(self.X, self.layout)
                     self._timed[procedure.key] = model, winner, perf_counter() - start
             except Exception as error:
-                raise AdvisorError(f"The model failed to fit on all rows: {describe_failure(error)}") from error
+                cause = describe_failure(error).removesuffix(".")
+                hint = self.hint if "column" in cause.lower() or isinstance(error, KeyError) else ""
+                raise AdvisorError(f"The model failed to fit on all rows: {cause}.{hint}") from error
         return self._timed[procedure.key]
 
     def seconds(self, procedure: Procedure, rounds: Sequence[Folds]) -> float:
@@ -77,5 +81,5 @@ class Pricer:
         shape = self.layout.task, rows, self.width, classes, test_rows
         calibrated = "predict_proba" in procedure.methods
         return candidate.effort * fit_seconds(
-            candidate.recipe, *shape, columns=self.X.shape[1], probabilities=calibrated
+            candidate.recipe, *shape, columns=self.X.shape[1], probabilities=calibrated, gaps=candidate.fills_gaps
         )

@@ -14,10 +14,10 @@ from loo_advisor.evaluate.drawing import Splitting
 from loo_advisor.evaluate.estimators import chosen_settings
 from loo_advisor.evaluate.folds import UNTESTED, Folds
 from loo_advisor.evaluate.held_out import Collector, Outputs
-from loo_advisor.evaluate.inner_splits import inner_folds, needs_repair, repaired
+from loo_advisor.evaluate.inner_splits import fit_repaired, inner_folds, needs_repair
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.measures import Measure
-from loo_advisor.evaluate.refit import predict_with, take
+from loo_advisor.evaluate.refit import predict_with, sides
 from loo_advisor.evaluate.scoring import Scorer
 
 WINNER = "winner"
@@ -58,9 +58,12 @@ class Procedure:
     def fit(self, X: Any, layout: Layout) -> tuple[Any, str | None]:
         """A fresh model fitted on these rows, and the name of the winner if there was a choice."""
         winner = self._choose(X, layout)
-        model = repaired(winner.estimator, self.inner, layout) if winner.has_own_cv else clone(winner.estimator)
-        model.fit(X, layout.labels)
-        settings = chosen_settings(model) if winner.has_own_cv else []
+        if winner.has_own_cv:
+            model = fit_repaired(winner.estimator, self.inner, X, layout)
+            settings = chosen_settings(model)
+        else:
+            model, settings = clone(winner.estimator), []
+            model.fit(X, layout.labels)
         return model, " ".join([winner.name, *settings]) if settings or len(self.candidates) > 1 else None
 
     def outputs(self, model: Any, X: Any, layout: Layout) -> Outputs:
@@ -126,6 +129,7 @@ class FoldJob:
     def __call__(self, split: int) -> Outputs:
         number, fold = self.locate(split)
         train, test = self.rounds[number].train(fold), self.rounds[number].test(fold)
-        model, winner = self.procedure.fit(take(self.X, train), self.layout.subset(train))
-        outputs = self.procedure.outputs(model, take(self.X, test), self.layout.subset(test))
+        X_train, X_test = sides(self.procedure.candidates[0].estimator, self.X, train, test)
+        model, winner = self.procedure.fit(X_train, self.layout.subset(train))
+        outputs = self.procedure.outputs(model, X_test, self.layout.subset(test))
         return outputs | {WINNER: np.array([winner])} if winner else outputs

@@ -97,7 +97,7 @@ def draw_rounds(cv: Any, X: Any, y: Any, groups: Any, *, keep_order: bool = Fals
 def _splits(cv: Any, X: Any, y: Any, groups: Any) -> Iterator[Any]:
     try:
         yield from cv.split(X, y) if groups is None else cv.split(X, y, groups=groups)
-    except ValueError as error:
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise AdvisorError(f"{type(cv).__name__} cannot split this data: {error}") from error
 
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from loo_advisor.advice.cost import over_budget
+from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.advice.phrasing import assumption, unit_name
 from loo_advisor.core.outcome import Outcome, PartScore, Score
 from loo_advisor.core.words import counted, duration, listed
@@ -10,12 +12,6 @@ from loo_advisor.render.lines import Line
 from loo_advisor.render.text import finding_lines, heading_lines
 
 SHOWN_PARTS = 3
-_WHY = {
-    "recommended": "",
-    "as planned": "",
-    "instead of the plan": "Your plan is unsound or over budget, so the recommended scheme ran instead. ",
-    "forced": "This plan is unsound and ran only because of --force: do not report its score. ",
-}
 
 
 def figure(value: float | None) -> str:
@@ -55,6 +51,16 @@ def by_phrase(scores: Iterable[Score], phrase: Callable[[Score], str | None]) ->
     return "; ".join(f"{', '.join(names)}: {text}" for text, names in metrics.items())
 
 
+def why_this_scheme(outcome: Outcome) -> str:
+    if outcome.chosen == "forced":
+        return "This plan is unsound and ran only because of --force: do not report its score."
+    if outcome.chosen != "instead of the plan":
+        return ""
+    design = outcome.report.design
+    fault = "is over budget" if over_budget(outcome.report.cost, design.options.budget) else "cannot give this score"
+    return f"Your plan {'leaks' if plan_leaks(design) else fault}, so the recommended scheme ran instead."
+
+
 def result_lines(outcome: Outcome) -> Iterator[Line]:
     verdict, scheme = outcome.report, outcome.scheme
     yield from heading_lines(verdict)
@@ -67,7 +73,7 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
     yield Line(
         f"{outcome.model}, {scheme.title}: {counted(scheme.fits, 'fit')} {engine}, {duration(outcome.seconds)}.", "bold"
     )
-    yield Line(_WHY[outcome.chosen] + assumption(verdict.design))
+    yield Line(f"{why_this_scheme(outcome)} {assumption(verdict.design)}".strip())
     if (
         outcome.chosen in ("recommended", "instead of the plan")
         and (advice := verdict.recommendation)

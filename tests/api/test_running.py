@@ -9,12 +9,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, cross_val_predict, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVR, LinearSVC
 
 import loo_advisor
 from loo_advisor import AdvisorError
@@ -219,3 +220,62 @@ def test_the_default_auc_does_not_cost_a_backtest_its_origins():
     unasked, asked = (loo_advisor.run(frame, "y", time="day", metric=metric) for metric in (None, "auc"))
     assert (unasked.outcome.scheme.splits, unasked.scores[0].metric) == (10, "accuracy")
     assert asked.outcome.scheme.splits < 10
+
+
+def test_a_lag_that_the_forecast_could_not_know_is_left_out():
+    frame = independent(200).assign(day=np.arange(200), y=lambda f: f.y.cumsum())
+    options, lagged = {"time": "day", "horizon": 5, "metric": "mae"}, frame.assign(lag=frame.y.shift())
+    assert loo_advisor.run(lagged, "y", **options).score == pytest.approx(loo_advisor.run(frame, "y", **options).score)
+    with pytest.raises(AdvisorError, match="Remove lag"):
+        loo_advisor.run(lagged, "y", features="a,lag", **options)
+
+
+def test_an_array_that_holds_its_target_is_refused():
+    frame = independent()
+    with pytest.raises(AdvisorError, match="Remove x3"):
+        loo_advisor.run(frame.to_numpy(), frame.y.to_numpy())
+
+
+def test_one_label_a_group_does_not_score_below_chance():
+    ids, random = np.repeat(np.arange(20), 6), np.random.default_rng(0)
+    runs = [
+        loo_advisor.run(random.normal(size=(120, 4)), ids % 2, group=ids, metric="accuracy", repeats=1)
+        for _ in range(12)
+    ]
+    assert np.mean([result.score for result in runs]) == pytest.approx(0.5, abs=0.04)
+    as_asked = loo_advisor.run(random.normal(size=(120, 4)), ids % 2, group=ids, metric="accuracy", cv="logo")
+    assert "LOO203" in codes(as_asked.report)
+    assert as_asked.interval is None
+
+
+@pytest.mark.parametrize("form", [list, pd.Series, lambda texts: CountVectorizer().fit_transform(texts)])
+def test_copies_among_texts_and_sparse_rows_stay_together(form):
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"word{number}" for number in random.choice(500, 15, replace=False)) for _ in range(60)] * 2
+    X, y = form(texts), np.tile(random.permutation(60) % 2, 2)
+    model = KNeighborsClassifier(1) if sparse.issparse(X) else make_pipeline(CountVectorizer(), KNeighborsClassifier(1))
+    result = loo_advisor.run(X, y, model=model, metric="accuracy", repeats=1)
+    assert result.score < 0.7 < result.scores[0].planned
+
+
+def test_labels_reach_the_model_as_written():
+    frame = independent(classes=2)
+    result = loo_advisor.run(frame.assign(y=frame.y.astype(str)), "y", model=LinearSVC(), cv="stratified-kfold:3")
+    assert list(result.final_model.classes_) == ["0", "1"]
+
+
+def test_a_precomputed_kernel():
+    frame = independent(40)
+    X = frame[["a", "b", "c"]].to_numpy()
+    result = loo_advisor.run(X @ X.T, frame.y, model=SVR(kernel="precomputed"), cv=KFold(4))
+    expected = cross_val_predict(SVR(kernel="precomputed"), X @ X.T, frame.y, cv=KFold(4))
+    np.testing.assert_allclose(result.predictions.predicted, expected)
+
+
+def test_overlapping_holdouts_average_as_in_scikit_learn():
+    frame, cv = independent(), ShuffleSplit(8, test_size=0.1, random_state=0)
+    expected = -cross_val_score(
+        Ridge(), frame[["a", "b", "c"]], frame.y, cv=cv, scoring="neg_mean_squared_error"
+    ).mean()
+    result = loo_advisor.run(frame, "y", model=Ridge(), cv=cv, metric="mse")
+    assert (result.score, result.outcome.scheme.title) == (pytest.approx(expected), "8 holdouts")

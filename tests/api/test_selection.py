@@ -6,8 +6,18 @@ import numpy as np
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.feature_selection import RFECV, SelectFromModel
 from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneGroupOut, LeaveOneOut, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    LeaveOneOut,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -127,3 +137,39 @@ def test_a_parameter_applies_to_the_models_that_have_it():
     result = loo_advisor.run(independent(), "y", model=["ridge", "knn"], param="alpha=1,1e6", cv="kfold:3")
     assert result.outcome.scheme.fits == 3 * (3 * 5 + 1)
     assert result.selection.final == "ridge alpha=1"
+
+
+def test_forward_splits_with_no_time_column_keep_the_inner_loop_forward():
+    frame = independent(400).assign(step=lambda f: np.arange(400) + f.a / 10)
+    options = {"features": "step", "model": RefusesThePast(), "params": {"level": [99, 0]}}
+    result = loo_advisor.run(frame, "y", cv=TimeSeriesSplit(2, gap=2), **options)
+    assert result.selection.wins == {"RefusesThePast level=0": 2}
+
+
+def test_a_sound_inner_splitter_is_kept():
+    frame = independent(120).assign(day=np.arange(120))
+    search = GridSearchCV(Ridge(), {"alpha": [0.1, 10, 100]}, cv=TimeSeriesSplit(3, gap=5, max_train_size=8))
+    result = loo_advisor.run(frame, "y", time="day", cv=TimeSeriesSplit(4), model=search, metric="mse")
+    scores = cross_val_score(
+        search, frame[["a", "b", "c"]], frame.y, cv=TimeSeriesSplit(4), scoring="neg_mean_squared_error"
+    )
+    assert result.score == pytest.approx(-scores.mean())
+
+
+def test_inner_origins_start_late_enough_for_the_gap_and_the_classes():
+    frame = independent(120).assign(day=np.arange(120))
+    assert loo_advisor.run(frame, "y", time="day", gap=25, param="alpha=1,10").selection
+    assert loo_advisor.run(frame.assign(y=frame.day % 60 > 40), "y", time="day", param="C=1,10").selection
+
+
+def test_the_final_model_keeps_no_index_pairs():
+    model = make_pipeline(SelectFromModel(RidgeCV(store_cv_results=True)), RidgeCV(cv=3))
+    result = loo_advisor.run(grouped(), "y", group="patient", model=model)
+    assert (result.final_model[0].estimator.cv, result.final_model[1].cv) == (None, 3)
+
+
+def test_any_inner_loop_that_would_score_nan_is_found_and_mended():
+    model = make_pipeline(SelectFromModel(RidgeCV(), threshold=0), RFECV(Ridge(), cv=LeaveOneOut()))
+    result = loo_advisor.run(independent(24), "y", model=model, cv="kfold:2")
+    assert "LOO201" in codes(result.report)
+    assert np.isfinite(result.final_model[-1].cv_results_["mean_test_score"]).all()

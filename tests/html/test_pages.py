@@ -70,11 +70,12 @@ def test_a_forced_score_is_disowned(pages):
 
 def test_a_finding_that_still_holds_is_in_the_verdict():
     frame = tables.visits()
-    result = loo_advisor.run(frame.assign(copy=frame.y), "y", group="shop", features=["x", "copy"], cv="kfold:3")
+    frame.loc[::5, "x"] = -9999
+    result = loo_advisor.run(frame, "y", group="shop", cv="kfold:3")
     text = Parsed(result.to_html()).text
-    assert re.search(r"before you trust this score: 1 \w+ \(target-in-features\)", text)
+    assert re.search(r"before you trust this score: 1 \w+ \(missing-value-code\)", text)
     assert "repeated-groups dealt with" in text
-    assert "target-in-features dealt with" not in text
+    assert "missing-value-code dealt with" not in text
 
 
 @pytest.mark.parametrize(("metric", "baseline", "beaten"), [("rmse", 9, True), ("rmse", 0, False), ("r2", 1, False)])

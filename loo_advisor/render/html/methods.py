@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from loo_advisor.advice.goal import Goal, goal_of
+from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.core.design import Design
 from loo_advisor.core.metrics import find_metric
 from loo_advisor.core.outcome import Outcome, Score
@@ -12,7 +13,7 @@ from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.core.words import counted
 from loo_advisor.render.html.designs import design_that_ran, recommended_design
 from loo_advisor.render.html.scheme_prose import described, inner_splits, joined, quoted
-from loo_advisor.render.html.words import plan_leaks, short_name, shortened
+from loo_advisor.render.html.words import short_name, shortened
 from loo_advisor.render.text_result import figure, interval_text
 
 MODEL_NAMES = {
@@ -50,7 +51,7 @@ def run_methods(outcome: Outcome) -> str:
     repeats = design.plan.repeats
     assert design.data is not None
     goal = goal_of(outcome.report.design)
-    leaking = outcome.chosen == "forced" and plan_leaks(outcome.report)
+    leaking = outcome.chosen == "forced" and plan_leaks(outcome.report.design)
     versions = [f"{name} {version}" for name, version in outcome.versions.items()]
     sentences = [
         *_data(design.data),

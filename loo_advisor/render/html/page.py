@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.advice.phrasing import scheme_title
 from loo_advisor.core.outcome import Outcome
 from loo_advisor.core.report import Verdict
@@ -129,6 +130,7 @@ def _environment() -> Environment:
         "figures": lambda: import_module("loo_advisor.render.html.figures"),  # a page of scripts needs no matplotlib
         "methods": methods,
         "words": words,
+        "plan_leaks": plan_leaks,
         "score_rows": text_result.score_rows,
         "text": text,
         "score_labels": text_result.score_labels,

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
-from loo_advisor.advice.leaks import leaks
+from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.advice.phrasing import assumption, scheme_title, unit_name
 from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.record import Severity
@@ -16,7 +15,7 @@ from loo_advisor.core.words import counted, listed
 from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import price
-from loo_advisor.render.text_result import figure, interval_text, method_notes
+from loo_advisor.render.text_result import figure, interval_text, method_notes, why_this_scheme
 
 LONGEST_TEXT = 1_200
 """Several times any sentence of ours, so only a cell that holds a whole document is cut."""
@@ -45,11 +44,6 @@ def tally(findings: Sequence[Finding]) -> str:
     return ", ".join(counted(counts[each], each) for each in get_args(Severity) if counts[each]) or "no findings"
 
 
-def plan_leaks(verdict: Verdict) -> bool:
-    design = verdict.design
-    return leaks(design, folds_of(design), goal_of(design))
-
-
 def _tone(findings: Sequence[Finding]) -> Literal["error", "warning", "good"]:
     severities = {finding.severity for finding in findings}
     return "error" if "error" in severities else "warning" if "warning" in severities else "good"
@@ -67,7 +61,7 @@ def report_headline(verdict: Verdict) -> Headline:
         return Headline("error", "No scheme is sound here", [verdict.refusal, *sentences])
     if advice := verdict.recommendation:
         sentences.append(f"Recommended: {advice.title}{price(advice)}.")
-    if plan_leaks(verdict):  # even if its rule is switched off, since the fold map will show it
+    if plan_leaks(verdict.design):  # even if its rule is switched off, since the fold map will show it
         return Headline("error" if tone == "error" else "warning", "The plan leaks", sentences)
     if tone != "good":
         return Headline(tone, "The plan needs a change", sentences)
@@ -105,7 +99,7 @@ def result_headline(outcome: Outcome) -> Headline:
     else:
         sentences.append(f"There is no interval: {score.no_interval}.")
     if outcome.chosen == "instead of the plan":
-        sentences.append("The plan was unsound or over budget, so the recommended scheme ran instead.")
+        sentences.append(why_this_scheme(outcome))
     if score.planned is not None:
         subject = "The plan" if verdict.design.plan.stated else "A split by row"
         sentences.append(f"{subject}, {outcome.planned_scheme}, leaks and gives {figure(score.planned)}.")
