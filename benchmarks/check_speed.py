@@ -50,7 +50,8 @@ def time_shape(path: Path, rows: int, columns: int, rounds: int) -> str:
     groups = json.loads(check.stdout)["reports"][0]["dataset"]["groups"]
     found = [(group["column"], group["count"]) for group in groups] == [("c0", rows // ROWS_PER_ENTITY)]
     return (
-        f"| {rows:,} × {columns:,} | {read.seconds:.2f} s | {check.seconds:.2f} s | {check.seconds / read.seconds:.1f}× "
+        f"| {rows:,} × {columns:,} | {read.seconds:.2f} s | {check.seconds:.2f} s "
+        f"| {check.seconds / read.seconds:.1f}× "
         f"| {read.megabytes:,.0f} MB | {check.megabytes:,.0f} MB | {check.megabytes / read.megabytes:.1f}× "
         f"| {'yes' if found else 'NO'} |"
     )

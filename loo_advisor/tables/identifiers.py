@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loo_advisor.tables.codes import levels
-from loo_advisor.tables.names import names_a_row, names_an_entity, names_an_id
+from loo_advisor.tables.names import names_a_row, names_an_entity, names_an_id, words
 from loo_advisor.tables.survey import Survey, as_floats
 
 NEARLY_UNIQUE = 0.9
@@ -32,8 +32,10 @@ def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
         return RowLabel("identifier") if is_unique_text(survey, name) and not is_prose(survey, name) else None
     if name not in survey.whole:
         return None
-    if names_a_row(name):
-        return RowLabel("row number")
+    if names_a_row(name):  # but an index can be a price, and an obs an observed value
+        low, high = survey.bounds[name]
+        serial = "unnamed" in words(name) or high - low < 1.2 * survey.rows
+        return RowLabel("row number") if serial or _is_rising(survey, name) else None
     if names_an_entity(name):
         return RowLabel("identifier") if names_an_id(name) or counts_rows(survey, name) else None
     leads = name == next(iter(survey.kinds)) and not alone
@@ -47,6 +49,10 @@ def is_unique_text(survey: Survey, name: str) -> bool:
     if survey.kinds[name] != "text" or survey.distinct[name] < NEARLY_UNIQUE * survey.present[name]:
         return False
     return bool(levels(survey.text_codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count())
+
+
+def _is_rising(survey: Survey, name: str) -> bool:
+    return bool((np.diff(survey.matrix[survey.place[name]]) > 0).all())
 
 
 def counts_rows(survey: Survey, name: str) -> bool:

@@ -12,6 +12,7 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 AMOUNT = _vocabulary("n count total amount of per mean avg age size years months days rate score rating")
 CATEGORY = _vocabulary("type kind category class label status species treatment condition arm level grade diagnosis")
+POSTCODE = _vocabulary("zip zipcode postcode postal")
 PLACE = _vocabulary("country state province county city town village district")
 UNIT = _vocabulary(
     """subject subj patient participant person individual respondent volunteer donor child infant baby mother
@@ -23,12 +24,12 @@ UNIT = _vocabulary(
 )
 YEAR = _vocabulary("year yr yyyy season")
 CLOCK = YEAR | _vocabulary("date datetime timestamp ts time t period quarter qtr month week day")
-STEP = CLOCK | _vocabulary("hour minute weekday visit wave occasion trial round cycle step replicate rep dose")
+STEP = CLOCK | _vocabulary("hour hr minute weekday visit wave occasion trial round cycle step replicate rep dose")
 EVENT = _vocabulary("order transaction sale sold purchase invoice trade event visit created posted recorded observed")
 LIFE_EVENT = _vocabulary("birth birthdate birthday birthyear born dob built founded joined signup hired hire expiry")
 
 _ID = _vocabulary("id ids uid uuid guid identifier")
-_LABEL = _vocabulary("no nr num number code key name index idx #")
+_LABEL = _vocabulary("no nr nbr num number code key name index idx #")
 _ROW = _vocabulary("unnamed index idx row rows rowname rownames obs observation record serial seq case no nr #")
 _OWNERS = UNIT | PLACE | _vocabulary("sample case record")
 _GLUED_ID = re.compile(rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})")

@@ -38,9 +38,9 @@ def build_dataset(table: Table, options: Options, task_hint: Task | None = None)
     target = None if roles.target is None else settle_target(survey, roles.target, task)
     classes = target.classes if target else None
 
-    structure = find_structure(survey, roles, options.group_pattern)
-    inputs = choose_inputs(survey, roles, structure.groups, structure.axis)
+    structure = find_structure(survey, roles, target, options.group_pattern)
     times = structure.axis.columns if structure.axis else ()
+    inputs = choose_inputs(survey, roles, structure.held, structure.other_ids, times)
     _refuse_doubtful(table, [*times, *inputs.features])
 
     labels = {identifier.column for identifier in inputs.identifiers if identifier.of == "row"}

@@ -1,6 +1,8 @@
 """Decides which reading of the columns as time, if any, is the table's time axis."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,90 +19,103 @@ FEWEST_COUNTED_POINTS = 24
 ONE_EACH = 1.25
 """Rows a time point, or an entity's time point, up to which the time tells the rows apart."""
 EVEN = 0.8
-"""The share of time points that must hold the same number of rows, or an entity's time points that must vary."""
+"""The share of time points that must hold the same number of rows: the first and last are often cut short."""
+LONGEST_YEAR_STEP = 10
+"""Censuses are a decade apart. Numbers near 2000 at longer steps are more likely settings, such as speeds."""
 
 
-def infer_calendar(scales: Sequence[Scale], entities: Codes | None) -> Calendar | None:
-    """The finest scale that is surely the time axis or, failing that, the first that may be."""
+def infer_calendar(scales: Sequence[Scale], entities: Sequence[Codes]) -> Calendar | None:
+    """The finest scale that is surely the time axis, or else the first that may be. The main entities come first."""
     judged = [(scale, origin) for scale in scales if scale.points > 1 and (origin := _judge(scale, entities))]
-    sure = [scale for scale, origin in judged if origin == "inferred"]
     if not judged:
         return None
-    best = judged[0][0]
-    if sure:
-        finest = max(
-            scale.points
-            for scale in sure
-            if scale.form != "counter" or len(sure) == 1 or all(s.form == "counter" for s in sure)
-        )
-        best = min((scale for scale in sure if 2 * scale.points > finest), key=_plainness)
-    signs = ("at regular steps" if best.regular else "", "stored in order" if (np.diff(best.ranks) >= 0).all() else "")
-    return Calendar(
-        best.columns, "inferred" if sure else "possible", best.ranks, tuple(filter(None, signs)), best.regular
+    sure = [scale for scale, origin in judged if origin == "inferred"]
+    best = _finest(sure) if sure else judged[0][0]
+    signs = {"at regular steps": best.regular, "stored in order": (np.diff(best.ranks) >= 0).all()}
+    shown = tuple(phrase for phrase, holds in signs.items() if holds)
+    return Calendar(best.columns, "inferred" if sure else "possible", best.ranks, shown, best.regular)
+
+
+def _finest(scales: Sequence[Scale]) -> Scale:
+    """A real calendar before a counter, and of about equally fine ones, the plainest."""
+    scales = [scale for scale in scales if scale.form != "counter"] or scales
+    most = max(scale.points for scale in scales)
+    return min(
+        (scale for scale in scales if 2 * scale.points > most), key=lambda scale: (len(scale.columns), not scale.named)
     )
 
 
-def _plainness(scale: Scale) -> tuple[bool, int, bool]:
-    return scale.form == "counter", len(scale.columns), not scale.named
+def _judge(scale: Scale, entities: Sequence[Codes]) -> Origin | None:
+    if entities and not varies_within(entities[0], scale.ranks).any():
+        # A date of enrolment or a year of founding describes the entity.
+        return "possible" if scale.named and scale.form != "counter" else None
+    layout = _Layout(scale, entities)
+    if _is_surely_time(scale, layout):
+        return "inferred"
+    if scale.form == "counter":
+        counts_visits = scale.points < FEWEST_COUNTED_POINTS and not names.mentions(scale.columns[0], names.YEAR)
+        orders_rows = (scale.in_order and not entities) or (scale.regular and (layout.series or layout.panel))
+        return "possible" if orders_rows and not counts_visits else None
+    return "possible" if scale.named or scale.form == "date" else None
 
 
-def _judge(scale: Scale, entities: Codes | None) -> Origin | None:
-    dated = scale.ranks != MISSING
-    ranks = scale.ranks[dated]
-    varies = panel = False
-    if entities is not None:
-        varies = bool(varies_within(entities, scale.ranks).any())
-        if not varies:  # a date of enrolment or a year of founding describes the entity
-            return None
-        panel = scale.points > 2 and share_a_calendar(entities[dated], ranks)
-        panel = panel and (scale.named or len(ranks) <= ONE_EACH * levels(pair(entities[dated], ranks)))
-    unique = len(ranks) <= ONE_EACH * scale.points
-    series = unique and scale.regular and scale.points >= FEWEST_SERIES_POINTS
-    stacked = scale.regular and _is_even(scale)
+@dataclass(frozen=True)
+class _Layout:
+    """The three ways in which rows are laid out along a time axis, and not along a year of birth."""
 
+    scale: Scale
+    entities: Sequence[Codes]
+
+    @property
+    def series(self) -> bool:
+        """One row at each of many regular steps."""
+        scale = self.scale
+        return scale.points >= FEWEST_SERIES_POINTS and scale.sizes.sum() <= ONE_EACH * scale.points and scale.regular
+
+    @property
+    def stacked(self) -> bool:
+        """The same number of rows at most steps, which values drawn at random would not have."""
+        scale, usual = self.scale, int(np.median(self.scale.sizes))
+        enough = scale.points >= (3 if usual >= 10 else FEWEST_SERIES_POINTS)
+        return usual > 1 and enough and scale.regular and bool((scale.sizes == usual).mean() >= EVEN)
+
+    @cached_property
+    def panel(self) -> bool:
+        """Entities move from one time point to the next together and, unless the scale is named, a row at a time."""
+        dated = self.scale.ranks != MISSING
+        ranks = self.scale.ranks[dated]
+        return self.scale.points > 2 and any(
+            share_a_calendar(codes[dated], ranks)
+            and (self.scale.named or len(ranks) <= ONE_EACH * levels(pair(codes[dated], ranks)))
+            for codes in self.entities
+        )
+
+    @property
+    def fits(self) -> bool:
+        return self.series or self.stacked or self.panel
+
+
+def _is_surely_time(scale: Scale, layout: _Layout) -> bool:
+    """The less the values look like a calendar by themselves, the more is asked of the name and the layout."""
     match scale.form:
         case "date":
-            sure = series or stacked or panel or scale.named or scale.in_order
-            return "inferred" if sure and scale.points > 2 else "possible"
+            return scale.points > 2 and (scale.named or scale.in_order or layout.fits)
         case "split date":
-            sure = (scale.regular and (series or stacked or panel)) or (scale.named and scale.in_order)
-            return "inferred" if sure else "possible" if scale.named else None
+            return (scale.named and scale.in_order) or (scale.regular and layout.fits)
+        case "year" if scale.named:
+            return layout.fits or scale.points == scale.sizes.sum() >= FEWEST_SERIES_POINTS
         case "year":
-            listed = scale.named and scale.points == len(ranks) >= FEWEST_SERIES_POINTS
-            if series or listed or (stacked and _is_yearly(scale)) or (panel and (scale.regular or scale.named)):
-                return "inferred"
+            return scale.regular and bool(np.median(scale.steps) <= LONGEST_YEAR_STEP) and layout.fits
+        case "short year" if scale.named:
+            return _fills_its_span(scale) and layout.fits
         case "short year":
-            if scale.named and _fills_its_span(scale) and (series or stacked or panel):
-                return "inferred"
-            if _is_unnamed(scale) and panel and stacked and _is_yearly(scale) and scale.steps.max() == 1:
-                return "inferred"
+            anonymous = not names.mentions(scale.columns[0], names.STEP | names.AMOUNT)
+            return anonymous and bool(scale.steps.max() == 1) and layout.stacked and layout.panel
         case "counter":
-            long_enough = scale.points >= FEWEST_COUNTED_POINTS and _fills_its_span(scale)
-            if long_enough and (series or (panel and stacked and scale.steps.min() >= 1)):
-                return "inferred"
-            return "possible" if scale.regular and (series or panel) and not _counts_visits(scale) else None
-    return "possible" if scale.named else None
-
-
-def _is_even(scale: Scale) -> bool:
-    """The same number of rows at most time points, which values drawn at random would not have."""
-    usual = int(np.median(scale.sizes))
-    enough = scale.points >= (3 if usual >= 10 else FEWEST_SERIES_POINTS)
-    return usual > 1 and enough and bool((scale.sizes == usual).mean() >= EVEN)
-
-
-def _is_yearly(scale: Scale) -> bool:
-    return scale.named or bool(np.median(scale.steps) <= 10)
+            in_panel = bool(scale.steps.min() >= 1) and layout.stacked and layout.panel
+            return scale.points >= FEWEST_COUNTED_POINTS and _fills_its_span(scale) and (layout.series or in_panel)
 
 
 def _fills_its_span(scale: Scale) -> bool:
     """Not so for years that wrap from 99 to 0."""
     return scale.regular and bool(scale.steps.sum() <= 1.5 * np.median(scale.steps) * scale.points)
-
-
-def _is_unnamed(scale: Scale) -> bool:
-    return not names.mentions(scale.columns[0], names.STEP | names.AMOUNT)
-
-
-def _counts_visits(scale: Scale) -> bool:
-    return scale.points < FEWEST_COUNTED_POINTS and not names.mentions(scale.columns[0], names.YEAR)

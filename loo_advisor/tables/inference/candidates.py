@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loo_advisor.core.words import listed
 from loo_advisor.tables import names
 from loo_advisor.tables.codes import Floats
 from loo_advisor.tables.inference.signs import Signs
@@ -58,7 +57,7 @@ def name_points(name: str) -> float:
         return 1 if names.mentions(name, names.CATEGORY | names.STEP) else STRONG
     if names.names_an_entity(name):
         return 2 if names.mentions(name, names.PLACE) else 3
-    return -1.5 if names.mentions(name, names.CATEGORY) else 0
+    return -1.5 if names.mentions(name, names.CATEGORY | names.POSTCODE) else 0
 
 
 def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator[tuple[float, str]]:
@@ -69,10 +68,12 @@ def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator
     if signs.key_with:
         yield 2.5, f"one row for each {signs.key_with}"
     if signs.attributes:
-        yield min(len(signs.attributes) + 1, 3), f"with constant {listed(signs.attributes, most=3)}"
+        # A measurement can settle one other column, as an engine's size does its cylinders.
+        points = 3 if len(signs.attributes) > 1 else 1 if signs.ordered and not coded else 2
+        yield points, f"each with its own {' and '.join(signs.attributes[:2])}"
     if signs.alike:
         telling = signs.levels >= MANY and signs.rows >= 2.5 * signs.levels and not signs.graded
-        yield 2.5 if telling else 2 if coded and signs.levels >= SEVERAL else 1, "rows that share one are alike"
+        yield 2.5 if telling else 2 if coded and signs.levels >= SEVERAL else 1, "with rows that resemble each other"
     if signs.graded:
         yield -2, ""
     if signs.counts_up:

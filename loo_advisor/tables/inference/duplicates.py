@@ -2,34 +2,38 @@
 
 The detail of a row is minus the log of the chance that another row matches it, were the columns independent. Some
 match is expected by chance at a detail of log(rows). Columns are never independent, so a multiple of that is asked
-for. A second test needs no independence: chance makes more rows that differ in one column than rows that differ in
-none, and copying does not.
+for. A second test needs no independence: chance makes more near misses, rows that differ in a few columns, than rows
+that differ in none, and copying does not.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, sizes
 from loo_advisor.tables.groupings import Entities
-from loo_advisor.tables.inference.near_copies import near_copies
+from loo_advisor.tables.inference.near_copies import FEWEST_VALUES, near_copies
 from loo_advisor.tables.survey import Survey, some_rows
 
 COMMON_COPIES = 0.02
 """A smaller share of copied rows cannot move a score by more than its own noise."""
 FEWEST_COPIES = 3
-CERTAIN, LIKELY, CONCEIVABLE = 3, 2, 1
-"""The multiples of log(rows) that are asked for where near misses outnumber copies, do not, and are rare."""
+LITTLE, MUCH, GREAT = 1, 2, 3
+"""Levels of detail, in multiples of log(rows). The weaker the other evidence, the more is asked for."""
 MARGIN = 3.0
 """Added to the detail that is asked for: one false match in 20 tables, even at the limit."""
+MOST = 0.9
+BLOCKS = 5
 MOST_WEIGHED_COLUMNS = 40
 MOST_WEIGHED_SETS = 2_000
 RAREST_MATCH = 0.02
 """How many other rows are taken to share a value in a column where none is seen to."""
-FEWEST_COLUMNS_TO_EXCUSE_ONE = 6
+FEWEST_COLUMNS_TO_EXCUSE_ONE = 4
 """In a narrower table, rows that differ in one cell are different rows."""
 
 
@@ -51,11 +55,13 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     if not inputs or not columns or survey.rows <= FEWEST_COPIES:
         return None
     weighed = columns[:MOST_WEIGHED_COLUMNS]
-    if not _can_reach(CONCEIVABLE, survey, weighed):
+    if not _can_reach(LITTLE, survey, weighed):
         return None
     enough = max(COMMON_COPIES * survey.rows, FEWEST_COPIES)
     exact = codes = _matching(survey, columns)
-    beyond_chance = _exact_copies_beyond_chance(survey, weighed, exact)
+    beyond_chance = survey.rows - levels(exact)
+    if beyond_chance:
+        beyond_chance = round(beyond_chance * _share_beyond_chance(survey, weighed, exact))
     for similar in (_edited(survey, columns, exact), near_copies(survey, inputs)) if near else ():
         if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:
             beyond_chance += levels(codes) - levels(joined)
@@ -75,7 +81,8 @@ def _can_reach(level: int, survey: Survey, columns: Sequence[str]) -> bool:
 def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
     """Equal codes for rows that agree in all the columns. A row is read only until it is seen to be unique."""
     codes = np.arange(survey.rows)
-    rows, hashes = codes, np.zeros(survey.rows, dtype=np.uint64)
+    rows = codes
+    hashes: NDArray[Any] = np.zeros(survey.rows, dtype=np.uint64)
     start = 0
     while start < len(columns):
         stop = 2 * start + 2
@@ -93,46 +100,53 @@ def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
     return encode(codes)
 
 
-def _exact_copies_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> float:
-    copies = survey.rows - levels(codes)
-    if not copies:
-        return 0
-    share = _detailed_share(survey, columns, codes)
-    if share[CERTAIN] > 0.9 * share[CONCEIVABLE] or not share[CONCEIVABLE]:
-        return copies * share[CERTAIN]
-    near_misses = max(
-        levels(codes) - levels(_matching(survey, [name for name in columns if name != left_out]))
-        for left_out in columns[:FEWEST_COLUMNS_TO_EXCUSE_ONE]
-    )
-    rare = 4 * near_misses <= copies and len(columns) > 2 and share[CONCEIVABLE] > 0.5
-    return copies * share[CONCEIVABLE if rare else LIKELY if near_misses <= copies else CERTAIN]
+def _finely_graded(survey: Survey, columns: Sequence[str]) -> list[str]:
+    """Ratings and flags can be so correlated that any number of them give no detail. These cannot."""
+    return [name for name in columns if survey.distinct[name] >= min(FEWEST_VALUES, survey.rows / 2)]
 
 
-def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes) -> dict[int, float]:
-    """The share of the copies that reach each level of detail. A column that recodes an earlier one adds none."""
+def _share_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> float:
+    """Of the rows that repeat an earlier one exactly."""
+    sure = _detailed_share(survey, _finely_graded(survey, columns), codes, MUCH)
+    if sure > MOST or len(columns) <= 2:
+        return sure
+    # Whole blocks are left out, because a column that is one of a set of dummies follows from the rest.
+    blocks = np.array_split(np.array(columns), min(len(columns), BLOCKS))
+    coarser = (_matching(survey, [name for name in columns if name not in block]) for block in blocks)
+    near_misses = levels(codes) - min(map(levels, coarser))
+    repeated = int((sizes(codes) > 1).sum())
+    if near_misses > repeated:
+        return sure
+    if 4 * near_misses <= repeated and (share := _detailed_share(survey, columns, codes, LITTLE)) > 0.5:
+        return share
+    return max(sure, _detailed_share(survey, columns, codes, MUCH))
+
+
+def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level: int) -> float:
+    """The share of the copies that reach a level of detail. A column that recodes an earlier one adds none."""
     rows = sizes(codes)
     sets = np.flatnonzero(rows > 1)
     sets = sets[some_rows(len(sets), MOST_WEIGHED_SETS)]
     examples = one_row_each(codes)[sets]
-    needed = {level: level * np.log(survey.rows) + MARGIN for level in (CERTAIN, LIKELY, CONCEIVABLE)}
-    detail = np.zeros(len(sets))
+    lacking = np.full(len(sets), level * np.log(survey.rows) + MARGIN)
     seen = set()
     for name in columns:
         values = encode(survey.frame[name]) + 1
         others = np.bincount(values)[values[examples]] - rows[sets]
         if (partition := hash(values.tobytes())) not in seen:
             seen.add(partition)
-            detail -= np.log((others + np.clip(others.mean(), RAREST_MATCH, 1)) / survey.rows)
-        if detail.min() >= needed[CERTAIN]:
+            lacking += np.log((others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1))
+        if lacking.max() <= 0:
             break
-    return {level: float(np.average(detail >= least, weights=rows[sets] - 1)) for level, least in needed.items()}
+    return float(np.average(lacking <= 0, weights=rows[sets] - 1))
 
 
 def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | None:
     """Links rows that are copies but for one cell. They must agree in one of any two halves of the columns."""
     if not FEWEST_COLUMNS_TO_EXCUSE_ONE <= len(columns) <= MOST_WEIGHED_COLUMNS:
         return None
-    if not _can_reach(CERTAIN, survey, columns[:-1]):
+    fine = _finely_graded(survey, columns)
+    if not _can_reach(GREAT, survey, fine):
         return None
     halves = [_matching(survey, columns[start::2]) for start in (0, 1)]
     if 2 * levels(exact) - sum(map(levels, halves)) < COMMON_COPIES * survey.rows:
@@ -148,7 +162,7 @@ def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | Non
         codes = np.arange(survey.rows) + len(rows)
         codes[rows] = encode(whole - cell)
         codes = encode(codes)
-        rest = [other for other in columns if other != name]
-        if levels(codes) < survey.rows and _detailed_share(survey, rest, codes)[CERTAIN] >= 0.9:
+        rest = [other for other in fine if other != name]
+        if levels(codes) < survey.rows and _detailed_share(survey, rest, codes, GREAT) > MOST:
             linked = connected(linked, codes)
     return linked

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loo_advisor.tables.codes import MISSING, encode, levels, one_row_each, sizes
+from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row_each, sizes
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
 from loo_advisor.tables.identifiers import is_prose, is_unique_text
 from loo_advisor.tables.inference.candidates import (
@@ -19,9 +19,10 @@ from loo_advisor.tables.inference.candidates import (
 from loo_advisor.tables.inference.embedded import embedded_entity
 from loo_advisor.tables.inference.examiner import Examiner
 from loo_advisor.tables.inference.signs import NEARLY_ALL
-from loo_advisor.tables.names import names_an_entity
+from loo_advisor.tables.names import names_an_entity, names_an_id
 from loo_advisor.tables.periods import month_numbers
 from loo_advisor.tables.survey import Survey, some_rows
+from loo_advisor.tables.target import Target
 from loo_advisor.tables.timeline import Calendar
 
 MOST_CANDIDATES = 40
@@ -29,6 +30,8 @@ MOST_QUESTIONS = 3
 """Any more would bury the findings."""
 COMMON_REPEATS = 0.2
 """Where a smaller share of the rows has a sibling, a row split flatters too little to measure."""
+MANY_IDS = 60
+"""An unnamed number with no more values than this may be a week, a minute or a trial, which is a fair input."""
 TIMELIKE_HANDICAP = 3.0
 """In a panel the years show the same signs as the entities. Of the two, what looks like time comes second."""
 ALIAS = 0.95
@@ -50,29 +53,59 @@ class _Candidate:
         return self.evidence.points + float(np.log10(self.count)) - bool(self.entities.pattern)
 
 
+@dataclass(frozen=True)
+class Found:
+    groups: list[Entities]
+    """The declared entities or else the main inferred one, then finer ones, then those that are only questions."""
+    other_ids: list[str]
+    """Columns that are no inputs either: further names for the main entity, and the numbers of other entities."""
+
+
 def infer_entities(
     examiner: Examiner,
     excluded: Collection[str],
     timelike: Collection[str],
     declared: Sequence[Entities],
     calendar: Calendar | None,
-) -> list[Entities]:
-    """The declared entities or else the main inferred one, then finer ones, then those that are only questions."""
+) -> Found:
     found = [
         candidate
         for name in _columns_to_examine(examiner.survey, excluded)
         for candidate in _examine(examiner, name)
-        if not _is_part_of(calendar, candidate.entities)
+        if not _is_part_of(calendar, candidate.entities) and not _is_the_class(examiner.target, candidate)
     ]
     found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
     found = _without_attributes(examiner, found, declared)
     strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
     held = list(declared) or ([_main(strong).entities] if strong else [])
-    others = [c for c in found if c.evidence.is_label and c.entities not in held]
-    others = [c for c in others if not (held and c.entities.pattern and _inside(c.entities, held[0]))]
-    finer = [c.entities for c in others if c in strong and _inside(c.entities, held[0], share=1)]
-    questions = [c.entities.as_question() for c in others if c.entities not in finer]
-    return [*held, *finer, *questions[:MOST_QUESTIONS]]
+
+    finer, questions, other_ids = [], [], []
+    for candidate in found:
+        entities = candidate.entities
+        if entities in held or not candidate.evidence.is_label:
+            continue
+        if held and _are_aliases(entities, held[0]):
+            other_ids.append(entities.column)
+        elif candidate in strong and _inside(entities, held[0], share=1):
+            finer.append(entities)
+        else:
+            questions.append(entities.as_question())
+            numbered = entities.column in examiner.survey.place and candidate in strong and candidate.count > MANY_IDS
+            if numbered or (candidate.count > SEVERAL and names_an_id(entities.column)):
+                other_ids.append(entities.column)
+    return Found([*held, *finer, *questions[:MOST_QUESTIONS]], other_ids)
+
+
+def _are_aliases(first: Entities, second: Entities) -> bool:
+    coarse, fine = sorted((first, second), key=lambda entities: levels(entities.codes))
+    return levels(coarse.codes) >= ALIAS * levels(fine.codes) and _inside(fine, coarse)
+
+
+def _is_the_class(target: Target | None, candidate: _Candidate) -> bool:
+    """The classes under another name show every sign of an entity."""
+    if target is None or target.classes is None or candidate.count != levels(target.classes):
+        return False
+    return nested_in(candidate.entities.codes, target.classes)
 
 
 def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
@@ -159,7 +192,7 @@ def _without_attributes(examiner: Examiner, found: list[_Candidate], declared: S
         rivals = strong[: strong.index(entities)] if entities in strong else strong
         finer = [other for other in strong if levels(other.codes) > candidate.count or other in rivals]
         inner = next((other for other in finer if _inside(other, entities)), None)
-        if inner is None or (candidate.evidence.is_label and candidate.count >= ALIAS * levels(inner.codes)):
+        if inner is None or (candidate.evidence.is_label and _are_aliases(entities, inner)):
             kept.append(candidate)
         elif candidate.evidence.is_label:
             rows = np.sort(one_row_each(inner.codes))

@@ -9,6 +9,7 @@ from loo_advisor.tables.codes import Codes, levels
 from loo_advisor.tables.inference.candidates import Evidence, weigh
 from loo_advisor.tables.inference.signs import Signs, Witnesses
 from loo_advisor.tables.survey import Survey, as_floats
+from loo_advisor.tables.target import Target
 
 MOST_WITNESSES = 48
 """The first and last columns of a wide table, where people put what they know about a row."""
@@ -18,11 +19,11 @@ WINDOW_STARTS = (0.0, 0.25, 0.5, 0.75)
 
 
 class Examiner:
-    def __init__(self, survey: Survey, target: str | None) -> None:
-        self.survey = survey
+    def __init__(self, survey: Survey, target: Target | None) -> None:
+        self.survey, self.target = survey, target
         names = [name for name in survey.kinds if survey.distinct[name] > 1]
         half = MOST_WITNESSES // 2
-        self._witnesses = list(dict.fromkeys([*names[:half], *names[-half:], *([target] if target else [])]))
+        self._witnesses = list(dict.fromkeys([*names[:half], *names[-half:], *([target.name] if target else [])]))
 
     def witnesses(self, rows: Codes) -> Witnesses:
         if rows is self.survey.sampled:

@@ -12,7 +12,7 @@ import pandas as pd
 from loo_advisor.tables.codes import Codes, Floats, connected
 from loo_advisor.tables.survey import Survey, as_floats, some_rows
 
-RADII = (0.1, 0.03, 0.01, 0.003, 0.001)
+RADII = (0.1, 0.06, 0.03, 0.01, 0.003, 0.001)
 """As the root mean square difference over the columns, in standard deviations."""
 PLATEAU = 4
 """How many times the radius must hold few more pairs."""
@@ -21,7 +21,7 @@ MOST_COLUMNS = 64
 FEWEST_VALUES = 20
 """A column with fewer values has no "nearly"."""
 PROBES = 300
-FEWEST_PROBES_WITH_COPIES = 5
+FEWEST_PROBES_WITH_COPIES = 10
 LARGEST_SET = 30
 """Larger tight sets are clusters of the data, not copies of one row."""
 GRID_COLUMNS = 8

@@ -1,8 +1,9 @@
 """Entities and the time axis, found together because each is evidence about the other."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from loo_advisor.tables.codes import Codes, levels
+from loo_advisor.tables.codes import Codes
 from loo_advisor.tables.groupings import Entities, declared_entities
 from loo_advisor.tables.inference.calendars import infer_calendar
 from loo_advisor.tables.inference.entities import infer_entities
@@ -10,6 +11,7 @@ from loo_advisor.tables.inference.examiner import Examiner
 from loo_advisor.tables.inference.time_scales import time_scales
 from loo_advisor.tables.roles import Roles
 from loo_advisor.tables.survey import Survey
+from loo_advisor.tables.target import Target
 from loo_advisor.tables.timeline import Calendar, declared_calendar
 
 
@@ -17,6 +19,7 @@ from loo_advisor.tables.timeline import Calendar, declared_calendar
 class Structure:
     groups: list[Entities]
     calendar: Calendar | None
+    other_ids: Sequence[str] = ()
 
     @property
     def held(self) -> list[Entities]:
@@ -33,21 +36,21 @@ class Structure:
         return self.calendar if self.calendar and self.calendar.origin != "possible" else None
 
 
-def find_structure(survey: Survey, roles: Roles, pattern: str | None) -> Structure:
+def find_structure(survey: Survey, roles: Roles, target: Target | None, pattern: str | None) -> Structure:
     """What the user declared, and what the other columns add to it."""
     groups = declared_entities(survey, roles.groups, pattern)
     taken = {*roles.time, *(entities.column for entities in groups), *filter(None, [roles.target, roles.folds])}
     scales = [] if roles.time else time_scales(survey, taken)
-    evident = Structure(groups, declared_calendar(survey, roles.time) if roles.time else infer_calendar(scales, None))
+    evident = Structure(groups, declared_calendar(survey, roles.time) if roles.time else infer_calendar(scales, ()))
     taken.update(evident.axis.columns if evident.axis else (), (scale.columns[0] for scale in scales if scale.named))
 
     timelike = {scale.columns[0] for scale in scales}
-    examiner = Examiner(survey, roles.target)
-    found = Structure(infer_entities(examiner, taken, timelike, groups, evident.axis), evident.calendar)
-    if roles.time or not found.held:
-        return found
-    others = [scale for scale in scales if found.held[0].column not in scale.columns]
-    finest = max(found.held, key=lambda entities: levels(entities.codes))
-    panel = Structure(found.groups, infer_calendar(others, finest.codes))
+    found = infer_entities(Examiner(survey, target), taken, timelike, groups, evident.axis)
+    structure = Structure(found.groups, evident.calendar, found.other_ids)
+    if roles.time or not structure.held:
+        return structure
+
+    others = [scale for scale in scales if structure.held[0].column not in scale.columns]
+    panel = replace(structure, calendar=infer_calendar(others, [entities.codes for entities in structure.held]))
     times = panel.axis.columns if panel.axis else ()
-    return Structure([entities for entities in found.groups if entities.column not in times], panel.calendar)
+    return replace(panel, groups=[entities for entities in panel.groups if entities.column not in times])

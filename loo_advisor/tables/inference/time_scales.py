@@ -163,7 +163,7 @@ def _split_dates(survey: Survey, columns: list[str], years: list[Scale]) -> Iter
         if month.columns != day.columns
     ]
     if not any(year.form == "year" or year.named for year in years):
-        yield from (day for day in days if day.points > 1 and day.regular and _skips_short_months(day))
+        yield from (day for day in days if day.points > 1 and day.regular and _is_one_year(day))
     within = [(day, 366) for day in days]
     within += [(scale, part.greatest) for part in _PARTS_OF_A_YEAR for scale in _parts(survey, tops, part)]
     for year, (scale, periods) in product(years, within):
@@ -175,10 +175,12 @@ def _split_dates(survey: Survey, columns: list[str], years: list[Scale]) -> Iter
                 yield date
 
 
-def _skips_short_months(days: Scale) -> bool:
-    """Unnamed, a grid of a few subjects by 30 or 31 trials must not pass for months and days."""
-    # The 31st of a short month falls on the first of the next, so a grid has two rows there.
-    return days.named or (days.sizes.max() == 1 and days.points > 62 and np.median(days.steps) == 1)
+def _is_one_year(days: Scale) -> bool:
+    """Months and days that come round again belong to several years, which nothing here tells apart."""
+    if days.named:
+        return bool(days.sizes.max() == 1 or (np.diff(days.ranks) >= 0).all())
+    # In a grid of a few subjects by 31 trials, the 31st of a short month falls on the first of the next.
+    return bool(days.sizes.max() == 1 and days.points > 2 * _DAY.greatest and np.median(days.steps) == 1)
 
 
 def _greatest_part(survey: Survey, name: str) -> float | None:

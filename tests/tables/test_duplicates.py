@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from loo_advisor.core.profile import DUPLICATE_SETS
+from loo_advisor.tables import survey
+from loo_advisor.tables.codes import encode
+from tests.tables.synthetic import dataset_of, noise, profile_of
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def with_copies(rng, rows, columns=6):
+    """A table in which a quarter of the rows are copies, and the original behind each row."""
+    source = rng.permutation(np.r_[np.arange(rows), rng.integers(rows, size=rows // 3)])
+    return noise(rng, rows, columns).iloc[source].reset_index(drop=True), source
+
+
+def assert_sets(frame, source, exact):
+    dataset = dataset_of(frame)
+    assert (dataset.profile.copies.origin, dataset.profile.duplicates.exact) == ("inferred", exact)
+    assert encode(dataset.groupings[DUPLICATE_SETS]).tolist() == encode(source).tolist()
+    assert dataset.profile.duplicates.copies == len(source) - len(set(source))
+    assert not dataset.profile.groups
+
+
+@pytest.mark.parametrize("columns", [2, 6, 100])
+def test_exact_copies_are_found_despite_their_own_ids(rng, columns):
+    frame, source = with_copies(rng, 150, columns)
+    assert_sets(frame.assign(id=np.arange(len(frame)), count=rng.integers(999, size=150)[source]), source, exact=True)
+
+
+def test_copies_of_coarsely_measured_rows_are_found(rng):
+    frame = (noise(rng, 150, 4) * 0.7).round(1)
+    assert profile_of(pd.concat([frame, frame])).copies.count == 150
+
+
+@pytest.mark.parametrize("jitter", [1e-6, 0.003, 0.03])
+def test_copies_with_noise_are_found(rng, jitter):
+    frame, source = with_copies(rng, 300)
+    assert_sets(frame + rng.normal(0, jitter, frame.shape), source, exact=False)
+
+
+def test_copies_with_noise_are_found_in_a_long_table(rng, monkeypatch):
+    monkeypatch.setattr(survey, "SAMPLE_ROWS", 500)
+    frame, source = with_copies(rng, 15_000, 10)
+    assert_sets(frame + rng.normal(0, 0.002, frame.shape), source, exact=False)
+
+
+def test_copies_with_one_cell_changed_are_found(rng):
+    frame, source = with_copies(rng, 300, 8)
+    for row in np.flatnonzero(pd.Series(source).duplicated()):
+        frame.iloc[row, rng.integers(9)] = 5 * rng.normal()
+    assert_sets(frame, source, exact=False)
+
+
+def test_a_rare_copy_is_only_a_question(rng):
+    frame = noise(rng, 300, 6)
+    duplicates = profile_of(pd.concat([frame, frame[:2]])).duplicates
+    assert (duplicates.sets.origin, duplicates.copies) == ("possible", 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "values"),
+    [(40, 3, 2), (2000, 6, 4), (2000, 12, 5), (5000, 25, 2), (1000, 38, 2), (1000, 90, 2)],
+)
+def test_correlated_discrete_columns_repeat_by_chance(rng, rows, columns, values):
+    answers = rng.normal(size=(rows, 1)) + 0.4 * rng.normal(size=(rows, columns))
+    frame = pd.DataFrame((answers + values / 2).clip(0, values - 1).astype(int)).rename(columns={0: "y"})
+    assert frame.duplicated().mean() > 0.1
+    assert not profile_of(frame).copies
+
+
+def test_dummies_repeat_by_chance(rng):
+    answers = pd.DataFrame(rng.integers(4, size=(3000, 7))).astype(str)
+    assert not profile_of(pd.get_dummies(answers).assign(y=answers[0] == answers[1])).copies
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_close_rows_on_a_curve_or_a_surface_are_not_copies(rng, dimensions):
+    values = np.sin(rng.normal(size=(3000, dimensions)) @ rng.normal(size=(dimensions, 8)))
+    assert not profile_of(pd.DataFrame(values).assign(y=rng.normal(size=3000))).duplicates
+
+
+def test_the_same_readings_at_another_time_are_not_copies(rng):
+    frame, _ = with_copies(rng, 150)
+    assert not profile_of(frame.assign(date=pd.date_range("2020", periods=len(frame)))).duplicates

@@ -1,0 +1,156 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from loo_advisor.tables import survey
+from tests.tables import synthetic
+from tests.tables.synthetic import noise, profile_of, shuffled
+
+SEEDS = range(30)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def held(profile):
+    return [grouping.column for grouping in profile.entities]
+
+
+def asked(profile):
+    return [grouping.column for grouping in profile.groups if grouping.origin == "possible"]
+
+
+def clustered(rng, owner):
+    frame = noise(rng, len(owner))
+    return frame.assign(y=2 * rng.normal(size=owner.max() + 1)[owner] + frame["y"])
+
+
+@pytest.mark.parametrize(
+    "make", [synthetic.survey, synthetic.survey_with_derived_columns, synthetic.experiment, synthetic.factorial]
+)
+def test_independent_rows_raise_no_alarm(make):
+    for seed in SEEDS:
+        profile = profile_of(make(np.random.default_rng(seed)))
+        alarms = profile.entities, profile.calendar, profile.copies, profile.target_formulas, profile.missing_codes
+        assert not any(alarms), seed
+
+
+@pytest.mark.parametrize("make", [synthetic.clusters, synthetic.repeated_measures, synthetic.panel])
+@pytest.mark.parametrize(("shuffle", "least"), [(False, 27), (True, 25)])
+def test_unnamed_entities_are_mostly_found_and_nothing_else_is(make, shuffle, least):
+    found = []
+    for seed in SEEDS:
+        frame = make(rng := np.random.default_rng(seed))
+        found += held(profile_of(shuffled(frame, rng) if shuffle else frame))
+    assert set(found) == {"g"}
+    assert len(found) >= least
+
+
+def test_a_repeated_id_needs_no_other_sign(rng):
+    assert held(profile_of(noise(rng, 200).assign(userId=rng.integers(5000, 5050, 200)))) == ["userId"]
+
+
+@pytest.mark.parametrize("name", ["school", "household", "n_patients", "region_id"])
+def test_a_name_is_not_enough_against_the_values(rng, name):
+    values = rng.integers(4, size=500) if name == "region_id" else rng.binomial(18, 0.6, 500)
+    profile = profile_of(noise(rng, 500).assign(**{name: values}))
+    assert not profile.entities
+    assert name in profile.features
+
+
+def test_rare_repeats_are_only_a_question(rng):
+    profile = profile_of(noise(rng, 300).assign(id=np.r_[np.arange(298), 5, 9]))
+    assert (held(profile), asked(profile)) == ([], ["id"])
+
+
+@pytest.mark.parametrize(("schools", "main"), [(12, "school"), (4, "pupil")])
+def test_the_main_level_is_the_coarsest_with_ten_units(rng, schools, main):
+    pupil = np.arange(360) // 3
+    profile = profile_of(clustered(rng, pupil).assign(pupil=pupil, school=pupil * schools // 120))
+    assert held(profile)[0] == main
+    assert {grouping.column for grouping in profile.groups} == {"school", "pupil"}
+
+
+def test_what_is_declared_wins_and_a_coarser_level_is_a_question(rng):
+    pupil = np.arange(360) // 3
+    profile = profile_of(clustered(rng, pupil).assign(pupil=pupil, school=pupil // 10), group="pupil")
+    assert (held(profile), asked(profile), profile.linked) == (["pupil"], ["school"], None)
+
+
+def test_of_crossed_entities_one_is_held_and_the_other_asked_about(rng):
+    rater, film = np.indices((30, 12)).reshape(2, -1)
+    profile = profile_of(clustered(rng, rater).assign(rater_id=rater, film_id=film))
+    assert (held(profile), asked(profile)) == (["rater_id"], ["film_id"])
+    assert profile.features == ("x0", "x1", "x2")
+
+
+def test_an_attribute_is_an_input_and_a_second_name_is_not(rng):
+    owner = np.arange(240) // 6
+    columns = {"patient": owner, "age": rng.integers(20, 90, 40)[owner], "alias": np.array(synthetic.WORDS)[owner]}
+    profile = profile_of(clustered(rng, owner).assign(**columns))
+    assert [grouping.column for grouping in profile.groups] == ["patient"]
+    assert profile.features == ("x0", "x1", "x2", "age")
+
+
+def test_dropping_the_id_does_not_hide_the_entity(rng):
+    owner = np.arange(100) // 5
+    assert held(profile_of(clustered(rng, owner).assign(patient=owner), drop="patient")) == ["patient"]
+
+
+def test_the_classes_under_another_name_are_a_giveaway_and_no_entity(rng):
+    label = np.arange(500) // 20
+    frame = noise(rng, 500).assign(x0=lambda rows: rows["x0"] + label, code=[f"K{each}" for each in label])
+    profile = profile_of(frame.assign(y=np.array(synthetic.WORDS)[label]))
+    assert not profile.groups
+    assert profile.target_formulas[0].columns == ("code",)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "rec_R01_S{owner:02}_{take}",
+        "{owner}-{take}",
+        "data/p{owner}/clip{row}.wav",
+        "img{row}_subject{owner}.png",
+        "S{owner}T{take}",
+    ],
+)
+def test_an_entity_is_found_inside_a_row_id_and_its_pattern_confirms_it(rng, spelling):
+    owner = np.arange(150) // 6
+    ids = [spelling.format(owner=owner[row], take=row % 6, row=row) for row in range(150)]
+    frame = clustered(rng, owner).assign(file=ids).iloc[rng.permutation(150)]
+    [grouping] = profile_of(frame).entities
+    assert (grouping.column, grouping.count, grouping.largest) == ("file", 25, 6)
+    assert profile_of(frame, group="file", group_pattern=grouping.pattern).groups[0].count == 25
+
+
+@pytest.mark.parametrize("spelling", ["{random}-{row:x}", "INV-{tens}-{units}0{random}", "A{random}_{row}"])
+def test_prefixes_of_meaningless_ids_are_no_entity(rng, spelling):
+    ids = [
+        spelling.format(random=rng.integers(100, 300), row=row, tens=row // 10, units=row % 10) for row in range(900)
+    ]
+    assert not profile_of(noise(rng, 900).assign(ref=sorted(ids))).groups
+
+
+@pytest.mark.parametrize("spelling", [int, "u{}".format, None])
+def test_sampling_does_not_hide_small_entities(rng, monkeypatch, spelling):
+    monkeypatch.setattr(survey, "SAMPLE_ROWS", 500)
+    rows = rng.permutation(60_000)
+    ids = [spelling(row // 3) if spelling else f"u{row // 3}_{row % 3}" for row in rows]
+    [grouping] = profile_of(clustered(rng, rows // 3).assign(c=ids)).entities
+    assert (grouping.column, grouping.count) == ("c", 20_000)
+
+
+def test_sampling_does_not_hide_one_repeat_of_an_id(rng):
+    assert asked(profile_of(noise(rng, 40_000).assign(id=np.r_[np.arange(39_999), 31_234]))) == ["id"]
+
+
+def test_a_wide_table_of_counts_raises_no_alarm_but_shows_its_entity(rng):
+    frame = (
+        pd.DataFrame(rng.poisson(rng.uniform(1, 30, 600), (60, 600))).add_prefix("gene").assign(y=rng.normal(size=60))
+    )
+    assert not profile_of(frame).groups
+    frame.insert(300, "c", np.arange(60) // 4)
+    assert held(profile_of(frame)) == ["c"]
