@@ -14,7 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate import shortcuts
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Rows
+from loo_advisor.evaluate.folds import UNTESTED, Folds
 from loo_advisor.evaluate.refit import fit_predict, prepared
 from loo_advisor.evaluate.shortcuts.tallies import trains_on_every_level
 from loo_advisor.evaluate.splitters import count_rows, draw_rounds
@@ -66,9 +66,11 @@ def cross_val_predict(
     if verbose:
         print(f"[loo-advisor] {_describe(answer, len(folds))}")
 
-    tested = np.flatnonzero(folds.fold_of_row != UNTESTED)
+    tested = folds.fold_of_row != UNTESTED
     pending: Sequence[int] = answer.unsettled.tolist() if isinstance(answer, shortcuts.Answer) else range(len(folds))
-    parts = [(tested, answer.outputs[method][tested])] if isinstance(answer, shortcuts.Answer) else []
+    parts: list[tuple[Any, NDArray[Any]]] = []
+    if isinstance(answer, shortcuts.Answer):
+        parts.append((slice(None), answer.outputs[method]))
     if pending:
         data, classes = prepared(estimator, X), _classes(estimator, y, folds, method)
         fits = (
@@ -76,7 +78,7 @@ def cross_val_predict(
             for fold in pending
         )
         parts += [(folds.test(fold), fit[method]) for fold, fit in zip(pending, Parallel(**workers)(fits), strict=True)]
-    return _assemble(parts, count_rows(X), complete=len(tested) == count_rows(X))
+    return _assemble(parts, tested)
 
 
 def _check_arguments(X: Any, y: Any, method: str, engine: str) -> None:
@@ -139,14 +141,12 @@ def _classes(estimator: Any, y: Any, folds: Folds, method: str) -> NDArray[Any] 
     return classes
 
 
-def _assemble(parts: list[tuple[Rows, NDArray[Any]]], n_rows: int, complete: bool) -> NDArray[Any]:
+def _assemble(parts: list[tuple[Any, NDArray[Any]]], tested: NDArray[np.bool_]) -> NDArray[Any]:
     """Later parts overwrite earlier ones. Labels become floats or objects if there must be room for NaN."""
-    dtype = np.result_type(*{values.dtype for _, values in parts})
-    shape = (n_rows, *parts[0][1].shape[1:])
-    if complete:
-        result = np.empty(shape, dtype)
-    else:
-        result = np.full(shape, np.nan, np.result_type(dtype, np.float32) if dtype.kind in "iuf" else object)
+    result = np.zeros((len(tested), *parts[0][1].shape[1:]), np.result_type(*{values.dtype for _, values in parts}))
     for rows, values in parts:
         result[rows] = values
+    if not tested.all():
+        result = result.astype(np.result_type(result, np.float32) if result.dtype.kind in "iuf" else object)
+        result[~tested] = np.nan
     return result

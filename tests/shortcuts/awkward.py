@@ -75,8 +75,8 @@ def awkward(seed, rows=30, columns=5, classes=0):
     """A plain table with up to three faults."""
     X, y = plain(seed, rows, columns, classes)
     rng = np.random.default_rng([seed, 1])
-    for fault in rng.choice(FAULTS, rng.integers(4), replace=False):
-        fault(X, rng)
+    for index in np.sort(rng.choice(len(FAULTS), rng.integers(4), replace=False)):
+        FAULTS[index](X, rng)
     return X, y if classes else y * 10.0 ** rng.uniform(-3, 3) + rng.choice([0, 100])
 
 

@@ -74,7 +74,7 @@ CASES = [
     ),
     Case(Ridge(1e-4), "scaled", ALL_FOLDS),
     Case(Ridge(300, fit_intercept=False), "bare", ALL_FOLDS),
-    Case(LinearRegression(fit_intercept=False), "mean", ALL_FOLDS),
+    Case(LinearRegression(fit_intercept=False), "bare", ALL_FOLDS),
     *(Case(Ridge(), front, PARTITIONS, columns=60) for front in ("bare", "scaled", "median")),
     Case(Ridge(fit_intercept=False), "bare", PARTITIONS, columns=60),
     Case(LinearRegression(), "bare", PARTITIONS, columns=60),

@@ -3,6 +3,8 @@
 import warnings
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
@@ -15,10 +17,17 @@ def methods_of(estimator):
     return [name for name in ("predict", "predict_proba", "decision_function") if hasattr(estimator, name)]
 
 
-def worst_error(answer, estimator, X, y, folds):
+def _most_telling(numbers, X, folds):
+    """The folds with the most extreme test rows first, since that is where a shortcut loses accuracy."""
+    values = pd.DataFrame(X.toarray() if issparse(X) else X).select_dtypes("float")
+    extremity = ((values - values.mean()) / values.std()).abs().max(axis=1).fillna(0).to_numpy()
+    return sorted(numbers, key=lambda fold: -extremity[folds.test(fold)].max())
+
+
+def worst_error(answer, estimator, X, y, folds, most=None):
     """Over the folds that the shortcut settled, relative to max(1, |refit|). A wrong label counts as 1."""
     worst = 0.0
-    for fold in np.setdiff1d(np.arange(len(folds)), answer.unsettled):
+    for fold in _most_telling(np.setdiff1d(np.arange(len(folds)), answer.unsettled), X, folds)[:most]:
         train, test = folds.train(fold), folds.test(fold)
         with warnings.catch_warnings(action="ignore"):
             fitted = clone(estimator).fit(_safe_indexing(X, train), y[train])

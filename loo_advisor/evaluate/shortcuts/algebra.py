@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask
+from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
 
 EPSILON = float(np.finfo(np.float64).eps)
 MAX_GRAM_CONDITION = 1e5
@@ -15,16 +16,20 @@ MIN_RETAINED = 1e-6
 """A fold that keeps less of the information in some direction is all but singular: leverage is next to 1."""
 MAX_AMPLIFICATION = 1e7
 """Rounding errors may grow by this factor and still leave a tenth of the promised 1e-8."""
+FEW_COLUMNS = 32
+"""Up to here, BLAS's general product on a few rows at a time beats its symmetric one, which a copy rules out."""
 MAX_CONJUGATE_STEPS = 200
 """Tall tables need 1 to 3 steps, and wide ones with heavy tails a few dozen."""
 
 
 def dot(left: Floats, right: Floats) -> Floats:
-    return np.asarray(np.einsum("...c,...c->...", left, right))
+    return np.asarray(np.vecdot(left, right))
 
 
 def across(rows: Floats, vectors: Floats) -> Floats:
     """Each fold's rows times its vector."""
+    if rows.shape[2] == 1:
+        return rows[..., 0] * vectors
     return np.asarray(np.einsum("fgc,fc->fg", rows, vectors))
 
 
@@ -36,6 +41,13 @@ def combine(rows: Floats, weights: Floats) -> Floats:
 def times(rows: Floats, matrix: Floats) -> Floats:
     """`rows @ matrix` as a single product, however the rows are stacked."""
     return (rows.reshape(-1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], matrix.shape[1])
+
+
+def gram_of(rows: Floats) -> Floats:
+    if rows.shape[1] > FEW_COLUMNS:
+        return rows.T @ rows
+    parts = (rows[part] for part in slices(len(rows), batch_length(rows.shape[1])))
+    return sum((part.T @ part.copy() for part in parts), np.zeros((rows.shape[1],) * 2))
 
 
 def inverse_root(matrix: Floats) -> Floats | None:
@@ -61,7 +73,8 @@ class Whitening:
             root, self.null = directions[kept].T / singular[kept], directions[~kept]
             self.condition = float(np.sum(root**2))
             self.noise = self.condition**0.5
-        self.root = root / self.lengths[:, None]
+        self.root = np.ascontiguousarray(root / self.lengths[:, None])
+        self._turned = self.root.T.copy()  # small products run twice as fast without a transpose
 
     condition: float
     """The trace of A's inverse once A has a unit diagonal."""
@@ -77,7 +90,7 @@ class Whitening:
 
     def restore(self, whitened: Floats) -> Floats:
         """Coefficients in the original coordinates."""
-        return times(whitened, self.root.T)
+        return times(whitened, self._turned)
 
 
 class WideWhitening(Whitening):
@@ -119,7 +132,8 @@ class Downdate:
 
     def __init__(self, rows: Floats, least_retained: float) -> None:
         self.rows = rows
-        self.retained = 1 - np.einsum("fgc,fgc->f", rows, rows)
+        flat = rows.reshape(len(rows), -1)
+        self.retained = 1 - dot(flat, flat)
         self._by_row = rows.shape[1] <= rows.shape[2]
         if rows.shape[1] > 1 and (loose := self.retained < 0.5).any():
             self.retained[loose] = 1 - np.linalg.eigvalsh(self._removed[loose])[:, -1]
@@ -134,7 +148,8 @@ class Downdate:
     def _inverse(self) -> Floats:
         if self.rows.shape[1] == 1:
             return np.asarray(1 / np.where(self.trusted, self.retained, 1))[:, None, None]
-        return np.linalg.inv(np.eye(self._removed.shape[1]) - self._removed * self.trusted[:, None, None])
+        kept = np.eye(self._removed.shape[1]) - self._removed * self.trusted[:, None, None]
+        return np.asarray(np.linalg.inv(kept), dtype=np.float64)
 
     def solve(self, vectors: Floats) -> Floats:
         if self._by_row:

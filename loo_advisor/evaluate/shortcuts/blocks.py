@@ -29,6 +29,8 @@ class Category:
 class Block:
     numbers: Any = None
     """A float array or sparse matrix, unless the block holds categories. NaN stands where `fill` applies."""
+    sums: Any = None
+    """Of each column of `numbers`."""
     categories: list[Category] = field(default_factory=list)
     fill: str | None = None
     """`mean` or `median`, if values are missing."""
@@ -72,7 +74,9 @@ def read_block(data: Any, steps: list[Any]) -> Block:
         data = _fill_with_one_value(data, imputer, block)
     if averages or not encoder:
         block.numbers = data = as_floats(data)
-        if _has_gaps(data):
+        with np.errstate(all="ignore"):
+            block.sums = np.ones(data.shape[0]) @ data
+        if not np.isfinite(block.sums).all() and _has_gaps(data):
             if not imputer or encoder:
                 raise Unsuitable("the inputs have missing values that no shortcut can fill")
             block.fill = imputer.strategy
@@ -98,9 +102,6 @@ def as_floats(data: Any) -> Any:
 
 
 def _has_gaps(numbers: Any) -> bool:
-    with np.errstate(all="ignore"):
-        if np.isfinite(np.ones(numbers.shape[0]) @ numbers).all():
-            return False
     if issparse(numbers) or np.isinf(numbers).any():
         raise Unsuitable("some inputs are not finite")
     if np.isnan(numbers).all(axis=0).any():

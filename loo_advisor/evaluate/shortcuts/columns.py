@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loo_advisor.evaluate.folds import Folds, Rows
-from loo_advisor.evaluate.shortcuts.algebra import EPSILON, across, combine
+from loo_advisor.evaluate.shortcuts.algebra import EPSILON, across, combine, gram_of
 from loo_advisor.evaluate.shortcuts.inputs import Inputs
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import equal_folds
+from loo_advisor.evaluate.shortcuts.tallies import batch_length, equal_folds, slices
 
 MIN_VARIANCE_SHARE = 1e-5
 """A fold that keeps less of a column's variance finds it constant, or holds out a huge outlier."""
@@ -32,7 +32,7 @@ class Columns:
     def __init__(self, inputs: Inputs, *, intercept: bool = True, scale_all: bool = False) -> None:
         raw, self.gaps = inputs.filled
         self.n_rows = len(raw)
-        self.origin = np.ones(self.n_rows) @ raw / self.n_rows if intercept else np.zeros(inputs.width)
+        self.origin = inputs.means if intercept else np.zeros(inputs.width)
         self.kept = np.arange(inputs.width)
         self._lay_out(raw, intercept)
         resolution = (max(MIN_RELATIVE_SPREAD, 10 * self.n_rows * EPSILON) * self.origin) ** 2
@@ -50,37 +50,49 @@ class Columns:
         self.scaled = self._padded(inputs.scaled | scale_all)
         self.unit_squares = np.where(self.scaled, self.variance, 1.0)
         """The square of what the model counts as one unit of each column."""
-        self.least_variance = np.maximum(MIN_VARIANCE_SHARE * self.variance, self._padded(resolution))
-        self.watched = self.scaled.copy()
-        self.watched[self.gap_columns] = True
+        watched = self.scaled.copy()
+        watched[self.gap_columns] = True
+        self.is_watched = bool(watched.any())
+        least = np.maximum(MIN_VARIANCE_SHARE * self.variance, self._padded(resolution))
+        self.least_variance = np.where(watched, least, -np.inf)
 
     def _lay_out(self, raw: Floats, intercept: bool) -> None:
         count = raw.shape[1]
         self.width = count + intercept
-        self.extended = np.empty((self.n_rows, self.width + len(self.gaps.columns)))
-        np.subtract(raw, self.origin[self.kept], out=self.extended[:, :count])
-        self.extended[:, count : self.width] = 1
-        self.extended[:, self.width :] = self.gaps.missing
-        self.values = self.extended[:, : self.width]
         self.is_wide = self.width > self.n_rows
-        if self.is_wide or not intercept:
-            self.sums = np.ones(self.n_rows) @ self.extended
+        total = self.width + len(self.gaps.columns)
+        self.extended = np.empty((self.n_rows, total))
+        self.values = self.extended[:, : self.width]
+        # Copying a few rows and then subtracting whole lines is twice as fast as one strided subtraction.
+        length = min(batch_length(total), self.n_rows)
+        origins = np.tile(np.append(self.origin[self.kept], np.zeros(total - count)), (length, 1))
+        for part in slices(self.n_rows, length):
+            rows = self.extended[part]
+            rows[:, :count], rows[:, count : self.width] = raw[part], 1
+            rows[:, self.width :] = self.gaps.missing[part]
+            rows -= origins[: len(rows)]
+        if self.is_wide:
             self.squares = np.einsum("ij,ij->j", self.extended, self.extended)
-        if not self.is_wide:
-            self.gram = self.extended.T @ self.extended
+        else:
+            self.gram = gram_of(self.extended)
             self.squares = self.gram.diagonal()
-            self.sums = self.gram[count] if intercept else self.sums
+        self.sums = self.gram[count] if intercept and not self.is_wide else self.extended.sum(axis=0)
         self.variance = self.squares[: self.width] / self.n_rows
 
     def _padded(self, by_input: NDArray[Any]) -> NDArray[Any]:
         return np.append(by_input[self.kept], np.zeros(self.width - len(self.kept), dtype=by_input.dtype))
 
     def gram_times(self, vectors: Floats) -> Floats:
-        return vectors @ self.extended.T @ self.extended if self.is_wide else vectors @ self.gram
+        if not self.is_wide:
+            return vectors @ self.gram
+        used = vectors.any(axis=0)
+        if used.sum() < len(used) / 2:  # sparse coefficients
+            return vectors[:, used] @ self.extended[:, used].T @ self.extended
+        return vectors @ self.extended.T @ self.extended
 
     def in_raw_units(self, coefficients: Floats) -> Floats:
         """A fitted scikit-learn model's coefficients as ours, with 0 for the intercept."""
-        return self._padded(coefficients) / np.sqrt(self.unit_squares)
+        return np.asarray(self._padded(coefficients) / np.sqrt(self.unit_squares))
 
     def batches(self, folds: Folds, cells_per_fold: int = 0) -> Iterator["Batch"]:
         for numbers, rows in equal_folds(folds, self.extended.shape[1], cells_per_fold):
@@ -102,12 +114,12 @@ class Training:
 
     @cached_property
     def mean(self) -> Floats:
-        return self.lower(self.sums) / self.count
+        return self.lower(self.sums) * (1 / self.count)
 
     @cached_property
     def variance(self) -> Floats:
         columns = self.columns
-        variance = self.squares[:, : columns.width] / self.count
+        variance = self.squares[:, : columns.width] * (1 / self.count)
         if self.shift.size:
             filled = self.sums[:, columns.width :] / self.count
             variance[:, columns.gap_columns] += filled * self.shift * (2 * columns.gap_values + self.shift)
@@ -117,9 +129,9 @@ class Training:
     @cached_property
     def trusted(self) -> Mask:
         columns = self.columns
-        if not columns.watched.any():
-            return np.ones(len(self.shift), dtype=bool)
-        return np.asarray((self.variance > np.where(columns.watched, columns.least_variance, -np.inf)).all(axis=1))
+        if columns.is_watched and not (enough := self.variance > columns.least_variance).all():
+            return np.asarray(enough.all(axis=1))
+        return np.ones(len(self.shift), dtype=bool)
 
     @cached_property
     def unit_squares(self) -> Floats:
@@ -153,19 +165,30 @@ class Batch(Training):
     def __init__(self, columns: Columns, numbers: Rows, rows: Rows) -> None:
         self.columns, self.numbers, self.rows = columns, numbers, rows
         self.count = columns.n_rows - rows.shape[1]
-        self.held = columns.extended.take(rows, axis=0)
+        flat = rows.ravel()
+        consecutive = flat.size and (flat[1:] - flat[:-1] == 1).all()
+        self._span = slice(flat[0], flat[-1] + 1) if consecutive else None
+        self.held = self.pick(columns.extended)
         self._set_shift(columns.gaps.shifts_without(rows))
+
+    def pick(self, by_row: Floats) -> Floats:
+        """The held-out entries, without a copy if they are consecutive."""
+        if self._span:
+            return by_row[self._span].reshape(*self.rows.shape, *by_row.shape[1:])
+        return by_row.take(self.rows, axis=0)
 
     def subset(self, chosen: Mask | Rows) -> "Batch":
         return Batch(self.columns, self.numbers[chosen], self.rows[chosen])
 
     @cached_property
     def sums(self) -> Floats:  # type: ignore[override]
-        return np.asarray(self.columns.sums - np.einsum("fgc->fc", self.held))
+        held = self.held[:, 0] if self.held.shape[1] == 1 else np.einsum("fgc->fc", self.held)
+        return np.asarray(self.columns.sums - held)
 
     @cached_property
     def squares(self) -> Floats:  # type: ignore[override]
-        return np.asarray(self.columns.squares - np.einsum("fgc,fgc->fc", self.held, self.held))
+        held = self.held[:, 0] ** 2 if self.held.shape[1] == 1 else np.einsum("fgc,fgc->fc", self.held, self.held)
+        return np.asarray(self.columns.squares - held)
 
     @property
     def test_values(self) -> Floats:
@@ -179,7 +202,7 @@ class Batch(Training):
 
     def cross(self, totals: Floats, target: Floats) -> Floats:
         """X'y over each fold's training rows, given `totals` = target @ extended."""
-        return self.lower(totals - combine(self.held, target[self.rows]))
+        return self.lower(totals - combine(self.held, self.pick(target)))
 
     def predict(self, coefficients: Floats) -> Floats:
         return across(self.held, self.lift(coefficients))

@@ -42,6 +42,12 @@ class Inputs:
     def _by_column(self, flags: list[bool]) -> Mask:
         return np.repeat(flags, [block.width for block in self.blocks])
 
+    @property
+    def means(self) -> Floats:
+        if self.has_gaps or self.categories:
+            return np.ones(self.n_rows) @ self.filled[0] / self.n_rows
+        return np.concatenate([block.sums for block in self.blocks]) / self.n_rows
+
     @cached_property
     def filled(self) -> tuple[Floats, Gaps]:
         parts = [block.dense() for block in self.blocks]

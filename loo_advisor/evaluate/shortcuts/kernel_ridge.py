@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from loo_advisor.evaluate.shortcuts.algebra import dot, inverse_root
+from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, dot, inverse_root
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import (
     CELL_SECONDS,
@@ -21,8 +21,6 @@ MODELS = {
         {"kernel": ("linear", "rbf", "laplacian", "poly", "polynomial", "cosine"), "kernel_params": (None,)},
     )
 }
-MAX_CONDITION = 1e8
-"""Of the kernel with its penalty. Beyond it a refit's own rounding approaches 1e-8."""
 POWER_STEPS = 4
 """Enough to find the largest eigenvalue within a small factor."""
 
@@ -69,7 +67,7 @@ def solve_dual(
     largest = _largest_eigenvalue(kernel, kernel) ** 0.5
     root = inverse_root(kernel)
     condition = np.inf if root is None else largest * _largest_eigenvalue(root, root.T)
-    if root is None or not (condition * noise <= MAX_CONDITION and condition * cutoff**2 < 1):
+    if root is None or not (condition * noise <= MAX_AMPLIFICATION and condition * cutoff**2 < 1):
         raise Unsuitable("the kernel is too close to singular")
     if intercept:
         root -= root.mean(axis=0)

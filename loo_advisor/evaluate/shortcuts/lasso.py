@@ -8,6 +8,7 @@ import numpy as np
 
 from loo_advisor.evaluate.folds import Rows
 from loo_advisor.evaluate.shortcuts import early_stopping
+from loo_advisor.evaluate.shortcuts.algebra import across, gram_of
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import (
@@ -21,17 +22,19 @@ from loo_advisor.evaluate.shortcuts.protocol import (
     Unsuitable,
 )
 from loo_advisor.evaluate.shortcuts.steps import split_pipeline
-from loo_advisor.evaluate.shortcuts.tallies import MAX_BATCH_CELLS, slices
+from loo_advisor.evaluate.shortcuts.tallies import CACHED_CELLS, slices
 
 _UNDERSTOOD = Understood(
     "alpha l1_ratio max_iter tol copy_X warm_start random_state selection",
     {"fit_intercept": (True,), "positive": (False,), "precompute": (False, True)},
 )
 MODELS = {"Lasso": _UNDERSTOOD, "ElasticNet": _UNDERSTOOD}
-BOLD_ROUNDS = 6
-"""Changing every wrong sign at once is quick but can cycle; later rounds only take steps that lower the loss."""
+BOLD_ROUNDS = 20
+"""Dropping every wrong sign at once is quick but can cycle; later rounds only take steps that lower the loss."""
 MAX_ROUNDS = 100
 """Most folds need fewer than 10."""
+ENTRY_SHARE = 0.15
+"""Of the rows that the active columns leave spare. More entrants at once overshoot, and cost more rounds."""
 DAMPING = 1e-11
 """Of a column's sum of squares, towards the current fit: it settles duplicated columns and moves no optimum."""
 SLACK = 1e-9
@@ -85,68 +88,78 @@ class _Fits:
         self.l2 = (1 - problem.model.l1_ratio) * strength * batch.unit_squares
         self.cross = batch.cross(totals, problem.target)
         self.coefficients = np.tile(start, (len(batch.rows), 1))
-        self.signs = np.sign(self.coefficients) * self.columns.penalised
-        self.pull = self._pull(np.arange(len(batch.rows)))
+        self.signs = np.tile((np.sign(start) * self.columns.penalised).astype(np.int8), (len(batch.rows), 1))
         self.leverage = np.zeros(len(batch.rows))
 
     def run(self) -> tuple[Floats, Mask]:
-        busy = np.flatnonzero(self.batch.trusted)
+        busy = self.batch.trusted.copy()
         for count in range(MAX_ROUNDS):
-            if not busy.size:
+            if not (folds := np.flatnonzero(busy)).size:
                 break
-            busy = busy[~self._improve(busy, bold=count < BOLD_ROUNDS)]
-        trusted = self.batch.trusted.copy()
-        trusted[busy] = False
-        tight = np.abs(self.pull) >= self.l1 * (1 - NEAR_ENTRY)
-        tied = np.flatnonzero(trusted & (tight & (self.signs == 0))[:, :-1].any(axis=1))
-        self._newton_step(tied, tight[tied] | (self.signs[tied] != 0))
-        return self.coefficients, trusted & (self.leverage < MAX_LEVERAGE)
+            if (consistent := folds[self._step(folds, bold=count < BOLD_ROUNDS)]).size:
+                busy[consistent] = ~self._admit(consistent)
+        return self.coefficients, self.batch.trusted & ~busy & (self.leverage < MAX_LEVERAGE)
 
-    def _pull(self, folds: Rows) -> Floats:
-        """Minus the gradient of the smooth part of the loss."""
-        coefficients = self.coefficients[folds]
-        return self.cross[folds] - self.batch.subset(folds).gram_times(coefficients) - self.l2[folds] * coefficients
-
-    def _improve(self, folds: Rows, bold: bool) -> Mask:
-        """One round for these folds; which of them are now optimal."""
-        signs, current = self.signs[folds], self.coefficients[folds]
-        step = self._newton_step(folds, (signs != 0) | ~self.columns.penalised)
+    def _step(self, folds: Rows, bold: bool) -> Mask:
+        """Move towards the best fit with the present signs, and say which folds got there with no sign changing."""
+        used, step = self._newton_step(folds, self.signs[folds] != 0)
+        cells = np.ix_(folds, used)
+        signs, current = self.signs[cells], self.coefficients[cells]
         leaving = (current + step) * signs < 0
         if not bold:  # stop where the first coefficient reaches zero
             reached = np.where(leaving, -current / step, 1)
             step *= reached.min(axis=1, keepdims=True)
             leaving &= reached == reached.min(axis=1, keepdims=True)
-        self.coefficients[folds] = np.where(leaving, 0, current + step)
-        self.pull[folds] = pull = self._pull(folds)
-        consistent = ~leaving.any(axis=1)
-        entering = (signs == 0) & self.columns.penalised & (np.abs(pull) > self.l1[folds] * (1 + SLACK))
-        entering &= (consistent | bold)[:, None]
-        self.signs[folds] = np.where(entering, np.sign(pull), np.where(leaving, 0, signs))
-        imbalance = np.abs(pull - self.l1[folds] * signs) > NEAR_ENTRY * self.l1[folds]
-        return np.asarray(consistent & ~(entering | (imbalance & (signs != 0))).any(axis=1))
+        self.coefficients[cells], self.signs[cells] = np.where(leaving, 0, current + step), signs * ~leaving
+        return np.asarray(~leaving.any(axis=1))
 
-    def _newton_step(self, folds: Rows, active: Mask) -> Floats:
-        """The step to the best fit on the `active` columns with the present signs. It also notes `leverage`."""
-        steps = np.zeros(active.shape)
-        if not folds.size:
-            return steps
-        columns, used = self.columns, np.flatnonzero(active.any(axis=0))
-        gram = columns.values[:, used].T @ columns.values[:, used] if columns.is_wide else columns.gram[used][:, used]
+    def _admit(self, folds: Rows) -> Mask:
+        """Let in the columns whose gradient exceeds their penalty, and say which folds are optimal as they are."""
+        coefficients, active = self.coefficients[folds], self.signs[folds] != 0
+        pull = self.cross[folds] - self.batch.subset(folds).gram_times(coefficients) - self.l2[folds] * coefficients
+        urgency = np.abs(pull) / self.l1[folds]
+        urgency[:, -1] = 0
+        tight = np.abs(urgency - 1) < NEAR_ENTRY
+        entering = ~active & (urgency > 1 + SLACK)
+        optimal = ~(entering | (active & ~tight)).any(axis=1)
+        if (tied := optimal & (tight & ~active).any(axis=1)).any():
+            self._newton_step(folds[tied], tight[tied])  # only for the leverage among all that could be in the fit
+
+        room = np.maximum((self.batch.count - active.sum(axis=1)) * ENTRY_SHARE, 1).astype(np.intp)
+        crowded = np.flatnonzero(entering.sum(axis=1) > room)
+        ranked = -np.sort(np.where(entering[crowded], -urgency[crowded], 0), axis=1)
+        entering[crowded] &= urgency[crowded] >= np.take_along_axis(ranked, room[crowded, None] - 1, axis=1)
+        lines, entrants = np.nonzero(entering)
+        self.signs[folds[lines], entrants] = np.sign(pull[lines, entrants])
+        return np.asarray(optimal)
+
+    def _newton_step(self, folds: Rows, active: Mask) -> tuple[Rows, Floats]:
+        """The columns that any fold uses, and each fold's step on them. It also notes the held-out `leverage`."""
+        columns = self.columns
+        active[:, -1] = True
+        used = np.flatnonzero(active.any(axis=0))
+        active, steps = active[:, used], np.zeros((len(folds), len(used)))
+        gram = np.zeros((len(used) + 1,) * 2)  # shorter lines are padded with columns that point at the extra zeros
+        gram[:-1, :-1] = gram_of(columns.values[:, used]) if columns.is_wide else columns.gram[np.ix_(used, used)]
         sizes = active.sum(axis=1)
         by_size = np.argsort(sizes)
-        for part in slices(len(folds), max(1, MAX_BATCH_CELLS // 8 // int(sizes.max()) ** 2)):
-            lines = by_size[part, None]
-            places = np.argsort(~active[lines, used], axis=1, kind="stable")[:, : sizes[lines].max()]
-            chosen, own = used[places], folds[lines]
-            real = active[lines, chosen]  # shorter lines are padded with columns that must not move
-            held = np.take_along_axis(self.batch.held[own[:, 0]], chosen[:, None], axis=2) * real[:, None]
-            matrices = gram.take(places[..., None] * len(used) + places[:, None])
-            matrices *= real[..., None] & real[:, None]
-            matrices -= np.einsum("fgi,fgj->fij", held, held, optimize=held.shape[1] > 1)
-            diagonal = np.arange(places.shape[1])
-            matrices[:, diagonal, diagonal] += self.l2[own, chosen] + DAMPING * columns.squares[chosen]
-            excess = (self.pull[own, chosen] - self.l1[own, chosen] * self.signs[own, chosen]) * real
-            solved = np.linalg.solve(matrices, np.concatenate([excess[:, None], held], axis=1).swapaxes(1, 2))
-            steps[lines, chosen] = solved[..., 0]
-            self.leverage[own[:, 0]] = np.einsum("fgi,fig->fg", held, solved[..., 1:]).max(axis=1, initial=0)
-        return steps
+        for part in slices(len(folds), max(1, 2 * CACHED_CELLS // int(sizes.max()) ** 2)):
+            lines = by_size[part]
+            places = np.argsort(~active[lines], axis=1, kind="stable")[:, : sizes[lines].max()]
+            real = active[lines[:, None], places]
+            padded = np.where(real, places, len(used))
+            matrices = gram.take(padded[..., None] * len(gram) + padded[:, None])
+            steps[lines[:, None], places] = self._solve(folds[lines], used[places], real, matrices)
+        return used, steps
+
+    def _solve(self, folds: Rows, chosen: Rows, real: Mask, grams: Floats) -> Floats:
+        cells = folds[:, None], chosen
+        held = self.batch.held.swapaxes(1, 2)[cells] * real[..., None]
+        grams -= np.einsum("fig,fjg->fij", held, held) if held.shape[2] == 1 else held @ held.swapaxes(1, 2)
+        current, diagonal = self.coefficients[cells], np.arange(chosen.shape[1])
+        grams[:, diagonal, diagonal] += self.l2[cells]
+        excess = (self.cross[cells] - across(grams, current) - self.l1[cells] * self.signs[cells]) * real
+        grams[:, diagonal, diagonal] += DAMPING * self.columns.squares[chosen]
+        solved = np.linalg.solve(grams, np.concatenate([excess[..., None], held], axis=2))
+        self.leverage[folds] = np.einsum("fig,fig->fg", held, solved[..., 1:]).max(axis=1, initial=0)
+        return np.asarray(solved[..., 0], dtype=np.float64)

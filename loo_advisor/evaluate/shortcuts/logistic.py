@@ -90,7 +90,7 @@ def _penalty(problem: Problem) -> float:
 
 
 class _Model:
-    """K classes have K - 1 free scores. Orthonormal contrasts keep the penalty as it is, since the optimum sums to 0."""
+    """K classes have K - 1 free scores. Orthonormal contrasts keep the penalty, since the optimum sums to 0."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem

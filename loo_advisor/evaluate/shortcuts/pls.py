@@ -20,6 +20,8 @@ from loo_advisor.evaluate.shortcuts.protocol import (
 MODELS = {"PLSRegression": Understood("n_components scale max_iter tol copy")}
 MIN_CURVATURE = 1e-7
 """Of what the same columns hold over all rows. A flatter direction is mostly rounding: the rank is used up."""
+MIN_SCALE_SHARE = 1e-4
+"""A column is held to at least this share of the largest one's sum of squares, whose rounding deflation spreads."""
 AGREEMENT = 1e-9
 """In standard deviations of the target. Late components can magnify rounding, which a real fit then shows."""
 
@@ -60,6 +62,11 @@ def _fit(batch: Batch, totals: Floats, target: Floats, components: int) -> tuple
     to_raw = columns.penalised / np.sqrt(batch.unit_squares)
     cross = batch.cross(totals, target)
     residual = (cross - batch.mean * cross[:, -1:]) * to_raw
+    squares = columns.squares[: columns.width]
+    floors = (
+        squares
+        + MIN_SCALE_SHARE * (squares / columns.unit_squares)[:-1].max() * columns.unit_squares * columns.penalised
+    )
     weights = np.empty((len(residual), components, columns.width))
     direction, solution = np.zeros_like(residual), np.zeros_like(residual)
     length, trusted = np.ones(len(residual)), batch.trusted.copy()
@@ -75,7 +82,7 @@ def _fit(batch: Batch, totals: Floats, target: Floats, components: int) -> tuple
         raw[:, -1] = -dot(raw, batch.mean)
         image = batch.gram_times(raw)
         curvature = dot(raw, image)
-        trusted &= curvature > MIN_CURVATURE * (raw**2 @ columns.squares[: columns.width])
+        trusted &= curvature > MIN_CURVATURE * (raw**2 @ floors)
         step = (length**2 / curvature)[:, None]
         raw *= step
         solution += raw

@@ -86,12 +86,13 @@ class Problem:
         return self._in_all(checks)
 
     def _in_all(self, checks: list[Mask]) -> Mask:
-        return np.all([np.ones(self.n_folds, dtype=bool), *checks], axis=0)
+        return np.asarray(np.all([np.ones(self.n_folds, dtype=bool), *checks], axis=0))
 
     def _target_varies(self) -> Mask:
-        target = self.target / self.target_spread
-        if isinstance(self.folds, Partition) and 4 * self.largest_fold * np.abs(target).max() ** 2 < self.n_rows:
+        extreme = max(self.target.max(), -self.target.min()) / self.target_spread
+        if isinstance(self.folds, Partition) and 4 * self.largest_fold * extreme**2 < self.n_rows:
             return np.ones(self.n_folds, dtype=bool)  # no fold can take away even half of the variance
+        target = self.target / self.target_spread
         count, total, squares = (training_sums(self.folds, target**power) for power in range(3))
         return squares / count - (total / count) ** 2 > MIN_TARGET_VARIANCE
 
@@ -104,8 +105,8 @@ class Problem:
             best = np.sort(values, axis=1)[:, -2:]
             doubtful |= best[:, 1] - best[:, 0] < CLASS_MARGIN
         settled = solution.trusted & self.regular
-        fold_of_row = self.folds.fold_of_row
-        settled[fold_of_row[doubtful & (fold_of_row != UNTESTED)]] = False
+        doubtful_folds = self.folds.fold_of_row[doubtful]
+        settled[doubtful_folds[doubtful_folds != UNTESTED]] = False
         if not settled.any():
             raise Unsuitable("no fold passed the shortcut's numerical checks")
         return Answer({method: self._output(solution, method) for method in methods}, np.flatnonzero(~settled))
@@ -115,7 +116,7 @@ class Problem:
         if not self.is_classifier:
             return values + self.target_mean
         if method == "predict":
-            return self.classes[values.argmax(axis=1)]
+            return np.asarray(self.classes[values.argmax(axis=1)])
         if method == "predict_proba":
             return values if solution.are_probabilities else np.asarray(softmax(values, axis=1))
         return values[:, 1] - values[:, 0] if len(self.classes) == 2 else values
@@ -138,7 +139,9 @@ def _centred(y: NDArray[Any]) -> tuple[Floats, float, float]:
     """The target less its mean; that mean; and its standard deviation."""
     values: Floats = as_floats(y)
     with np.errstate(all="ignore"):
-        mean, spread = float(values.mean()), float(values.std())
+        mean = float(values.mean())
+        centred = values - mean
+        spread = float(np.sqrt(centred @ centred / len(centred)))
     if not (np.isfinite(spread) and spread > 0 and values.min() < values.max()):
         raise Unsuitable("the target is constant or not finite")
-    return values - mean, mean, spread
+    return centred, mean, spread

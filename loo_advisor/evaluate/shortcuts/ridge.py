@@ -41,8 +41,8 @@ def check(problem: Problem) -> None:
     inputs = problem.inputs
     if np.ndim(getattr(problem.model, "alpha", 0)):
         raise Unsuitable("alpha is not a single number")
-    if not problem.model.fit_intercept and (inputs.scaled | inputs.centred).any():
-        raise Unsuitable("there is no shortcut for a scaler without an intercept")
+    if not problem.model.fit_intercept and (_is_refitted(problem) or inputs.centred.any()):
+        raise Unsuitable("there is no shortcut for a scaler or imputer without an intercept")
     if _is_wide(problem):
         problem.require_partition()
         if not penalty_of(problem) and _is_refitted(problem):
@@ -72,20 +72,19 @@ def seconds(problem: Problem) -> Seconds:
 
 def solve(problem: Problem) -> Solution:
     columns = Columns(problem.inputs, intercept=problem.model.fit_intercept)
+    offset = target_of(problem)[1]
     if columns.is_wide and not _is_refitted(problem):
         solution, fitted = _solve_wide(problem, columns)
     else:
-        system = RidgeSystem(problem, columns)
-        if isinstance(problem.folds, Forward):
-            solution = solve_forward(problem, problem.folds, system)
-        else:
-            solution = _solve_partition(problem, system)
-        fitted = system.fitted
-    offset = target_of(problem)[1]
+        system, folds = RidgeSystem(problem, columns), problem.folds
+        solution = solve_forward(folds, system) if isinstance(folds, Forward) else _solve_partition(problem, system)
+        solution.trusted &= system.refits_accurately(folds)
+        fitted = None
     solution.values -= offset
     if _stops_early(problem):
-        early_stopping.require_near_fit(problem, fitted - offset)
-        early_stopping.require_near_refit(problem, fitted - offset, solution)
+        converged = (columns.values @ system.coefficients if fitted is None else fitted) - offset
+        early_stopping.require_near_fit(problem, converged)
+        early_stopping.require_near_refit(problem, converged, solution)
     return solution
 
 
@@ -137,8 +136,9 @@ class _Folds:
         self.system, self.batch = system, batch
         held = batch.held[..., : system.columns.width]
         self.downdate = Downdate(system.whitening.whiten(held), system.least_retained)
-        self.target = system.target[batch.rows]
-        self.residuals = self.downdate.held_out(self.target - system.fitted[batch.rows])
+        self.target = batch.pick(system.target)
+        fitted = held.reshape(-1, held.shape[2]) @ system.coefficients
+        self.residuals = self.downdate.held_out(self.target - fitted.reshape(batch.rows.shape))
         self.trusted = self.downdate.trusted
         if system.cutoff or not system.is_fixed:
             retained = self.downdate.retained

@@ -91,8 +91,7 @@ def _leave_pairs_out(centred: Floats, target: Floats, alphas: Floats) -> tuple[F
             inner /= inner_retained
             losses[part, index], least[part, index] = dot(inner, inner), inner_retained.min(axis=1)
     best, trusted = _choose(losses, least.min(axis=1))
-    spectrum = singular[: n_rows - 1] ** 2
-    trusted &= _is_accurate(spectrum[0], spectrum[-1] * least.min(axis=1), alphas[0])
+    trusted &= _is_accurate(singular[0] ** 2, singular[-1] ** 2 * least.min(axis=1), alphas[0])
     return predictions[np.arange(n_rows), best], trusted
 
 
@@ -126,4 +125,4 @@ def _choose(losses: Floats, least_retained: Floats) -> tuple[np.ndarray, Mask]:
 
 def _is_accurate(largest: Floats, least: Floats, alpha: float) -> Mask:
     """RidgeCV takes eigenvectors of the unscaled Gram matrix, so its own error grows with this ratio."""
-    return np.asarray(largest < 10 * MAX_AMPLIFICATION * (least + alpha))
+    return np.asarray(largest < MAX_AMPLIFICATION * (least + alpha))

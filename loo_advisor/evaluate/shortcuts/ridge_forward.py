@@ -1,48 +1,49 @@
 """Ridge and least squares on an expanding window. Sums only grow here, so nothing is lost to subtraction."""
 
-from bisect import bisect_left
-
 import numpy as np
+from scipy.linalg.blas import dtrsm, dtrsv
+from scipy.linalg.lapack import dpotrf
 
-from loo_advisor.evaluate.folds import UNTESTED, Forward, Rows
-from loo_advisor.evaluate.shortcuts.algebra import across, dot
+from loo_advisor.evaluate.folds import Folds, Forward, Rows
+from loo_advisor.evaluate.shortcuts.algebra import dot, gram_of, inverse_root
 from loo_advisor.evaluate.shortcuts.columns import Columns, Prefixes
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import CELL_SECONDS, FLOP_SECONDS, Floats, Mask, Solution
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeSystem
-from loo_advisor.evaluate.shortcuts.tallies import MAX_BATCH_CELLS, batch_length, slices, training_order
+from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices, training_order
 
-BLOCK_ROWS = 48
+BLOCK_ROWS = 64
 """Longer blocks need fewer fresh inverses, but the square of their length in work."""
 MAX_BLOCK_LEVERAGE = 1e5
 """Rows that are this far outside all earlier ones would cost the rest of their block its accuracy."""
+_EARLIER = np.tri(BLOCK_ROWS, k=-1)
 
 
 def forward_seconds(problem: Problem, varies: bool) -> float:
     n, p = problem.n_rows, problem.width + 1
-    if _by_recursion(problem) and not varies:
+    if _by_recursion(problem.folds) and not varies:
         return n * (p * (p + BLOCK_ROWS) * 10 * FLOP_SECONDS + 600 * CELL_SECONDS)
     by_fold = 1e-5 + p * p * 60 * CELL_SECONDS + p**3 * 8 * FLOP_SECONDS
     return n * p * (3 * p * FLOP_SECONDS + 12 * CELL_SECONDS) + problem.n_folds * by_fold
 
 
-def _by_recursion(problem: Problem) -> bool:
-    return problem.n_folds * BLOCK_ROWS > 2 * problem.n_rows
+def _by_recursion(folds: Folds) -> bool:
+    """Updating row by row pays only if there are several origins to a block."""
+    return len(folds) * BLOCK_ROWS > 4 * len(folds.fold_of_row)
 
 
-def solve_forward(problem: Problem, folds: Forward, system: RidgeSystem) -> Solution:
+def solve_forward(folds: Forward, system: RidgeSystem) -> Solution:
     columns = system.columns
     order, counts = training_order(folds)
-    whitened = system.whitening.whiten(columns.values.take(order, axis=0))
-    if system.is_fixed and _by_recursion(problem):
-        path, retained = _recursive_fits(system, whitened, system.target[order], counts)
-        coefficients, trusted = system.whitening.restore(path), retained > system.least_retained
-        if system.cutoff and columns.scaled.any():
-            trusted &= system.keeps_rank(_prefixes(columns, order, counts), retained)
-    else:
+    whitened = system.whitening.whiten(columns.values)
+    if not (system.is_fixed and _by_recursion(folds)):
         coefficients, trusted = _separate_fits(system, whitened, order, counts)
-    values = dot(columns.extended, coefficients.take(folds.fold_of_row, axis=0))
-    return Solution(np.where(folds.fold_of_row == UNTESTED, 0, values), trusted)
+        return Solution(dot(columns.extended, coefficients.take(folds.fold_of_row, axis=0)), trusted)
+    path, retained = _recursive_fits(system, whitened, order, counts)
+    trusted = retained[counts] > system.least_retained
+    if system.cutoff and columns.scaled.any():
+        trusted &= system.keeps_rank(_prefixes(columns, order, counts), retained[counts])
+    return Solution(dot(whitened, path.take(counts[folds.fold_of_row], axis=0)), trusted)
 
 
 def _prefixes(columns: Columns, order: Rows, counts: Rows) -> Prefixes:
@@ -56,7 +57,7 @@ def _separate_fits(system: RidgeSystem, whitened: Floats, order: Rows, counts: R
     columns, root = system.columns, system.whitening.root
     prefixes = _prefixes(columns, order, counts)
     penalties = system.penalties(prefixes)
-    rows = np.column_stack([whitened, columns.gaps.missing[order], system.target[order]])
+    rows = np.column_stack([whitened, columns.gaps.missing, system.target]).take(order, axis=0)
     rank, starts = root.shape[1], np.append(0, counts[:-1])
     solved, retained = np.empty((len(counts), rank)), np.empty(len(counts))
     running = np.zeros((rows.shape[1], rows.shape[1]))
@@ -74,52 +75,40 @@ def _separate_fits(system: RidgeSystem, whitened: Floats, order: Rows, counts: R
     return prefixes.lift(system.whitening.restore(solved)), trusted
 
 
-def _recursive_fits(system: RidgeSystem, rows: Floats, target: Floats, counts: Rows) -> tuple[Floats, Floats]:
-    """Each fold's whitened coefficients, and a lower bound on what it retains."""
-    root = system.whitening.root
-    penalty = (root.T * system.penalty) @ root
-
-    def gram(count: int) -> Floats:
-        return np.asarray(penalty + rows[:count].T @ rows[:count])
-
-    def is_sound(count: int) -> bool:
-        least = max(system.least_retained * len(penalty), 1 / MAX_BLOCK_LEVERAGE * BLOCK_ROWS / len(rows))
-        return bool(np.linalg.eigvalsh(gram(count))[0] > least)
-
-    path, retained = np.zeros((len(rows) + 1, len(penalty))), np.zeros(len(rows) + 1)
-    first = 0 if is_sound(counts[0]) else bisect_left(counts.tolist(), True, key=is_sound)
-    if first < len(counts):
-        start = int(counts[first])
-        matrix, vector = gram(start), target[:start] @ rows[:start]
-        length = BLOCK_ROWS * max(1, MAX_BATCH_CELLS // 4 // (len(penalty) + BLOCK_ROWS) ** 2)
-        for begin in range(start, int(counts[-1]) + 1, length):
-            new, values = rows[begin : begin + length], target[begin : begin + length]
-            fits, bounds = _blocks(matrix, vector, new, values)
-            path[begin : begin + len(new)], retained[begin : begin + len(new)] = fits, bounds
-            matrix, vector = matrix + new.T @ new, vector + values @ new
-    return path[counts], retained[counts]
+def _recursive_fits(system: RidgeSystem, whitened: Floats, order: Rows, counts: Rows) -> tuple[Floats, Floats]:
+    """For each number of training rows: the whitened coefficients, and a lower bound on what the fit retains."""
+    root, start = system.whitening.root, int(counts[0])
+    joined = np.column_stack([whitened, system.target]).take(order, axis=0)
+    sums = gram_of(joined[:start])
+    sums[:-1, :-1] += (root.T * system.penalty) @ root
+    path, retained = np.zeros(whitened.shape), np.zeros(len(order))
+    while start <= counts[-1]:
+        inverse = inverse_root(sums[:-1, :-1].copy())
+        least = 0.0 if inverse is None else 1 / np.vdot(inverse, inverse)
+        if inverse is not None and least > system.least_retained:
+            fits = _block(inverse, sums[-1, :-1], joined[start : start + BLOCK_ROWS])
+            stop = start + len(fits)
+            path[start:stop], retained[start:stop] = fits, least
+        else:
+            stop = start + 1
+        sums += joined[start:stop].T @ joined[start:stop]
+        start = stop
+    return path, retained
 
 
-def _blocks(matrix: Floats, vector: Floats, rows: Floats, target: Floats) -> tuple[Floats, Floats]:
-    """The fit just before each of `rows` joins, starting from the normal equations `matrix` β = `vector`.
+def _block(root: Floats, cross: Floats, joined: Floats) -> Floats:
+    """The fit just before each row of `joined` = [X, y] is added to equations with the inverse A⁻¹ = root root'.
 
-    Each block X starts afresh from its summed equations A. With I + XA⁻¹X' = RR' and residuals r,
-    row j moves the coefficients by (R⁻¹XA⁻¹)_j (R⁻¹r)_j.
+    With I + XA⁻¹X' = RR' and residuals r, row j moves the coefficients by (R⁻¹XA⁻¹)_j (R⁻¹r)_j.
+    The block ends early at a row of extreme leverage, so that the next starts afresh from the summed equations.
     """
-    count, padding = len(rows), -len(rows) % BLOCK_ROWS
-    blocks = np.pad(rows, ((0, padding), (0, 0))).reshape(-1, BLOCK_ROWS, rows.shape[1])
-    targets = np.pad(target, (0, padding)).reshape(-1, BLOCK_ROWS)
-    turned = blocks.swapaxes(1, 2)
-    inverses = np.linalg.inv(np.cumsum(np.concatenate([matrix[None], turned[:-1] @ blocks[:-1]]), axis=0))
-    starts = across(inverses, np.cumsum(np.vstack([vector, across(turned[:-1], targets[:-1])]), axis=0))
-    gains = blocks @ inverses
-    covariance = gains @ turned + np.eye(BLOCK_ROWS)
-    factors = np.linalg.cholesky(covariance)
-    solved = np.concatenate([gains, (targets - across(blocks, starts))[..., None]], axis=2)
-    for row in range(BLOCK_ROWS):  # forward substitution, for all blocks at once
-        solved[:, row] -= (factors[:, row, None, :row] @ solved[:, :row])[:, 0]
-        solved[:, row] /= factors[:, row, row, None]
-    moves = solved[:, :-1, :-1] * solved[:, :-1, -1:]
-    fits = np.cumsum(np.concatenate([starts[:, None], moves], axis=1), axis=1)
-    tame = np.maximum.accumulate(covariance.diagonal(axis1=1, axis2=2), axis=1) < MAX_BLOCK_LEVERAGE
-    return fits.reshape(-1, rows.shape[1])[:count], (tame / inverses.trace(axis1=1, axis2=2)[:, None]).ravel()[:count]
+    rows, start = joined[:, :-1] @ root, cross @ root
+    covariance = rows @ rows.T.copy()
+    if covariance.trace() > MAX_BLOCK_LEVERAGE:
+        count = 1 + np.count_nonzero(covariance.diagonal().cumsum()[:-1] <= MAX_BLOCK_LEVERAGE)
+        rows, joined, covariance = rows[:count], joined[:count], covariance[:count, :count]
+    covariance.flat[:: len(rows) + 1] += 1
+    factor = dpotrf(covariance.T, lower=True, overwrite_a=True, clean=False)[0]
+    surprises = dtrsv(factor, joined[:, -1] - rows @ start, lower=True)
+    moves = dtrsm(1.0, factor, rows.T, side=1, lower=True, trans_a=True, overwrite_b=True)
+    return np.asarray(((_EARLIER[: len(rows), : len(rows)] * surprises) @ moves.T + start) @ root.T)

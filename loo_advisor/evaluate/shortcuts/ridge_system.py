@@ -4,10 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from loo_advisor.evaluate.shortcuts.algebra import Whitening, WideWhitening
+from loo_advisor.evaluate.folds import Folds
+from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, Whitening, WideWhitening
 from loo_advisor.evaluate.shortcuts.columns import Columns, Training
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
+from loo_advisor.evaluate.shortcuts.tallies import training_sums
 
 MAX_NORMAL_CONDITION = 1e9
 """Past it the normal equations, which Ridge itself solves, no longer fix predictions to 1e-8."""
@@ -53,7 +55,6 @@ class RidgeSystem:
             self.coefficients += self._solve(
                 (self.target - columns.values @ self.coefficients) @ columns.values - self.penalty * self.coefficients
             )
-        self.fitted = columns.values @ self.coefficients
 
     def _factorise(self) -> Whitening:
         columns = self.columns
@@ -95,6 +96,14 @@ class RidgeSystem:
         if share >= 1:
             raise Unsuitable("LinearRegression would drop a weak direction of the inputs (scale them, or use ridge)")
         return share
+
+    def refits_accurately(self, folds: Folds) -> Mask | bool:
+        """With fewer rows than inputs Ridge solves the dual, where a column in huge units drowns the others."""
+        columns = self.columns
+        total = np.sum(columns.squares[: columns.width] / columns.unit_squares)
+        if self.cutoff or total < self.alpha * MAX_AMPLIFICATION:
+            return True
+        return training_sums(folds, np.ones(columns.n_rows)) >= len(columns.origin)
 
     def keeps_rank(self, training: Training, retained: Floats) -> Mask:
         """A fold's own scaler can stretch the ratio of singular values by the ratio of its changes of unit."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, Rows
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask
 
-CACHED_CELLS = 30_000
+CACHED_CELLS = 45_000
 """A few arrays of this many numbers fit a core's own cache."""
 PRODUCT_FOLDS = 64
 """Matrix products run well below full speed on fewer rows than this."""
@@ -31,7 +31,10 @@ def equal_folds(folds: Folds, cells_per_row: int, cells_per_fold: int = 0) -> It
     sizes = np.diff(edges)
     for size in np.flatnonzero(np.bincount(sizes)):
         numbers = np.flatnonzero(sizes == size)
-        rows = order[edges[numbers, None] + np.arange(size)]
+        if len(numbers) == len(sizes):
+            rows = order[edges[0] :].reshape(-1, size)
+        else:
+            rows = order[edges[numbers, None] + np.arange(size)]
         for part in slices(len(numbers), batch_length(int(size) * cells_per_row + cells_per_fold)):
             yield numbers[part], rows[part]
 

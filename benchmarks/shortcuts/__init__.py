@@ -1,0 +1,1 @@
+"""Times `loo_advisor.cross_val_predict` beside the best alternative for each recipe."""

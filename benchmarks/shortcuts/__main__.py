@@ -1,0 +1,103 @@
+"""python -m benchmarks.shortcuts [--sizes stated 50 tenfold] [--only WORD]
+
+Prints a table for each size, and fails if any answer differs from its peer's by more than the contract allows.
+"""
+
+import argparse
+import math
+import time
+
+import numpy as np
+from sklearn.base import clone
+from threadpoolctl import threadpool_limits
+
+from benchmarks.shortcuts.comparisons import COMPARISONS, table
+from loo_advisor.evaluate import shortcuts
+from loo_advisor.evaluate.predict import cross_val_predict
+from loo_advisor.evaluate.refit import take
+from loo_advisor.evaluate.splitters import rounds_of
+
+SIZES = {"stated": lambda rows: rows, "50": lambda rows: 50, "tenfold": lambda rows: 10 * rows}
+PATIENCE_SECONDS = 0.6
+"""Anything quicker is repeated for this long, and its best time counts."""
+SAMPLED_FOLDS = 20
+DIRECT, ITERATIVE = 1e-8, 1e-6
+
+
+def best_time(work):
+    times, deadline = [], time.perf_counter() + PATIENCE_SECONDS
+    while not times or time.perf_counter() < deadline:
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def refit(estimator, task, folds, sample):
+    """Predictions for the sampled folds, and NaN elsewhere."""
+    predictions = np.full((len(task.y), 2) if task.method == "predict_proba" else len(task.y), np.nan)
+    for fold in sample:
+        train, test = folds.train(fold), folds.test(fold)
+        fitted = clone(estimator).fit(take(task.X, train), task.y[train])
+        predictions[test] = getattr(fitted, task.method)(take(task.X, test))
+    return predictions
+
+
+def time_refits(task, folds):
+    """The time is that of the estimator as given; the answer is that of its converged twin."""
+    sample = np.random.default_rng(0).permutation(len(folds))[:SAMPLED_FOLDS]
+    seconds, predictions = best_time(lambda: refit(task.estimator, task, folds, sample[:1]))
+    if seconds < 1:
+        seconds, predictions = best_time(lambda: refit(task.estimator, task, folds, sample))
+        seconds /= len(sample)
+    if task.converged:
+        predictions = refit(clone(task.estimator).set_params(**task.converged), task, folds, sample)
+    return seconds * len(folds), predictions
+
+
+def compare(comparison, rows):
+    columns = comparison.columns if rows > 50 or comparison.columns > comparison.rows else min(comparison.columns, 20)
+    task = comparison.task(*table(rows, columns))
+    [folds] = rounds_of(task.cv, task.X, task.y, task.groups)
+    ours, answer = best_time(
+        lambda: cross_val_predict(task.estimator, task.X, task.y, cv=task.cv, groups=task.groups, method=task.method)
+    )
+    theirs, expected = best_time(lambda: comparison.peer(task)) if comparison.peer else time_refits(task, folds)
+    known = ~np.isnan(expected)
+    difference = np.max(np.abs(answer - expected)[known] / np.maximum(1, np.abs(expected[known])))
+    if not difference <= (ITERATIVE if task.converged else DIRECT):
+        raise SystemExit(f"{comparison.name} on {rows} rows differs from {comparison.peer_name} by {difference:.1e}")
+    estimate = shortcuts.estimated_seconds(task.estimator, task.X, task.y, folds)
+    return [
+        comparison.name,
+        f"{rows:,} × {columns:,}",
+        duration(ours),
+        duration(estimate) if math.isfinite(estimate) else "refitted",
+        comparison.peer_name,
+        duration(theirs),
+        f"{theirs / ours:,.{int(theirs < 10 * ours)}f}×",
+        f"{difference:.0e}",
+    ]
+
+
+def duration(seconds):
+    value, unit = (1000 * seconds, "ms") if seconds < 1 else (seconds, "s")
+    return f"{value:,.{int(value < 10)}f} {unit}"
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["stated", "50"])
+    parser.add_argument("--only", default="", help="run the recipes whose name has this word")
+    arguments = parser.parse_args()
+    for size in arguments.sizes:
+        print("\n| recipe and scheme | shape | time | estimate | peer | peer's time | ratio | difference |")
+        print("|---|--:|--:|--:|---|--:|--:|--:|")
+        for comparison in COMPARISONS:
+            if arguments.only in comparison.name:
+                with threadpool_limits(1):
+                    print("| " + " | ".join(compare(comparison, SIZES[size](comparison.rows))) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
