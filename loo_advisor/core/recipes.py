@@ -100,8 +100,8 @@ _TREE_SEARCH_WIDTH = 15
 
 
 def _preparation_seconds(rows: int, width: int, columns: int, gaps: bool) -> float:
-    per_cell = 8e-9 + 1e-8 * min(rows * columns / _CACHED_CELLS, 1) + (3.7e-8 if gaps else 0)  # medians need a sort
-    scaling = 0.0017 + rows * columns * per_cell
+    per_cell = 1.2e-8 + 1e-8 * min(rows * columns / _CACHED_CELLS, 1) + (3.3e-8 if gaps else 0)  # medians need a sort
+    scaling = 0.0019 + rows * columns * per_cell
     if width == columns:
         return scaling
     text_columns = min(columns, width - columns) / 2  # halfway between none and as many as there can be
@@ -113,7 +113,7 @@ def _linear_seconds(recipe: str, rows: int, width: int, classes: int) -> float:
     if recipe == "logistic":
         return 0.0007 + _outputs(classes) * (0.0004 + 2e-7 * rows + 1.6e-8 * cells)
     per_cell, per_product = {"linear": (2e-8, 1e-10), "ridge": (0, 3e-11), "lda": (3e-8, 2e-10)}.get(recipe, (5e-9, 0))
-    return cells * (per_cell + per_product * min(rows, width))
+    return (0.0007 if classes else 0) + cells * (per_cell + per_product * min(rows, width))
 
 
 def _neighbour_seconds(rows: int, width: int, columns: int, test_rows: int) -> float:
