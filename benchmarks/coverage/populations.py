@@ -38,6 +38,7 @@ class Population:
     heavy_tails: bool = False
     label_per_group: bool = False
     autocorrelation: float = 0.5
+    gap: int = 0
     entities: int = 1
     """In a panel."""
 
@@ -52,7 +53,7 @@ class Population:
         series = np.concatenate([self._series(random) for _ in range(self.entities)])
         group, time = np.divmod(np.arange(len(series)), self.size)
         if self.design == "series":
-            return self._table(series, {"time": time})
+            return self._table(series, {"time": time, "gap": self.gap})
         columns = _mixed(self._normal(random, self.entities)[group], series)
         return self._table(columns, {"group": group, "time": time, "unseen": "group-future"})
 

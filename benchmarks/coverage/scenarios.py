@@ -23,6 +23,7 @@ CLASSIFIERS = {
 }
 GRIDS = {
     "ridge": {"alpha": [0.1, 10, 100]},
+    "logistic": {"C": [0.01, 1]},
     "5-NN": {"n_neighbors": [1, 5, 15]},
 }
 NAMED_SCHEMES = {"groups": "logo", "series": "rolling:10"}
@@ -35,14 +36,17 @@ class Scenario:
     population: Population
     learner: str
     tuned: bool = False
+    tuned_by: str | None = None
+    """Instead of the MSE or the accuracy."""
 
     @property
     def model_name(self) -> str:
-        return f"tuned {self.learner.replace('5-', 'k-')}" if self.tuned else self.learner
+        name = f"tuned {self.learner.replace('5-', 'k-')}" if self.tuned else self.learner
+        return f"{name}, by {self.tuned_by}" if self.tuned_by else name
 
     @property
     def metrics(self) -> list[str]:
-        """The first one tunes, and its bias is reported."""
+        """The bias of the first one is reported."""
         population = self.population
         if not population.class_shares:
             return ["mse", "mae", *["r2"] * (population.design in ("rows", "groups"))]
@@ -54,7 +58,8 @@ class Scenario:
     @property
     def keywords(self) -> dict:
         models = CLASSIFIERS if self.population.class_shares else REGRESSORS
-        keywords = {"model": models[self.learner], "metric": self.metrics}
+        tuner_first = sorted(self.metrics, key=lambda name: name != self.tuned_by)
+        keywords = {"model": models[self.learner], "metric": tuner_first}
         if self.tuned:
             keywords |= {"params": GRIDS[self.learner], "repeats": 1, "cv": NAMED_SCHEMES.get(self.population.design)}
         elif self.population.design != "rows":
@@ -91,3 +96,11 @@ SCENARIOS = [
     *_each("40 groups, a label each", Population("groups", 40, class_shares=EVEN, label_per_group=True), "5-NN"),
     *_each("series of 200, 2 classes", Population("series", 200, class_shares=EVEN), "logistic", "1-NN"),
 ]
+FOLLOW_UPS = [
+    *_each("series of 200, φ = 0.9, gap 20", Population("series", 200, autocorrelation=0.9, gap=20), "ridge", "1-NN"),
+    *(
+        Scenario("150 rows, 2 classes", Population("rows", 150, class_shares=EVEN), learner, True, metric)
+        for learner, metric in (("logistic", "auc"), ("logistic", "log_loss"), ("5-NN", "auc"), ("5-NN", "log_loss"))
+    ),
+]
+"""These probe where the scenarios above fall short, so they are counted apart."""

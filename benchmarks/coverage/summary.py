@@ -26,7 +26,8 @@ def coverage(trials: list[Trial]) -> float:
 def _coverage_cell(trials: list[Trial] | None) -> str:
     if trials is None:
         return ""
-    share = coverage(trials)
+    if np.isnan(share := coverage(trials)):
+        return "none"
     return f"{100 * share:.1f}" if share >= COVERAGE_GOAL else f"**{100 * share:.1f}**"
 
 
@@ -50,13 +51,13 @@ def _scenario_table(results: Results) -> Iterator[str]:
     rows = []
     for scenario, trials in results:
         first = scenario.metrics[0]
-        withheld = max(np.mean([each.interval is None for each in column]) for column in trials.values())
+        withheld = [np.mean([each.interval is None for each in column]) for column in trials.values()]
         rows.append(
             [
                 scenario.data,
                 scenario.model_name,
                 *(_coverage_cell(trials.get(metric)) for metric in metrics),
-                f"{100 * withheld:.1f}",
+                f"{100 * max((share for share in withheld if share < 1), default=1):.1f}",
                 *(_bias_cell(first, trials[first], field) for field in ("estimate", "by_row")),
             ]
         )
@@ -70,7 +71,7 @@ def scenario_lines(results: Results) -> Iterator[str]:
     shares = np.array([coverage(column) for _, trials in results for column in trials.values()])
     yield (
         f"{np.sum(shares >= COVERAGE_GOAL)} of {len(shares)} settings cover at least {COVERAGE_GOAL:.0%} "
-        f"(median {np.nanmedian(shares):.1%}, lowest {np.nanmin(shares):.1%}).\n"
+        f"(median {np.nanmedian(shares):.1%}, lowest {np.nanmin(shares):.1%}); {np.isnan(shares).sum()} get none.\n"
     )
 
 

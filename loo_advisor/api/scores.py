@@ -9,10 +9,12 @@ import numpy as np
 from loo_advisor.api.decision import Decision
 from loo_advisor.api.setup import Setup
 from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.metrics import Metric, find_metric
 from loo_advisor.core.outcome import Score
 from loo_advisor.evaluate.baselines import last_value, training_mean
 from loo_advisor.evaluate.folds import UNTESTED
 from loo_advisor.evaluate.held_out import HeldOut, Outputs
+from loo_advisor.evaluate.interval_formulas import Interval
 from loo_advisor.evaluate.intervals import interval_for
 from loo_advisor.evaluate.scoring import Scorer
 
@@ -38,7 +40,7 @@ def scores_of(
 
 
 def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, others: Mapping[str, Rounds]) -> Score:
-    layout, metric, goal = setup.layout, scorer.measure.metric, setup.goal
+    layout, metric = setup.layout, scorer.measure.metric
     value, aggregation = scorer.score(layout, held_out), scorer.aggregation
     if decision.chosen == "forced" and np.isnan(value):
         value, aggregation = scorer.score(layout, held_out, pool=True), "pooled, which biases it"
@@ -46,11 +48,7 @@ def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, o
         where = "some fold" if metric.aggregation == "per-fold" else "the held-out predictions"
         raise AdvisorError(f"{metric.name} is undefined on {where}, so there is no score. Choose another --metric.")
 
-    interval: tuple[float, float] | str = "the plan was forced"
-    if decision.chosen != "forced":
-        clustered = goal.unit or (scorer.weigh_groups and not goal.future)
-        units = replace(layout, unit=layout.unit if clustered else None, time=layout.time if goal.future else None)
-        interval = interval_for(scorer, value, units, held_out)
+    interval = "the plan was forced" if decision.chosen == "forced" else _interval(setup, scorer, value, held_out)
     if metric.response != "prediction":
         others = {field: rounds for field, rounds in others.items() if field != "last_value"}  # it has no probabilities
     figures = {field: _figure(scorer, setup, rounds) for field, rounds in others.items()}
@@ -63,6 +61,28 @@ def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, o
         aggregation=aggregation,
         **figures,
     )
+
+
+def _interval(setup: Setup, scorer: Scorer, value: float, held_out: Rounds) -> Interval | str:
+    if _judges_probabilities(scorer.measure.metric) and _tuning_ignores_probabilities(setup):
+        return "another metric chose among the candidates, and the final one may differ widely on this"
+    layout, goal = setup.layout, setup.goal
+    clustered = goal.unit or (scorer.weigh_groups and not goal.future)
+    units = replace(layout, unit=layout.unit if clustered else None, time=layout.time if goal.future else None)
+    return interval_for(scorer, value, units, held_out)
+
+
+def _judges_probabilities(metric: Metric | None) -> bool:
+    return metric is not None and metric.response == "probability" and metric.aggregation == "mean"
+
+
+def _tuning_ignores_probabilities(setup: Setup) -> bool:
+    """Candidates that tie on AUC or accuracy can be far apart in log loss, and the score is then their mixture."""
+    if len(setup.candidates) > 1:
+        return not _judges_probabilities(setup.measures[0].metric)
+    plan = setup.study.design.plan  # the user's own search
+    tuner = find_metric(plan.inner.metric.name) if plan.inner and plan.inner.metric else None
+    return plan.candidates != 1 and not _judges_probabilities(tuner)
 
 
 def _figure(scorer: Scorer, setup: Setup, rounds: Rounds) -> float | None:

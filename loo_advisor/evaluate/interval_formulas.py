@@ -1,4 +1,4 @@
-"""The interval formulas, on plain numbers. docs/statistics.md derives them."""
+"""The interval formulas, on plain numbers. docs/statistics.md says which serves each metric."""
 
 import numpy as np
 from scipy import optimize, special

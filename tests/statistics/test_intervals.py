@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
-from sklearn.model_selection import ShuffleSplit
+from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -250,3 +250,24 @@ def test_reasons_for_giving_none(reason, table, options):
 def test_the_least_that_gets_an_interval(table, options):
     result = run(*table, **options)
     assert result.interval[0] < result.score < result.interval[1]
+
+
+SMOOTHING = {"var_smoothing": [1e-9, 1]}
+
+
+@pytest.mark.parametrize(
+    ("options", "metric", "given"),
+    [
+        ({"model": GaussianNB(), "params": SMOOTHING}, ["auc", "log_loss", "brier"], [True, False, False]),
+        ({"model": GaussianNB(), "params": SMOOTHING}, ["brier", "log_loss", "auc"], [True, True, True]),
+        ({"model": GridSearchCV(GaussianNB(), SMOOTHING, cv=2)}, ["log_loss", "auc"], [False, True]),
+        (
+            {"model": GridSearchCV(GaussianNB(), SMOOTHING, cv=2, scoring="neg_log_loss")},
+            ["auc", "brier"],
+            [True, True],
+        ),
+    ],
+)
+def test_a_loss_of_probabilities_gets_none_if_tuning_ignored_them(options, metric, given):
+    result = run(*classes(), cv="stratified-kfold:3", metric=metric, **options)
+    assert [score.interval is not None for score in result.scores] == given
