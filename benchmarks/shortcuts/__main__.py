@@ -1,6 +1,6 @@
-"""python -m benchmarks.shortcuts [--sizes stated 50 tenfold] [--only WORD]
+"""python -m benchmarks.shortcuts [--tables whole stated 50 tenfold] [--only WORD]
 
-Prints a table for each size, and fails if any answer differs from its peer's by more than the contract allows.
+Prints Markdown tables, and fails if any answer differs from its peer's by more than the contract allows.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from benchmarks.shortcuts.comparisons import COMPARISONS, table
+from benchmarks.shortcuts.whole import processes
 from loo_advisor.evaluate import shortcuts
 from loo_advisor.evaluate.predict import cross_val_predict
 from loo_advisor.evaluate.refit import take
@@ -85,18 +86,33 @@ def duration(seconds):
     return f"{value:,.{int(value < 10)}f} {unit}"
 
 
+def print_comparisons(size, word):
+    print("| recipe and scheme | shape | time | estimate | peer | peer's time | ratio | difference |")
+    print("|---|--:|--:|--:|---|--:|--:|--:|")
+    for comparison in COMPARISONS:
+        if word in comparison.name:
+            with threadpool_limits(1):
+                print("| " + " | ".join(compare(comparison, SIZES[size](comparison.rows))) + " |", flush=True)
+
+
+def print_processes():
+    print("| whole process | time | peak memory |\n|---|--:|--:|")
+    for name, usage in processes():
+        print(f"| {name} | {duration(usage.seconds)} | {usage.megabytes:,.0f} MB |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["stated", "50"])
-    parser.add_argument("--only", default="", help="run the recipes whose name has this word")
+    # Whole processes come first, because a child's peak memory counts what its parent holds.
+    parser.add_argument("--tables", nargs="+", choices=["whole", *SIZES], default=["whole", "stated", "50"])
+    parser.add_argument("--only", default="", help="compare only the recipes whose name has this word")
     arguments = parser.parse_args()
-    for size in arguments.sizes:
-        print("\n| recipe and scheme | shape | time | estimate | peer | peer's time | ratio | difference |")
-        print("|---|--:|--:|--:|---|--:|--:|--:|")
-        for comparison in COMPARISONS:
-            if arguments.only in comparison.name:
-                with threadpool_limits(1):
-                    print("| " + " | ".join(compare(comparison, SIZES[size](comparison.rows))) + " |", flush=True)
+    for name in arguments.tables:
+        if name == "whole":
+            print_processes()
+        else:
+            print_comparisons(name, arguments.only)
+        print()
 
 
 if __name__ == "__main__":

@@ -61,12 +61,17 @@ def _origins(X, y):
     return Task(LinearRegression(), X, y, TimeSeriesSplit(len(y) - 2 * X.shape[1], test_size=1))
 
 
-def _mixed(X, y):
+def with_gaps_and_categories(X):
     """A fifth of the columns are categories with five levels, and 5% of the numbers are missing."""
     rng, numbers = np.random.default_rng(1), X.shape[1] * 4 // 5
     frame = pd.DataFrame(np.where(rng.random(X.shape) < 0.05, np.nan, X)).add_prefix("x")
     for name in frame.columns[numbers:]:
-        frame[name] = rng.choice(list("abcde"), len(y))
+        frame[name] = rng.choice(list("abcde"), len(X))
+    return frame
+
+
+def _mixed(X, y):
+    frame = with_gaps_and_categories(X)
     return Task(build_recipe("ridge", "regression", frame, seed=0), frame, y)
 
 
@@ -80,6 +85,7 @@ def _regressor(model, **converged):
 
 COMPARISONS = [
     Comparison("scaler + ridge, LOO", 5_000, 50, _regressor(_scaled(Ridge())), "cvmatrix", peers.cvmatrix_ridge),
+    Comparison("scaler + ridge, wide, LOO", 200, 5_000, _regressor(_scaled(Ridge()))),
     Comparison("ridge, LOO", 100_000, 20, _regressor(Ridge()), "RidgeCV", peers.ridge_cv),
     Comparison("scaler + ridge, groups of 10", 20_000, 20, _groups, "cvmatrix", peers.cvmatrix_ridge),
     Comparison("least squares, one-step origins", 10_000, 20, _origins, "statsmodels", peers.recursive_residuals),

@@ -58,9 +58,13 @@ def test_a_huge_held_out_target_is_left_to_a_refit():
     assert assert_exact(Ridge(), X, y, LOO, unsettled=1).unsettled.tolist() == [5]
 
 
-def test_columns_far_from_zero_keep_their_digits():
-    X, y = plain(rows=ROWS)
-    assert_exact(scaled(Ridge()), X + 1e6, y, LOO)
+@pytest.mark.parametrize(
+    ("estimator", "columns"), [(scaled(Ridge()), 5), (scaled(Ridge()), 60), (RidgeCV(), 60)], ids=repr
+)
+def test_columns_far_from_zero_keep_their_digits(estimator, columns):
+    X, y = plain(rows=ROWS, columns=columns)
+    X[:, 0] += 1e6
+    assert_exact(estimator, X, y, LOO)
 
 
 def test_least_squares_survives_a_condition_number_that_a_gram_matrix_would_not():

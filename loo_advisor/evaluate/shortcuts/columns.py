@@ -82,11 +82,18 @@ class Columns:
     def _padded(self, by_input: NDArray[Any]) -> NDArray[Any]:
         return np.append(by_input[self.kept], np.zeros(self.width - len(self.kept), dtype=by_input.dtype))
 
+    def model_inputs(self) -> Floats:
+        """The inputs in the model's units, without the intercept and exactly orthogonal to it."""
+        count = len(self.kept)
+        # The first centring leaves a column that was far from zero with a mean of its own rounding error.
+        drift = self.sums[:count] / self.n_rows if self.width > count else 0
+        return np.asarray((self.values[:, :count] - drift) / np.sqrt(self.unit_squares[:count]))
+
     def gram_times(self, vectors: Floats) -> Floats:
         if not self.is_wide:
             return vectors @ self.gram
-        used = vectors.any(axis=0)
-        if used.sum() < len(used) / 2:  # sparse coefficients
+        used = np.flatnonzero(vectors.any(axis=0))
+        if len(used) < vectors.shape[1] / 2:  # sparse coefficients
             return vectors[:, used] @ self.extended[:, used].T @ self.extended
         return vectors @ self.extended.T @ self.extended
 

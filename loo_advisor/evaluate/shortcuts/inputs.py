@@ -46,7 +46,7 @@ class Inputs:
     def means(self) -> Floats:
         if self.has_gaps or self.categories:
             return np.ones(self.n_rows) @ self.filled[0] / self.n_rows
-        return np.concatenate([block.sums for block in self.blocks]) / self.n_rows
+        return np.asarray(np.concatenate([block.sums for block in self.blocks]) / self.n_rows)
 
     @cached_property
     def filled(self) -> tuple[Floats, Gaps]:

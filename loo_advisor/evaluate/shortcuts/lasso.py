@@ -55,7 +55,7 @@ def check(problem: Problem) -> None:
 
 def seconds(problem: Problem) -> Seconds:
     n, p = problem.n_rows, problem.width
-    active = min(p, n / 3)  # a guess, since only a fit can tell
+    active = min(p, n / 3, 40)  # a guess, since only a fit can tell
     rounds = 1.5 + 4 * min(1, p * problem.largest_fold / n)
     by_round = (20 * p + 12 * active**2) * CELL_SECONDS + (active**3 + 2 * p * min(p, 2 * n)) * FLOP_SECONDS
     one_fit = n * p * CELL_SECONDS * (5 + 50 * min(1, p / n))

@@ -63,7 +63,7 @@ def seconds(problem: Problem) -> Seconds:
     p = (problem.width + 1) * scores
     gradient = n * (4 * p * FLOP_SECONDS + (2 if scores == 1 else 7 * scores) * CELL_SECONDS)
     rank = min(n * scores, p)
-    steps = 2.5 + 25 * math.sqrt(min(1, p * problem.largest_fold / n) / 4)
+    steps = 2 + 20 * math.sqrt(min(1, p * problem.largest_fold / n) / 4)
     by_fold = steps * (gradient + p * (4 * rank * FLOP_SECONDS + (15 + 2 * steps) * CELL_SECONDS))
     one_fit = 15 * (1e-4 + n * (p + 30 * scores) * CELL_SECONDS)
     setup = 2 * (one_fit + problem.refit_overhead_seconds) + 3 * n * scores * p * rank * FLOP_SECONDS

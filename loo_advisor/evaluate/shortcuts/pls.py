@@ -36,7 +36,7 @@ def check(problem: Problem) -> None:
 def seconds(problem: Problem) -> Seconds:
     n, p, components = problem.n_rows, problem.width, problem.model.n_components
     one_fit = components * (1e-4 + 2 * n * p * CELL_SECONDS)
-    by_fold = 2 * p * min(p, 2 * n) * FLOP_SECONDS + (8 + components / 2) * p * CELL_SECONDS
+    by_fold = 2 * p * min(p, 2 * n) * FLOP_SECONDS + (12 + components / 2) * p * CELL_SECONDS
     steps = components * (2e-4 + problem.n_folds * by_fold + n * p * CELL_SECONDS)
     return Seconds(one_fit + problem.refit_overhead_seconds + n * p * min(n, p) * FLOP_SECONDS + steps, one_fit)
 

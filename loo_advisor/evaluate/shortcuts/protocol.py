@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-FLOP_SECONDS = 3e-11
+FLOP_SECONDS = 1.8e-11
 """One operation inside a matrix product, on one current x86 core."""
-CELL_SECONDS = 1e-9
+CELL_SECONDS = 5e-10
 """One pass of numpy over one number."""
 
 

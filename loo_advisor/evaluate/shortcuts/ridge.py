@@ -10,7 +10,6 @@ from loo_advisor.evaluate.folds import Forward
 from loo_advisor.evaluate.shortcuts import early_stopping
 from loo_advisor.evaluate.shortcuts.algebra import EPSILON, Downdate, combine, conjugate_gradients, dot
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
-from loo_advisor.evaluate.shortcuts.kernel_ridge import solve_dual
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import (
     CELL_SECONDS,
@@ -23,7 +22,8 @@ from loo_advisor.evaluate.shortcuts.protocol import (
     Unsuitable,
 )
 from loo_advisor.evaluate.shortcuts.ridge_forward import forward_seconds, solve_forward
-from loo_advisor.evaluate.shortcuts.ridge_system import RidgeSystem, cutoff_of, penalty_of, target_of
+from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel, RidgeSystem
+from loo_advisor.evaluate.shortcuts.ridge_wide import solve_wide
 
 _DIRECT_SOLVERS = ("auto", "cholesky", "svd")
 MODELS = {
@@ -33,58 +33,47 @@ MODELS = {
         {"positive": (False,), "solver": (*_DIRECT_SOLVERS, "lsqr", "sparse_cg")},
     ),
 }
-TOLERANCE = 1e-10
-"""On the error of a prediction: a hundredth of what is promised."""
 
 
 def check(problem: Problem) -> None:
     inputs = problem.inputs
     if np.ndim(getattr(problem.model, "alpha", 0)):
         raise Unsuitable("alpha is not a single number")
-    if not problem.model.fit_intercept and (_is_refitted(problem) or inputs.centred.any()):
+    model, is_refitted = RidgeModel(problem), inputs.has_gaps or inputs.scaled.any()
+    if not model.intercept and (is_refitted or inputs.centred.any()):
         raise Unsuitable("there is no shortcut for a scaler or imputer without an intercept")
     if _is_wide(problem):
         problem.require_partition()
-        if not penalty_of(problem) and _is_refitted(problem):
+        if is_refitted and not model.alpha:
             raise Unsuitable("least squares has more inputs than rows, and a scaler or imputer in front")
     if _stops_early(problem):
         early_stopping.require_many_folds(problem)
 
 
 def seconds(problem: Problem) -> Seconds:
-    n, p = problem.n_rows, problem.width
+    n, p, model = problem.n_rows, problem.width, RidgeModel(problem)
     gram = n * p * min(n, p) * FLOP_SECONDS
-    one_fit = gram * (1 if penalty_of(problem) else 8) + min(n, p) ** 3 * FLOP_SECONDS / 2
-    varies = problem.inputs.has_gaps or bool(penalty_of(problem) and problem.inputs.scaled.any())
+    one_fit = gram * (1 if model.alpha else 8) + min(n, p) ** 3 * FLOP_SECONDS / 2
     if isinstance(problem.folds, Forward):
-        return Seconds(gram + forward_seconds(problem, varies), one_fit)
-    if _is_wide(problem) and not varies:
-        return Seconds(2 * one_fit + 2 * n * p * CELL_SECONDS, one_fit)
-    total = 4 * gram + min(n, p) ** 3 * FLOP_SECONDS + (2 * p + 40) * n * CELL_SECONDS
+        return Seconds(gram + forward_seconds(problem, model), one_fit)
+    total = min(n, p) ** 3 * FLOP_SECONDS + (2 * p + 40) * n * CELL_SECONDS + gram * (1 if _is_wide(problem) else 3)
     if problem.largest_fold > 1:
-        total += n * min(problem.largest_fold, p) * (2 * p * FLOP_SECONDS + 30 * CELL_SECONDS)
-    if varies:
-        steps = 12 if _is_wide(problem) else 3 if problem.inputs.has_gaps or problem.largest_fold > 1 else 0.5
-        product = problem.n_folds * p * min(2 * n, p) * FLOP_SECONDS
-        total += steps * (6 * product + (15 * problem.n_folds + 3 * n) * p * CELL_SECONDS)
+        total += n * min(problem.largest_fold, p) * (p * FLOP_SECONDS + 40 * CELL_SECONDS / problem.largest_fold**0.5)
+    if not model.is_fixed:
+        steps = 4 if _is_wide(problem) else 3 if model.has_gaps or problem.largest_fold > 1 else 1
+        product = problem.n_folds * p * min(n, p) * FLOP_SECONDS
+        total += steps * (5 * product + (10 * problem.n_folds + 2 * n) * p * CELL_SECONDS)
     return Seconds(total, one_fit)
 
 
 def solve(problem: Problem) -> Solution:
-    columns = Columns(problem.inputs, intercept=problem.model.fit_intercept)
-    offset = target_of(problem)[1]
-    if columns.is_wide and not _is_refitted(problem):
-        solution, fitted = _solve_wide(problem, columns)
-    else:
-        system, folds = RidgeSystem(problem, columns), problem.folds
-        solution = solve_forward(folds, system) if isinstance(folds, Forward) else _solve_partition(problem, system)
-        solution.trusted &= system.refits_accurately(folds)
-        fitted = None
-    solution.values -= offset
+    model = RidgeModel(problem)
+    columns = Columns(problem.inputs, intercept=model.intercept)
+    solution, fitted = solve_wide(problem, model, columns) if columns.is_wide else _solve_tall(problem, columns)
+    solution.values -= model.offset
     if _stops_early(problem):
-        converged = (columns.values @ system.coefficients if fitted is None else fitted) - offset
-        early_stopping.require_near_fit(problem, converged)
-        early_stopping.require_near_refit(problem, converged, solution)
+        early_stopping.require_near_fit(problem, fitted - model.offset)
+        early_stopping.require_near_refit(problem, fitted - model.offset, solution)
     return solution
 
 
@@ -92,40 +81,32 @@ def _is_wide(problem: Problem) -> bool:
     return bool(problem.width + problem.model.fit_intercept > problem.n_rows)
 
 
-def _is_refitted(problem: Problem) -> bool:
-    return problem.inputs.has_gaps or bool(problem.inputs.scaled.any())
-
-
 def _stops_early(problem: Problem) -> bool:
     return problem.inputs.sparse or getattr(problem.model, "solver", "auto") not in _DIRECT_SOLVERS
 
 
-def _solve_wide(problem: Problem, columns: Columns) -> tuple[Solution, Floats]:
-    centred = columns.values[:, : len(columns.kept)]
-    kernel = centred @ centred.T
-    if problem.model.fit_intercept:
-        kernel += kernel.trace() / len(kernel) ** 2  # fills the direction that centring emptied
-    return solve_dual(
-        problem, kernel, penalty_of(problem), intercept=problem.model.fit_intercept, cutoff=cutoff_of(problem)
-    )
+def _solve_tall(problem: Problem, columns: Columns) -> tuple[Solution, Floats]:
+    """Held-out and fitted values."""
+    system, folds = RidgeSystem(problem, columns), problem.folds
+    solution = solve_forward(folds, system) if isinstance(folds, Forward) else _solve_partition(problem, system)
+    solution.trusted &= system.refits_accurately(folds)
+    return solution, system.fitted
 
 
 def _solve_partition(problem: Problem, system: RidgeSystem) -> Solution:
     solution = problem.blank_solution()
-    spread = problem.target_spread
-    tolerance = max(TOLERANCE * min(1, spread), EPSILON * spread)
     for batch in system.columns.batches(problem.folds):
         folds = _Folds(system, batch)
         if system.is_fixed:
             solution.record(batch.numbers, batch.rows, folds.undisturbed(), folds.trusted)
             continue
-        if batch.rows.shape[1] == 1 and not system.has_gaps and not system.columns.is_wide:
-            values, accurate = folds.to_first_order(tolerance)
+        if batch.rows.shape[1] == 1 and not system.has_gaps:
+            values, accurate = folds.to_first_order()
             solution.record(batch.numbers, batch.rows, values, folds.trusted)
             if not (remaining := folds.trusted & ~accurate).any():
                 continue
             folds = _Folds(system, batch.subset(remaining))
-        solution.record(folds.batch.numbers, folds.batch.rows, *folds.iterated(tolerance))
+        solution.record(folds.batch.numbers, folds.batch.rows, *folds.iterated())
     return solution
 
 
@@ -137,8 +118,7 @@ class _Folds:
         held = batch.held[..., : system.columns.width]
         self.downdate = Downdate(system.whitening.whiten(held), system.least_retained)
         self.target = batch.pick(system.target)
-        fitted = held.reshape(-1, held.shape[2]) @ system.coefficients
-        self.residuals = self.downdate.held_out(self.target - fitted.reshape(batch.rows.shape))
+        self.residuals = self.downdate.held_out(self.target - batch.pick(system.fitted))
         self.trusted = self.downdate.trusted
         if system.cutoff or not system.is_fixed:
             retained = self.downdate.retained
@@ -155,7 +135,7 @@ class _Folds:
     def undisturbed(self) -> Floats:
         return self.target - self.residuals
 
-    def to_first_order(self, tolerance: float) -> tuple[Floats, Mask]:
+    def to_first_order(self) -> tuple[Floats, Mask]:
         """For one row x and a diagonal Δ, with u = B⁻¹x and β = B⁻¹b: x'β - u'Δβ, off by (Δu)'(B + Δ)⁻¹(Δβ)."""
         system, retained = self.system, self.downdate.retained
         pull = system.whitening.restore(self.downdate.rows[:, 0])
@@ -167,10 +147,10 @@ class _Folds:
         error = np.sqrt((on_coefficients**2 @ weights) * ((change * pull) ** 2 @ weights)) / retained**2
         # B + Δ is at least half of B if Δ is at most half of B's least eigenvalue, or half of the penalty.
         small = np.minimum(weights / retained.min(), 1 / np.where(system.penalty > 0, system.penalty, np.inf))
-        accurate = (2 * error <= tolerance) & (change**2 @ small**2 < 0.25)
+        accurate = (2 * error <= system.tolerance) & (change**2 @ small**2 < 0.25)
         return self.undisturbed() - correction[:, None], accurate
 
-    def iterated(self, tolerance: float) -> tuple[Floats, Mask]:
+    def iterated(self) -> tuple[Floats, Mask]:
         system, batch, whitening = self.system, self.batch, self.system.whitening
         penalties = system.penalties(batch)
 
@@ -188,6 +168,6 @@ class _Folds:
             apply,
             precondition,
             batch.cross(system.totals, system.target) - apply(start),
-            np.where(self.trusted, tolerance * least / reach, np.inf),
+            np.where(self.trusted, system.tolerance * least / reach, np.inf),
         )
         return batch.predict(start + correction), self.trusted & converged

@@ -15,7 +15,7 @@ from loo_advisor.evaluate.shortcuts.protocol import (
     Understood,
     Unsuitable,
 )
-from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
+from loo_advisor.evaluate.shortcuts.tallies import CACHED_CELLS, slices
 
 MODELS = {
     "RidgeCV": Understood(
@@ -50,7 +50,7 @@ def seconds(problem: Problem) -> Seconds:
     n, rank, alphas = problem.n_rows, min(problem.n_rows, problem.width), np.size(problem.model.alphas)
     one_fit = n * problem.width * rank * 6 * FLOP_SECONDS + alphas * (4e-5 + 3 * n * rank * CELL_SECONDS)
     if _by_pairs(problem):
-        return Seconds(one_fit + alphas * (5e-5 + n * n * (2 * rank * FLOP_SECONDS + 2.5 * CELL_SECONDS)), one_fit)
+        return Seconds(one_fit + alphas * (5e-5 + n * n * (2 * rank * FLOP_SECONDS + 4 * CELL_SECONDS)), one_fit)
     by_fold = n * (rank + alphas) * (4 * rank * FLOP_SECONDS + 5 * CELL_SECONDS) + 100 * rank**2 * CELL_SECONDS
     return Seconds(problem.n_folds * by_fold, one_fit)
 
@@ -59,7 +59,7 @@ def solve(problem: Problem) -> Solution:
     columns = Columns(problem.inputs)
     alphas = np.unique(np.asarray(problem.model.alphas, dtype=np.float64))
     if _by_pairs(problem):
-        values, trusted = _leave_pairs_out(columns.values[:, :-1], problem.target, alphas)
+        values, trusted = _leave_pairs_out(columns.model_inputs(), problem.target, alphas)
         return Solution(values, trusted[problem.folds.by_fold[0][-problem.n_folds :]])
     solution = problem.blank_solution()
     for batch in columns.batches(problem.folds, 4 * problem.n_rows * (columns.width + len(alphas))):
@@ -80,10 +80,10 @@ def _leave_pairs_out(centred: Floats, target: Floats, alphas: Floats) -> tuple[F
     for index, alpha in enumerate(alphas):
         half = np.column_stack([basis * (singular / np.sqrt(singular**2 + alpha)), np.full(n_rows, n_rows**-0.5)])
         retained, residuals = 1 - dot(half, half), target - half @ (target @ half)
-        predictions[:, index] = target - residuals / retained
-        for part in slices(n_rows, batch_length(n_rows)):
+        predictions[:, index], turned = target - residuals / retained, half.T.copy()
+        for part in slices(n_rows, max(CACHED_CELLS // n_rows, half.shape[1] // 4, 1)):
             pivot = np.sqrt(retained[part, None])
-            hat = (half[part] / pivot) @ half.T
+            hat = (half[part] / pivot) @ turned
             inner = hat * (residuals[part, None] / pivot)
             inner += residuals
             inner_retained = np.subtract(retained, np.square(hat, out=hat), out=hat)

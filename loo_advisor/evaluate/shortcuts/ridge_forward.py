@@ -9,7 +9,7 @@ from loo_advisor.evaluate.shortcuts.algebra import dot, gram_of, inverse_root
 from loo_advisor.evaluate.shortcuts.columns import Columns, Prefixes
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import CELL_SECONDS, FLOP_SECONDS, Floats, Mask, Solution
-from loo_advisor.evaluate.shortcuts.ridge_system import RidgeSystem
+from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel, RidgeSystem
 from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices, training_order
 
 BLOCK_ROWS = 64
@@ -19,12 +19,13 @@ MAX_BLOCK_LEVERAGE = 1e5
 _EARLIER = np.tri(BLOCK_ROWS, k=-1)
 
 
-def forward_seconds(problem: Problem, varies: bool) -> float:
+def forward_seconds(problem: Problem, model: RidgeModel) -> float:
     n, p = problem.n_rows, problem.width + 1
-    if _by_recursion(problem.folds) and not varies:
+    if _by_recursion(problem.folds) and model.is_fixed:
         return n * (p * (p + BLOCK_ROWS) * 10 * FLOP_SECONDS + 600 * CELL_SECONDS)
     by_fold = 1e-5 + p * p * 60 * CELL_SECONDS + p**3 * 8 * FLOP_SECONDS
-    return n * p * (3 * p * FLOP_SECONDS + 12 * CELL_SECONDS) + problem.n_folds * by_fold
+    by_cell = 3 * p * FLOP_SECONDS + (200 if model.has_gaps else 20) * CELL_SECONDS
+    return n * p * by_cell + problem.n_folds * by_fold
 
 
 def _by_recursion(folds: Folds) -> bool:

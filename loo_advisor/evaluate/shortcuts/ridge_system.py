@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from loo_advisor.evaluate.folds import Folds
-from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, Whitening, WideWhitening
+from loo_advisor.evaluate.shortcuts.algebra import EPSILON, MAX_AMPLIFICATION, Whitening
 from loo_advisor.evaluate.shortcuts.columns import Columns, Training
 from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
@@ -17,37 +17,33 @@ LEAST_CUTOFF = 1e-6
 """LinearRegression drops singular values below `tol` times the largest; this is its default."""
 CUTOFF_MARGIN = 2.0
 """How far above that cut-off a fold must stay, so that rounding cannot change its rank."""
+TOLERANCE = 1e-10
+"""On the error of a prediction: a hundredth of what is promised."""
 
 
-def penalty_of(problem: Problem) -> float:
-    return float(getattr(problem.model, "alpha", 0))
+class RidgeModel:
+    """What the user's Ridge or LinearRegression asks for."""
+
+    def __init__(self, problem: Problem) -> None:
+        model, inputs = problem.model, problem.inputs
+        self.alpha, self.intercept = float(getattr(model, "alpha", 0)), bool(model.fit_intercept)
+        self.cutoff = 0.0 if hasattr(model, "alpha") else CUTOFF_MARGIN * max(LEAST_CUTOFF, getattr(model, "tol", 0))
+        """The ratio of singular values that every fold must exceed; 0 for ridge, which drops none."""
+        self.offset = 0.0 if self.intercept else problem.target_mean
+        self.target = problem.target + self.offset if self.offset else problem.target
+        self.tolerance = max(TOLERANCE * min(1, problem.target_spread), EPSILON * problem.target_spread)
+        self.has_gaps = inputs.has_gaps
+        self.is_fixed = not inputs.has_gaps and not (self.alpha and inputs.scaled.any())
+        """Every fold has the same columns and the same penalty."""
 
 
-def cutoff_of(problem: Problem) -> float:
-    """The ratio of singular values that every fold must exceed; 0 for ridge, which drops none."""
-    if hasattr(problem.model, "alpha"):
-        return 0.0
-    return CUTOFF_MARGIN * max(LEAST_CUTOFF, float(getattr(problem.model, "tol", 0)))
-
-
-def target_of(problem: Problem) -> tuple[Floats, float]:
-    """What to fit, and what to take from its predictions to centre them."""
-    if getattr(problem.model, "fit_intercept", False):
-        return problem.target, 0.0
-    return problem.target + problem.target_mean, problem.target_mean
-
-
-class RidgeSystem:
+class RidgeSystem(RidgeModel):
     """In the columns' own units, a scaler turns the penalty α on a coefficient into α × the column's variance."""
 
     def __init__(self, problem: Problem, columns: Columns) -> None:
+        super().__init__(problem)
         self.columns = columns
-        self.alpha, self.cutoff = penalty_of(problem), cutoff_of(problem)
-        self.target, self.offset = target_of(problem)
         self.penalty = self.alpha * columns.penalised * columns.unit_squares
-        self.has_gaps = problem.inputs.has_gaps
-        self.is_fixed = not self.has_gaps and not (self.alpha and columns.scaled.any())
-        """Every fold has the same columns and the same penalty."""
         self.whitening = self._factorise()
         self.totals = self.target @ columns.extended
         self.coefficients = self._solve(self.totals[: columns.width])
@@ -55,13 +51,11 @@ class RidgeSystem:
             self.coefficients += self._solve(
                 (self.target - columns.values @ self.coefficients) @ columns.values - self.penalty * self.coefficients
             )
+        self.fitted = columns.values @ self.coefficients
 
     def _factorise(self) -> Whitening:
         columns = self.columns
-        if columns.is_wide:
-            whitening: Whitening = WideWhitening(columns.values, self.penalty)
-        else:
-            whitening = Whitening(columns.values, self.penalty, columns.gram[: columns.width, : columns.width])
+        whitening = Whitening(columns.values, self.penalty, columns.gram[: columns.width, : columns.width])
         if self.cutoff and not self.has_gaps:
             return whitening
         # Least squares may ignore a null direction, such as that of one-hot columns, if no fill value touches it.
@@ -80,7 +74,7 @@ class RidgeSystem:
     def least_retained(self) -> float:
         """What a fold must retain to be solved accurately and, in least squares, to keep the rank of all rows."""
         least = self.whitening.least_retained
-        if not self.columns.is_wide and (self.has_gaps or not self.cutoff):
+        if self.has_gaps or not self.cutoff:
             least = max(least, self.whitening.condition / MAX_NORMAL_CONDITION)
         return max(least, self._cutoff_share)
 
