@@ -1,5 +1,6 @@
 """What the pre-commit hook costs: beside a process that only starts its libraries, and as files are added."""
 
+import compileall
 import shutil
 import tempfile
 from itertools import cycle, islice
@@ -56,6 +57,8 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    for package in ("loo_advisor", "rules"):  # as pip does when it installs, and has done for the baseline's libraries
+        compileall.compile_dir(ROOT / package, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         start_up(Path(scratch))
         growth(Path(scratch))

@@ -27,7 +27,7 @@ def preprocessing_before_split(design: Design) -> Outcomes:
     The held-out rows have then shaped the training data. Steps that use the target or copy rows (feature selection,
     target encoding, oversampling) can score 0.9 on pure noise, and are errors. Scaling, imputing and projecting
     usually leak little, and are warnings. Scaling before least squares or trees changes nothing, and is a note.
-    Where the scores only tune and are never shown, each finding is one level milder.
+    Where the scores only tune and are never shown, the errors become warnings and the rest pass.
 
     ## Bad
 
@@ -55,7 +55,8 @@ def preprocessing_before_split(design: Design) -> Outcomes:
     assert code is not None
     steps: dict[Lesson, list[EarlyStep]] = {}
     for step in code.early_steps:
-        steps.setdefault(step.lesson, []).append(step)
+        if step.lesson in _SCORES_WELL_ON_NOISE or not code.only_tunes:
+            steps.setdefault(step.lesson, []).append(step)
     for lesson, (first, *others) in steps.items():
         place = first.location
         where = f"cell {place.cell}, line {place.line}" if place.cell else f"line {place.line}"
@@ -79,7 +80,7 @@ def _is_harmless(lesson: Lesson, code: CodeFacts) -> bool:
 def _severity(lesson: Lesson, code: CodeFacts) -> Severity:
     if lesson in _SCORES_WELL_ON_NOISE:
         return "warning" if code.only_tunes else "error"
-    return "note" if code.only_tunes or _is_harmless(lesson, code) else "warning"
+    return "note" if _is_harmless(lesson, code) else "warning"
 
 
 def _harm(lesson: Lesson, code: CodeFacts) -> str:

@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 @dataclass(eq=False)
 class Unfollowed:
-    """The rows that an unknown function returned when it was given these parts."""
+    """The rows that an unknown function, or a look-up by name, returned when it was given these parts."""
 
     given: frozenset[Part]
 

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 _RUNS_PYTHON = "time|timeit|capture|prun|memit"
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_OPTIONS = r"(?:\s+-(?:[nrpsl] ?\w+|\w+))*"
+_OPTIONS = r"(?:\s+-(?:[nrpsl]\ ?\w+|\w+))*"
 _ESCAPE = re.compile(
     rf"""(?P<indent>\s*)(?P<target>\w[\w.,\ ]*=\s*)?
     (?: %(?:{_RUNS_PYTHON}){_OPTIONS}\s+(?P<python>\S.*)

@@ -14,7 +14,7 @@ from loo_advisor.core.record import Location
 from loo_advisor.scripts.magics import without_magics
 
 MOST_CODE = 2_000_000
-"""Characters of code in one file: ten times scikit-learn's longest module. A syntax tree is 100 times its text."""
+"""Characters of code in one file. Only generated code is longer, and a syntax tree is far larger than its text."""
 MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
 

@@ -10,7 +10,7 @@ from loo_advisor.core.record import Task
 from loo_advisor.scripts.facts import Choice, Evaluation, Fit, Loop, Mark, Marks, Outcome, Part, Rows, Varies
 
 MOST_MARKS = 256
-"""On one value. Real scripts stay below 50; the cap keeps time linear on a generated one."""
+"""On one value. It is far beyond a real script, and keeps time linear on a generated one."""
 MOST_CONTENTS = 512
 """How many values inside a nest of containers are looked at, for the same reason."""
 MOST_STEPS = 64

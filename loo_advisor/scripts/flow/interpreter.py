@@ -38,7 +38,7 @@ MOST_CALL_DEPTH = 60
 """In levels of nesting. A call below this is not entered; its function is followed later, on its own."""
 STEPS_PER_CHARACTER = 2
 SPARE_STEPS = 20_000
-"""Each step is one statement or expression, and source has one for about 10 characters. Past this allowance calls
+"""Each step is one statement, expression or call, and each takes several characters. Past this allowance calls
 are not entered and loops are not unrolled, so time stays linear in the size of any file."""
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
@@ -245,6 +245,8 @@ class Interpreter(Statements):
                 return self.arguments
             case Imported(path="builtins.getattr") if len(args) > 1 and (name := constant(args[1], str)):
                 return self.attribute(args[0], name)
+            case Imported(path="types.SimpleNamespace" | "argparse.Namespace"):
+                return self._instantiate(Class([], {}, []), [], kwargs)
             case Scorer():
                 return estimators.use_scorer(Call(self, "", args, kwargs), function)
             case Imported():

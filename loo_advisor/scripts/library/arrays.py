@@ -19,6 +19,7 @@ from loo_advisor.scripts.values import (
     Value,
     all_marks,
     constant,
+    contents,
     is_constant,
     is_given,
     only,
@@ -96,6 +97,11 @@ def _same(call: Call, data: Data) -> Value:
 
 @_handles(*_AS_ARRAY)
 def _array(call: Call, data: Data) -> Value:
+    shape = [leaf for argument in call.args for leaf, _ in contents(argument)]
+    if call.name == "reshape" and len(shape) > 1 and is_constant(shape[0], -1) and not is_constant(shape[1], 1):
+        for split, side in folds_in(data):
+            if side == "train":  # each item along the first axis becomes many rows
+                split.holds_out_groups()
     return _retabled(data, is_frame=False)
 
 
@@ -108,6 +114,8 @@ def _regarded(call: Call, data: Data) -> Value:
 def _subset(call: Call, data: Data) -> Value:
     if call.name in ("nlargest", "nsmallest"):
         data = data.but(ranked=True)
+    if call.name == "drop_duplicates" and data.column:
+        data = data.but(kind="unique")
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
         data = data.but(kind="rows")
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)

@@ -74,7 +74,7 @@ def unknown(call: Call, *receiver: Value) -> Data:
     """It may show its arguments, return any of their rows, and give something else each time."""
     if not call.name.endswith(_GUIDES):
         scores.show(call.context, *call.values)
-    result = side_by_side([*receiver, *call.values])
+    result = scores.unfollowed(side_by_side([*receiver, *call.values]))
     marks = union([without(all_marks(result), Statistic), call.context.varying])
     if not result.has_rows:
         return Data(marks=marks)

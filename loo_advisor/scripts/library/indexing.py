@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Statistic, Varies
+from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Statistic, Unfollowed, Varies
 from loo_advisor.scripts.library import scores, statistics
 from loo_advisor.scripts.library.masks import (
     before,
@@ -84,6 +84,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         is_new = not selector.parts <= data.parts
         kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
         selected = data.but(parts=union([data.parts, _without_names(selector.parts)]), kind=kind)
+        if is_new and selector.kind == "rows" and any(split.declared for split, _ in folds):
+            return some_rows(selected, Unfollowed(selector.parts))  # `table.loc[names[test]]` may be many rows
         return selected if is_new else some_rows(selected, index)
     if selector.kind == "positions" and selector.parts == data.parts:  # every row, in another order
         return data.but(table=data.table and data.table._replace(in_file_order=False))

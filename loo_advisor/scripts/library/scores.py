@@ -147,6 +147,11 @@ def averaged(context: Context, data: Data) -> Data:
     return _advanced(data, step)
 
 
+def unfollowed(data: Data) -> Data:
+    """Losses or fold scores went through something unknown, which may have averaged them."""
+    return _advanced(data, lambda was: was._replace(stage="error") if was.stage in ("loss", "fold", "rooted") else was)
+
+
 def returned_by_scorer(context: Context, outcomes: list[Outcome]) -> Marks:
     """Whatever a scorer returns is a fold's score, and will be averaged."""
     for evaluation, stage, metric in outcomes:

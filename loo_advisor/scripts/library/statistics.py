@@ -8,7 +8,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Learned, Marks, Outcome, Part, Split, Spread, Statistic
 from loo_advisor.scripts.library import scores
 from loo_advisor.scripts.library.catalog import IMPORTANCES, words
-from loo_advisor.scripts.values import Const, Data, Table, Value, all_marks, only, union, without
+from loo_advisor.scripts.values import Const, Data, Table, Value, all_marks, is_constant, only, union, without
 
 _CENTRES = words("mean median average mode fmean")
 _SPREADS = words("std var stdev pstdev variance")
@@ -24,7 +24,9 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     context, name = call.context, call.name.removeprefix("nan")
     if name in _PICKS and (chosen := scores.choices(data)):
         return Data("number", frozenset(), marks=without(all_marks(data), Outcome) | chosen)
-    if name in _CENTRES or name == "sum":
+    if name == "sum" and is_constant(axis, 1, -1):  # over a row's outputs, which makes a distance
+        data = scores.unfollowed(data)
+    elif name in _CENTRES or name == "sum":
         data = scores.averaged(context, data)
     elif name in _SPREADS:
         data = scores.spread(context, data)

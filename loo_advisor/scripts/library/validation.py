@@ -217,6 +217,7 @@ def run_search(context: Context, search: Model, fit: Fit, groups: Value | None) 
         split = splitting.draw(context, cv, [fit.inputs, fit.target, groups], task_of(search) == "classification")
     evaluation = _evaluate(context, search, fit, split, is_search=True)
     evaluation.chooses = True
+    evaluation.is_inner = search.name in catalog.CROSS_FITTING  # it matters only within an outer loop
     if in_closed_form or search.name not in catalog.SCORED_BY_FOLD:
         evaluation.scored = True  # these pool their predictions, or always use the squared error
     else:
