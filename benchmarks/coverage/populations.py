@@ -37,6 +37,7 @@ class Population:
     class_shares: tuple[float, ...] = ()
     heavy_tails: bool = False
     label_per_group: bool = False
+    pure_noise: bool = False
     autocorrelation: float = 0.5
     gap: int = 0
     entities: int = 1
@@ -79,6 +80,8 @@ class Population:
     def _table(self, columns: np.ndarray, roles: dict, shared: np.ndarray | None = None) -> Table:
         causes = shared if self.label_per_group else columns
         y = (causes[:, :-1].sum(axis=1) / np.sqrt(self.inputs) + causes[:, -1]) / np.sqrt(2)
+        if self.pure_noise:
+            y = causes[:, -1]
         if self.class_shares:
             y = np.searchsorted(norm.ppf(np.cumsum(self.class_shares[:-1])), y)
         return Table(columns[:, :-1], y, roles)

@@ -1,6 +1,6 @@
 """What is simulated. A setting is one scenario with one of its metrics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -96,11 +96,14 @@ SCENARIOS = [
     *_each("40 groups, a label each", Population("groups", 40, class_shares=EVEN, label_per_group=True), "5-NN"),
     *_each("series of 200, 2 classes", Population("series", 200, class_shares=EVEN), "logistic", "1-NN"),
 ]
+_LABELLED_GROUPS = Population("groups", 20, class_shares=EVEN, label_per_group=True)
 FOLLOW_UPS = [
+    *_each("20 groups, a label each", _LABELLED_GROUPS, "logistic"),
+    *_each("20 groups, a label each, noise", replace(_LABELLED_GROUPS, pure_noise=True), "logistic"),
     *_each("series of 200, φ = 0.9, gap 20", Population("series", 200, autocorrelation=0.9, gap=20), "ridge", "1-NN"),
     *(
         Scenario("150 rows, 2 classes", Population("rows", 150, class_shares=EVEN), learner, True, metric)
         for learner, metric in (("logistic", "auc"), ("logistic", "log_loss"), ("5-NN", "auc"), ("5-NN", "log_loss"))
     ),
 ]
-"""These probe where the scenarios above fall short, so they are counted apart."""
+"""These were chosen to probe known weaknesses, so they are counted apart."""

@@ -6,6 +6,7 @@ from math import isfinite
 
 import numpy as np
 
+from loo_advisor.advice.schemes import tilts_by_group
 from loo_advisor.api.decision import Decision
 from loo_advisor.api.setup import Setup
 from loo_advisor.core.errors import AdvisorError
@@ -48,7 +49,7 @@ def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, o
         where = "some fold" if metric.aggregation == "per-fold" else "the held-out predictions"
         raise AdvisorError(f"{metric.name} is undefined on {where}, so there is no score. Choose another --metric.")
 
-    interval = "the plan was forced" if decision.chosen == "forced" else _interval(setup, scorer, value, held_out)
+    interval = _interval(setup, decision, scorer, value, held_out)
     if metric.response != "prediction":
         others = {field: rounds for field, rounds in others.items() if field != "last_value"}  # it has no probabilities
     figures = {field: _figure(scorer, setup, rounds) for field, rounds in others.items()}
@@ -63,7 +64,11 @@ def _score(setup: Setup, decision: Decision, scorer: Scorer, held_out: Rounds, o
     )
 
 
-def _interval(setup: Setup, scorer: Scorer, value: float, held_out: Rounds) -> Interval | str:
+def _interval(setup: Setup, decision: Decision, scorer: Scorer, value: float, held_out: Rounds) -> Interval | str:
+    if decision.chosen == "forced":
+        return "the plan was forced"
+    if tilts_by_group(decision.main.design):
+        return "leaving out groups of one class biases the score"
     if _judges_probabilities(scorer.measure.metric) and _tuning_ignores_probabilities(setup):
         return "another metric chose among the candidates, and the final one may differ widely on this"
     layout, goal = setup.layout, setup.goal

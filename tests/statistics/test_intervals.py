@@ -211,6 +211,7 @@ NO_INTERVAL = [
     ("only 19 tested time points", numbers(38), {"metric": "mse", "time": np.arange(38)}),
     ("a class has only 4 tested rows", _rare(4), {"metric": "accuracy"}),
     ("a class has only 4 tested groups", _rare(12), {"metric": "accuracy", "group": TWENTY}),
+    ("groups of one class", _rare(30), {"metric": "accuracy", "group": TWENTY, "cv": "logo"}),
     ("trends over time", _growing_noise(), {"metric": "mse", "time": np.arange(200)}),
     ("was forced", numbers(), {"metric": "mse", "group": TWENTY, "cv": "loo", "force": True}),
     ("test periods overlap", numbers(120), {"metric": "mse", "time": np.arange(120), "cv": OVERLAPPING}),
