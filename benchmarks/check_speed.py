@@ -59,9 +59,7 @@ def time_shape(path: Path, rows: int, columns: int, rounds: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument(
-        "--large", action="store_true", help="add 10,000,000 rows: a 1.4 GB file and about 6 GB of memory"
-    )
+    parser.add_argument("--large", action="store_true", help="add 10,000,000 rows, which takes 6 GB of memory")
     shapes = (*SHAPES, LARGE) if parser.parse_args().large else SHAPES
     for package in ("loo_advisor", "rules"):  # as pip does on installing, and did for pandas
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)

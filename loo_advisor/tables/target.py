@@ -96,7 +96,8 @@ def _holds_class_codes(survey: Survey, name: str, counts: "pd.Series[int]") -> b
     values, rows = counts.index.to_numpy(dtype=float), as_floats(counts)
     if values[0] not in (0, 1) or (np.diff(values) != 1).any():
         return False
-    return bool(rows.min() == rows.max()) or _has_a_dip(rows) or _order_means_nothing(survey, name)
+    flat = rows.max() <= (3 if values[0] == 0 and len(values) <= 4 else 1) * rows.min()
+    return bool(flat) or _has_a_dip(rows) or _order_means_nothing(survey, name)
 
 
 def _has_a_dip(counts: Floats) -> bool:

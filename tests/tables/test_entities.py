@@ -60,6 +60,12 @@ def test_a_name_is_not_enough_against_the_values(rng, name):
     assert name in profile.features
 
 
+@pytest.mark.parametrize("columns", [{"patient_id": list("aabbcc")}, {"subject": np.arange(12) // 3}])
+def test_a_few_named_entities_are_found_in_a_tiny_table(rng, columns):
+    frame = pd.DataFrame(columns)
+    assert held(profile_of(frame.join(noise(rng, len(frame))))) == list(columns)
+
+
 def test_rare_repeats_are_only_a_question(rng):
     profile = profile_of(noise(rng, 300).assign(id=np.r_[np.arange(298), 5, 9]))
     assert (held(profile), asked(profile)) == ([], ["id"])
@@ -132,6 +138,13 @@ def test_prefixes_of_meaningless_ids_are_no_entity(rng, spelling):
         spelling.format(random=rng.integers(100, 300), row=row, tens=row // 10, units=row % 10) for row in range(900)
     ]
     assert not profile_of(noise(rng, 900).assign(ref=sorted(ids))).groups
+
+
+@pytest.mark.parametrize("in_a_file_name", [True, False])
+def test_a_number_that_restarts_in_each_class_is_no_entity(rng, in_a_file_name):
+    kind, number = np.repeat(["cat", "dog", "fox"], 50), np.arange(150) % 50
+    column = [f"{a}_{b}.jpg" for a, b in zip(kind, number, strict=True)] if in_a_file_name else number
+    assert not profile_of(noise(rng, 150).assign(c=column, y=kind)).entities
 
 
 @pytest.mark.parametrize("spelling", [int, "u{}".format, None])

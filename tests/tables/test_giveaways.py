@@ -46,6 +46,11 @@ def test_a_close_relation_with_real_noise_is_no_formula(rng, amounts, expression
     assert not formulas(amounts.assign(y=amounts.eval(expression) + rng.normal(0, 0.3, 200)).round(2))
 
 
+def test_a_mean_that_was_rounded_to_whole_numbers_is_found(amounts):
+    frame = amounts.round()
+    assert formulas(frame.assign(y=((frame["a"] + frame["b"]) / 2).round())) == ["the mean of a and b"]
+
+
 def test_a_dropped_input_gives_nothing_away(amounts):
     assert not formulas(amounts.assign(y=amounts["a"] + amounts["b"]), drop="a")
 

@@ -46,7 +46,8 @@ def test_a_table_needs_no_target(rng):
     [
         ([20, 160, 1400, 2200, 880, 170, 5], 3, "regression"),
         ([400, 250, 120, 50, 20, 5], 0, "regression"),
-        ([50, 50, 50], 0, "classification"),
+        ([60, 70, 45], 0, "classification"),
+        ([50, 50, 50], 1, "classification"),
         ([270, 900, 800, 270, 300, 600, 140, 700, 190], 1, "classification"),
         ([30, 70], 2, "classification"),
     ],
@@ -57,8 +58,8 @@ def test_whole_numbers_are_classes_only_if_they_look_like_codes(rng, counts, fir
 
 
 def test_codes_whose_order_means_nothing_to_the_inputs_are_classes(rng):
-    y = np.repeat([0, 1, 2], [50, 70, 45])
-    assert profile_of(pd.DataFrame({"x": 3 * (y == 1) + rng.normal(size=len(y)), "y": y})).task == "classification"
+    y = np.repeat([1, 2, 3], [50, 70, 45])
+    assert profile_of(pd.DataFrame({"x": 3 * (y == 2) + rng.normal(size=len(y)), "y": y})).task == "classification"
 
 
 def test_the_declared_task_comes_before_the_hint_and_the_hint_before_the_values():

@@ -21,7 +21,9 @@ MOST_FORMULAS = 5
 HOLDS = 0.95
 """The share of rows in which a formula must hold: derived columns are patched here and there."""
 COARSEST_ROUNDING = 0.02
-"""Rounding excuses a difference only up to this share of the target's spread."""
+"""Rounded inputs excuse a difference only up to this share of the target's spread: whole numbers may be exact."""
+COARSEST_TARGET = 0.05
+"""The same for the target's own rounding, as of a mean temperature to whole degrees."""
 PROBES = 7
 MOST_RECODED_VALUES = 30
 ROWS_PER_RECODED_VALUE = 10
@@ -157,7 +159,9 @@ def _holds(y: _Rounded, predicted: Floats, slack: Floats) -> bool:
     known = np.isfinite(predicted)
     if known.sum() < max(FEWEST_ROWS - 1, len(known) / 2):
         return False
-    allowed = np.minimum(1.01 * (y.slack + np.nan_to_num(slack)), COARSEST_ROUNDING * _spread(y.values))
+    spread = _spread(y.values)
+    own = np.minimum(1.01 * y.slack, COARSEST_TARGET * spread)
+    allowed = np.maximum(own, np.minimum(own + 1.01 * np.nan_to_num(slack), COARSEST_ROUNDING * spread))
     return bool((np.abs(predicted - y.values) <= allowed)[known].mean() >= HOLDS)
 
 
@@ -189,7 +193,7 @@ def _pairs(columns: Sequence[_Rounded], y: _Rounded) -> Iterator[TargetFormula]:
     gaps = np.isnan(matrix).sum(axis=0)
     probes = np.lexsort((np.random.default_rng(0).random(len(gaps)), gaps))[:PROBES]
     first, second = matrix[:, None, probes], matrix[None, :, probes]
-    reach = COARSEST_ROUNDING * _spread(y.values)
+    reach = COARSEST_TARGET * _spread(y.values)
     for template, operation in _OPERATIONS.items():
         hits = (np.abs(operation(first, second) - y.values[probes]) <= reach).sum(axis=2)
         for left, right in islice(np.argwhere(hits >= PROBES - 2), MOST_COLUMNS):

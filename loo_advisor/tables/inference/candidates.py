@@ -1,6 +1,6 @@
 """Weighs the evidence that one column, or a part of one, names an entity."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +14,6 @@ from loo_advisor.tables.inference.signs import Signs
 STRONG = 4.0
 """The points that make an inference. No sign of the values earns them alone."""
 WORTH_ASKING = 3.0
-FEWEST_ENTITIES = 3
-FEWEST_REPEATS = 4
-"""With fewer rows that repeat a value, no sign can be measured."""
 SEVERAL = 10
 """Below this many values a treatment or a category is likelier than an entity."""
 MANY = 20
@@ -24,6 +21,7 @@ MANY = 20
 DENSE = 0.8
 """The share of their range that serial numbers fill, allowing for dropouts."""
 LONG_CODE = 10_000
+"""Few measurements have five digits that all vary and yet repeat exactly."""
 
 
 @dataclass(frozen=True)
@@ -34,16 +32,19 @@ class Evidence:
     """It is text, numbered or named like an entity, and not just a number that comes with one, such as an age."""
 
 
-def weigh(name: str, signs: Signs, values: "pd.Index[Any]", *, order_counts: bool = True) -> Evidence:
-    """`values` are the distinct ones, sorted if they are numbers."""
+def weigh(
+    name: str, signs: Signs, values: "pd.Index[Any]", times: Collection[str] = (), *, order_counts: bool = True
+) -> Evidence:
+    """`values` are the distinct ones, sorted if they are numbers, and `times` the columns of an evident time axis."""
     hint = name_points(name)
-    if signs.levels < FEWEST_ENTITIES or signs.repeats < FEWEST_REPEATS:
+    if not signs.measurable:
         return Evidence(0, (), is_label=False)
     look = _numbering_points(signs, values.to_numpy(dtype=float)) if signs.ordered else _code_points(values)
     items = [
         (hint, "named like an entity" if hint > 0 else ""),
         (look if signs.levels >= SEVERAL else look / 2, ""),
-        (-2.5 if signs.levels < SEVERAL / 2 else -1.5 if signs.levels < SEVERAL else 0, ""),
+        (-_scarcity(name, signs.levels), ""),
+        (1.5 if signs.key_with in times and not signs.ordered else 0, ""),  # a number could be the hour
         *_structure_points(signs, order_counts, coded=look > 0),
     ]
     phrases = tuple(phrase for _, phrase in items if phrase)
@@ -58,6 +59,12 @@ def name_points(name: str) -> float:
     if names.names_an_entity(name):
         return 2 if names.mentions(name, names.PLACE) else 3
     return -1.5 if names.mentions(name, names.CATEGORY | names.POSTCODE) else 0
+
+
+def _scarcity(name: str, values: int) -> float:
+    """A few values are more often treatments or categories, though less so under a name such as patient."""
+    points = 2.5 if values < SEVERAL / 2 else 1.5 if values < SEVERAL else 0
+    return 0.4 * points if names.mentions(name, names.UNIT) or names.words(name) == ("id",) else points
 
 
 def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator[tuple[float, str]]:
@@ -76,8 +83,8 @@ def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator
         yield 2.5 if telling else 2 if coded and signs.levels >= SEVERAL else 1, "with rows that resemble each other"
     if signs.graded:
         yield -2, ""
-    if signs.counts_up:
-        yield -1.5, ""
+    if signs.counts_up:  # a reused counter has no attributes
+        yield -1.5 if signs.attributes else -2.5, ""
     if signs.trends:  # entities are sometimes numbered by size, but then they are stored in runs as well
         yield -1 if signs.in_runs else -2.5, ""
 

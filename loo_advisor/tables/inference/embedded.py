@@ -8,9 +8,9 @@ import pandas as pd
 
 from loo_advisor.tables.codes import Codes
 from loo_advisor.tables.groupings import captures
-from loo_advisor.tables.inference.candidates import FEWEST_ENTITIES, Evidence, weigh
+from loo_advisor.tables.inference.candidates import Evidence, weigh
 from loo_advisor.tables.inference.examiner import Examiner
-from loo_advisor.tables.inference.signs import Signs
+from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, Signs
 from loo_advisor.tables.names import names_an_entity
 
 MOST_TOKENS = 6
@@ -32,12 +32,15 @@ def embedded_entity(examiner: Examiner, name: str) -> tuple[str, Evidence] | Non
             continue
         witnesses = witnesses or examiner.witnesses(rows)
         signs = Signs(name, codes, False, witnesses)
-        # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones. Other columns must agree.
+        if examiner.target and signs.key_with == examiner.target.name:
+            continue  # cat_1 and dog_1 are each the first of their class, and no more
+        # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones, so more is asked for.
         word = re.sub(r"[\W\d_]+", " ", str(values[0])).strip()
-        if names_an_entity(word) or (
-            signs.repeats > 3 and (signs.alike or signs.attributes or _is_counted(signs, ids, pattern))
+        name_in_value = word if names_an_entity(word) else ""
+        if name_in_value or (
+            signs.measurable and (signs.alike or signs.attributes or _is_counted(signs, ids, pattern))
         ):
-            found.append((pattern, weigh(word if names_an_entity(word) else "", signs, values, order_counts=False)))
+            found.append((pattern, weigh(name_in_value, signs, values, order_counts=False)))
     return max(found, key=lambda entry: entry[1].points, default=None)
 
 

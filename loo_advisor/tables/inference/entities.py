@@ -9,7 +9,6 @@ from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
 from loo_advisor.tables.identifiers import is_prose, is_unique_text
 from loo_advisor.tables.inference.candidates import (
-    FEWEST_ENTITIES,
     SEVERAL,
     STRONG,
     WORTH_ASKING,
@@ -18,7 +17,7 @@ from loo_advisor.tables.inference.candidates import (
 )
 from loo_advisor.tables.inference.embedded import embedded_entity
 from loo_advisor.tables.inference.examiner import Examiner
-from loo_advisor.tables.inference.signs import NEARLY_ALL
+from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, NEARLY_ALL
 from loo_advisor.tables.names import names_an_entity, names_an_id
 from loo_advisor.tables.periods import month_numbers
 from loo_advisor.tables.survey import Survey, some_rows
@@ -66,13 +65,12 @@ def infer_entities(
     excluded: Collection[str],
     timelike: Collection[str],
     declared: Sequence[Entities],
-    calendar: Calendar | None,
 ) -> Found:
     found = [
         candidate
         for name in _columns_to_examine(examiner.survey, excluded)
         for candidate in _examine(examiner, name)
-        if not _is_part_of(calendar, candidate.entities) and not _is_the_class(examiner.target, candidate)
+        if not _is_part_of(examiner.calendar, candidate.entities) and not _is_the_class(examiner.target, candidate)
     ]
     found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
     found = _without_attributes(examiner, found, declared)
@@ -141,7 +139,7 @@ def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
         return
     evidence = examiner.evidence(name)
     if evidence.points < WORTH_ASKING and _is_id_with_repeats(survey, name):
-        evidence = Evidence(WORTH_ASKING, ("named like an entity",), is_label=True)
+        evidence = Evidence(STRONG, ("named like an entity",), is_label=True)
     if evidence.points >= WORTH_ASKING:
         yield from _graded(Entities.of(name, "inferred", survey.codes(name), evidence.phrases), evidence)
     if unique and (best := embedded_entity(examiner, name)) and best[1].points >= WORTH_ASKING:

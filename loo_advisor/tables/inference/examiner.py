@@ -10,6 +10,7 @@ from loo_advisor.tables.inference.candidates import Evidence, weigh
 from loo_advisor.tables.inference.signs import Signs, Witnesses
 from loo_advisor.tables.survey import Survey, as_floats
 from loo_advisor.tables.target import Target
+from loo_advisor.tables.timeline import Calendar
 
 MOST_WITNESSES = 48
 """The first and last columns of a wide table, where people put what they know about a row."""
@@ -19,11 +20,14 @@ WINDOW_STARTS = (0.0, 0.25, 0.5, 0.75)
 
 
 class Examiner:
-    def __init__(self, survey: Survey, target: Target | None) -> None:
-        self.survey, self.target = survey, target
+    def __init__(self, survey: Survey, target: Target | None, calendar: Calendar | None) -> None:
+        self.survey, self.target, self.calendar = survey, target, calendar
+        self._times = calendar.columns if calendar else ()
         names = [name for name in survey.kinds if survey.distinct[name] > 1]
         half = MOST_WITNESSES // 2
-        self._witnesses = list(dict.fromkeys([*names[:half], *names[-half:], *([target.name] if target else [])]))
+        self._witnesses = list(
+            dict.fromkeys([*self._times, *names[:half], *names[-half:], *([target.name] if target else [])])
+        )
 
     def witnesses(self, rows: Codes) -> Witnesses:
         if rows is self.survey.sampled:
@@ -40,7 +44,7 @@ class Examiner:
         codes, values = pd.factorize(self.survey.frame[name].take(rows), sort=ordered)
         if len(values) == len(rows):
             return Evidence(0, (), is_label=False)
-        return weigh(name, Signs(name, codes, ordered, self.witnesses(rows)), values)
+        return weigh(name, Signs(name, codes, ordered, self.witnesses(rows)), values, self._times)
 
     def _rows_for(self, name: str) -> Codes:
         """A random sample would hide small entities, so those are drawn whole, by value."""

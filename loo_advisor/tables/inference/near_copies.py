@@ -12,7 +12,7 @@ import pandas as pd
 from loo_advisor.tables.codes import Codes, Floats, connected
 from loo_advisor.tables.survey import Survey, as_floats, some_rows
 
-RADII = (0.1, 0.06, 0.03, 0.01, 0.003, 0.001)
+RADII = tuple(np.geomspace(0.1, 0.001, 12).tolist())
 """As the root mean square difference over the columns, in standard deviations."""
 PLATEAU = 4
 """How many times the radius must hold few more pairs."""

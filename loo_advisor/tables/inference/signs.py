@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 
 from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, sizes
 
+FEWEST_ENTITIES = 3
+FEWEST_REPEATS = 4
+"""With fewer rows that repeat a value, no sign can be measured."""
 SURPRISE = 10.0
 """Minus the log of the chance that a sign must beat: 1 in 22,000, as each table is asked a few hundred questions."""
 NEARLY_ALL = 0.97
@@ -99,6 +102,10 @@ class Signs:
         self.repeats = self.rows - self.levels
         self.by_value = np.argsort(self.codes, kind="stable")
         self.starts = self.sizes.cumsum() - self.sizes
+
+    @property
+    def measurable(self) -> bool:
+        return self.levels >= FEWEST_ENTITIES and self.repeats >= FEWEST_REPEATS
 
     @cached_property
     def in_runs(self) -> bool:

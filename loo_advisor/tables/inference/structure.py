@@ -45,7 +45,7 @@ def find_structure(survey: Survey, roles: Roles, target: Target | None, pattern:
     taken.update(evident.axis.columns if evident.axis else (), (scale.columns[0] for scale in scales if scale.named))
 
     timelike = {scale.columns[0] for scale in scales}
-    found = infer_entities(Examiner(survey, target), taken, timelike, groups, evident.axis)
+    found = infer_entities(Examiner(survey, target, evident.axis), taken, timelike, groups)
     structure = Structure(found.groups, evident.calendar, found.other_ids)
     if roles.time or not structure.held:
         return structure
