@@ -67,13 +67,16 @@ def _plateau_radius(points: Floats) -> float | None:
     squares[np.arange(len(probes)), probes] = np.inf
     owners, others = np.nonzero(squares <= (PLATEAU * RADII[0]) ** 2)
     distances = np.sqrt(squares[owners, others].clip(min=0))
+    plateau = []
     for radius in RADII:
         close = np.bincount(owners[distances <= radius], minlength=len(probes))
         around = np.bincount(owners[distances <= PLATEAU * radius], minlength=len(probes))
         copied = close > 0
-        if copied.sum() >= FEWEST_PROBES_WITH_COPIES and around.sum() <= 1.25 * close.sum():
-            return radius if np.median(close[copied]) < LARGEST_SET else None
-    return None
+        flat = around.sum() <= 1.25 * close.sum()
+        if flat and copied.sum() >= FEWEST_PROBES_WITH_COPIES and np.median(close[copied]) < LARGEST_SET:
+            plateau.append(radius)
+    # The widest would crowd the grid's cells with strangers, and the narrowest would lose the noisiest copies.
+    return plateau[(len(plateau) - 1) // 2] if plateau else None
 
 
 def _link(points: Floats, radius: float) -> Codes:
