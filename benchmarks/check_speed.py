@@ -6,12 +6,11 @@ The tables hide an entity with four rows each, in random order, which `check` mu
 """
 
 import argparse
-import compileall
 import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import LOO_ADVISOR, fastest, measure, python
+from benchmarks.processes import LOO_ADVISOR, byte_compile, fastest, measure, python
 
 SHAPES = ((1_000, 20, 7), (100_000, 20, 3), (1_000_000, 20, 3), (200, 5_000, 3), (200, 50_000, 1))
 """Rows, columns and timed rounds."""
@@ -61,8 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--large", action="store_true", help="add 10,000,000 rows, which takes 6 GB of memory")
     shapes = (*SHAPES, LARGE) if parser.parse_args().large else SHAPES
-    for package in ("loo_advisor", "rules"):  # as pip does on installing, and did for pandas
-        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+    byte_compile()
     print("| table | read_csv | check | ratio | read_csv memory | check memory | ratio | entity found |")
     print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,12 +1,11 @@
 """What the pre-commit hook costs: beside a process that only starts its libraries, and as files are added."""
 
-import compileall
 import shutil
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.processes import LOO_ADVISOR, fastest, measure, python
+from benchmarks.processes import LOO_ADVISOR, byte_compile, fastest, measure, python
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = sorted(path for path in (ROOT / "tests/scripts/labelled").iterdir() if path.suffix in (".py", ".ipynb"))
@@ -57,8 +56,7 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for package in ("loo_advisor", "rules"):  # as pip does when it installs, and has done for the baseline's libraries
-        compileall.compile_dir(ROOT / package, quiet=1)
+    byte_compile()
     with tempfile.TemporaryDirectory() as scratch:
         start_up(Path(scratch))
         growth(Path(scratch))

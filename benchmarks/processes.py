@@ -1,5 +1,6 @@
 """The wall time and peak memory of whole processes."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -20,6 +21,12 @@ class Usage:
     megabytes: float
     """The peak resident memory of the largest process. On Linux it is at least what the caller itself holds."""
     stdout: str
+
+
+def byte_compile() -> None:
+    """As pip does on installing, and did for the peers. An editable install may otherwise compile at every start."""
+    for package in ("loo_advisor", "rules"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def python(code: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Output files: refused before the work if they cannot be written, then written whole or not at all."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from loo_advisor.core.errors import AdvisorError
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMULA = r"^(?=\s*[=+\-@].|[\t\r])(?![+-]?[\d.]+$)"
+_FORMULA, _HARMLESS = r"\s*[=+\-@]|[\t\r]", r"[+-]?[\d.]*"
 """What a spreadsheet would evaluate. A bare sign or a signed number is harmless, and may be a class label."""
 
 
@@ -61,13 +60,17 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
         if path.suffix.lower() == ".parquet":
             table.to_parquet(scratch, index=False)
             return
-        texts = table.select_dtypes(["object", "str"])
-        table = table.assign(**{str(name): _as_text(column.astype("str")) for name, column in texts.items()})
-        table.set_axis(_as_text(table.columns), axis=1).to_csv(scratch, index=False)
+        import pyarrow
+        from pyarrow import csv  # ten times as fast as pandas' writer
+
+        columns = [each if each.dtype.kind in "iuf" else _as_text(each.astype("str")) for _, each in table.items()]
+        cells = pyarrow.table([pyarrow.array(each) for each in columns], names=list(_as_text(table.columns)))
+        with pyarrow.output_stream(scratch) as file:
+            csv.write_csv(cells, file)
 
 
 def _as_text(cells: Any) -> Any:
-    return cells.str.replace(re.compile(_FORMULA, re.DOTALL), "'", regex=True)
+    return cells.where(~cells.str.match(_FORMULA) | cells.str.fullmatch(_HARMLESS), "'" + cells)
 
 
 def write_model(path: Path, model: Any) -> None:
