@@ -135,7 +135,7 @@ def describe_grouping(entities: Entities, others: Sequence[Entities], target: Ta
         column=entities.column,
         pattern=entities.pattern,
         origin=entities.origin,
-        evidence=", ".join((extent, *entities.signs)),
+        evidence="; ".join((extent, *entities.signs)),
         count=len(rows),
         smallest=smallest,
         largest=largest,

@@ -13,6 +13,8 @@ NEARLY_UNIQUE = 0.9
 FEWEST_UNNAMED_ROWS = 30
 """A shorter count from 0 or 1 is as likely to be a dose or a step as a row number."""
 FEWEST_WORDS_OF_PROSE = 3
+FEWEST_WORDS_OF_A_DOCUMENT = 8
+"""More than the name of a person, a firm or a product has."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,12 @@ def counts_rows(survey: Survey, name: str) -> bool:
     return bool(values[0] in (0, 1) and (steps > 0).all() and (steps == 1).mean() >= NEARLY_UNIQUE)
 
 
-def is_prose(survey: Survey, name: str) -> bool:
+def is_prose(survey: Survey, name: str, words: int = FEWEST_WORDS_OF_PROSE) -> bool:
     spaces = survey.sample[name].dropna().head(200).astype(str).str.strip().str.count(r"\s+")
-    return bool(spaces.median() + 1 >= FEWEST_WORDS_OF_PROSE) and not names_an_id(name)
+    return bool(spaces.median() + 1 >= words) and not names_an_id(name)
+
+
+def holds_documents(survey: Survey, name: str) -> bool:
+    """Reviews or messages, as opposed to a few long category names. Two of them are not equal by chance."""
+    varied = survey.kinds[name] == "text" and 4 * survey.distinct[name] >= survey.present[name] > 0
+    return varied and is_prose(survey, name, FEWEST_WORDS_OF_A_DOCUMENT)

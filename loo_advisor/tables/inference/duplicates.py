@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, sizes
 from loo_advisor.tables.groupings import Entities
+from loo_advisor.tables.identifiers import holds_documents
 from loo_advisor.tables.inference.near_copies import FEWEST_VALUES, near_copies
 from loo_advisor.tables.survey import Survey, some_rows
 
@@ -55,12 +56,13 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     if not inputs or not columns or survey.rows <= FEWEST_COPIES:
         return None
     weighed = columns[:MOST_WEIGHED_COLUMNS]
-    if not _can_reach(LITTLE, survey, weighed):
+    documents = any(holds_documents(survey, name) for name in weighed)
+    if not documents and not _can_reach(LITTLE, survey, weighed):
         return None
     enough = max(COMMON_COPIES * survey.rows, FEWEST_COPIES)
     exact = codes = _matching(survey, columns)
     beyond_chance = survey.rows - levels(exact)
-    if beyond_chance:
+    if beyond_chance and not documents:
         beyond_chance = round(beyond_chance * _share_beyond_chance(survey, weighed, exact))
     for similar in (_edited(survey, columns, exact), near_copies(survey, inputs)) if near else ():
         if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:

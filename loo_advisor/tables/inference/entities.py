@@ -7,7 +7,7 @@ import numpy as np
 
 from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row_each, sizes
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
-from loo_advisor.tables.identifiers import is_prose, is_unique_text
+from loo_advisor.tables.identifiers import holds_documents, is_prose, is_unique_text
 from loo_advisor.tables.inference.candidates import (
     SEVERAL,
     STRONG,
@@ -133,7 +133,7 @@ def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
 def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
     survey = examiner.survey
     unique = is_unique_text(survey, name)
-    if unique and is_prose(survey, name):
+    if is_prose(survey, name) if unique else holds_documents(survey, name):
         return
     if survey.kinds[name] == "text" and not unique and month_numbers(survey.sample[name]) is not None:
         return
