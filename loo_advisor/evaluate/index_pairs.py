@@ -1,5 +1,6 @@
 """Turns a stream of (train, test) pairs into rounds of folds, without holding the pairs."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,8 +15,8 @@ _NEVER = np.iinfo(np.intp).max
 class LazyRows(Sequence[Rows]):
     """Training rows that are worked out when a fold asks for them."""
 
-    def rows_of(self, fold: int) -> Rows:
-        raise NotImplementedError
+    @abstractmethod
+    def rows_of(self, fold: int) -> Rows: ...
 
     def __getitem__(self, fold: Any) -> Any:
         return self.rows_of(range(len(self))[fold])

@@ -195,6 +195,21 @@ def test_logistic_regression_without_a_penalty():
     assert_exact(LogisticRegression(C=np.inf), X, y, Partition(np.arange(80) // 3), converged=converged)
 
 
+def test_without_a_penalty_a_fold_that_separates_the_classes_is_left_to_a_refit():
+    X = np.repeat([[0.0], [1.0]], ROWS // 2, axis=0)
+    y = np.append(np.arange(ROWS // 2) % 2, np.arange(ROWS // 2) > 0)
+    converged = LogisticRegression(C=np.inf, **CONVERGED[LogisticRegression])
+    answer = assert_exact(LogisticRegression(C=np.inf), X, y, LOO, unsettled=1, converged=converged)
+    assert answer.unsettled.tolist() == [ROWS // 2]
+
+
+def test_lasso_drops_a_column_that_a_fold_finds_constant():
+    X, y = plain(rows=ROWS, columns=3)
+    X[:, 2] = np.arange(ROWS) == 0
+    y[0] += 8
+    assert_exact(Lasso(0.1), X, y, LOO, converged=Lasso(0.1, **CONVERGED[Lasso]))
+
+
 def test_lasso_leaves_a_row_that_tells_two_copies_of_a_column_apart():
     X, y = plain(rows=ROWS)
     X[:, 4] = X[:, 0]
@@ -215,6 +230,13 @@ def test_pls_with_many_components_on_smooth_spectra():
     rng = np.random.default_rng(0)
     X = np.cumsum(np.cumsum(rng.normal(size=(ROWS, 80)), axis=1), axis=1) + rng.normal(size=(ROWS, 80))
     assert_exact(PLSRegression(10), X, X[:, 40] / 100 + rng.normal(size=ROWS), LOO)
+
+
+def test_pls_leaves_a_fold_whose_inputs_say_nothing_about_the_target():
+    X = np.array([[0, 1, 2, 1, 5], [1, 0, 1, 3, 4]], dtype=float).T
+    y = np.array([1.0, -3, 1, 1, 9])
+    y[:4] -= LinearRegression().fit(X[:4], y[:4]).predict(X[:4])
+    assert assert_exact(PLSRegression(1), X, y, leave_one_out(5), unsettled=1).unsettled.tolist() == [4]
 
 
 def test_the_data_is_not_changed():

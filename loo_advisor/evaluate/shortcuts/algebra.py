@@ -19,7 +19,7 @@ MAX_AMPLIFICATION = 1e7
 FEW_COLUMNS = 32
 """Up to here, BLAS's general product on a few rows at a time beats its symmetric one, which a copy rules out."""
 MAX_CONJUGATE_STEPS = 200
-"""Tall tables need 1 to 3 steps, and wide ones with heavy tails a few dozen."""
+"""Most folds need 1 to 4 steps, and one that holds out an extreme row a few dozen."""
 
 
 def dot(left: Floats, right: Floats) -> Floats:
@@ -59,6 +59,11 @@ def inverse_root(matrix: Floats) -> Floats | None:
 class Whitening:
     """Coordinates in which A = X'X + diag(penalty) is the identity: W'AW = I. Null directions are left out."""
 
+    condition: float
+    """The trace of A's inverse once A has a unit diagonal."""
+    noise: float
+    """How much this factorisation magnifies rounding."""
+
     def __init__(self, rows: Floats, penalty: Floats, gram: Floats | None = None) -> None:
         matrix = (rows.T @ rows if gram is None else gram) + np.diag(penalty)
         self.lengths = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
@@ -75,11 +80,6 @@ class Whitening:
             self.noise = self.condition**0.5
         self.root = np.ascontiguousarray(root / self.lengths[:, None])
         self._turned = self.root.T.copy()  # small products run twice as fast without a transpose
-
-    condition: float
-    """The trace of A's inverse once A has a unit diagonal."""
-    noise: float
-    """How much this factorisation magnifies rounding."""
 
     @property
     def least_retained(self) -> float:
@@ -147,7 +147,7 @@ class Downdate:
     @cached_property
     def _inverse(self) -> Floats:
         if self.rows.shape[1] == 1:
-            return np.asarray(1 / np.where(self.trusted, self.retained, 1))[:, None, None]
+            return np.asarray(1 / self.retained)[:, None, None]
         kept = np.eye(self._removed.shape[1]) - self._removed * self.trusted[:, None, None]
         return np.asarray(np.linalg.inv(kept), dtype=np.float64)
 

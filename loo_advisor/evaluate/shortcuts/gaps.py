@@ -55,8 +55,9 @@ class Gaps:
     @cached_property
     def _sorted(self) -> tuple[Floats, Rows]:
         """Each column in order, and each row's rank in it. Missing values come last."""
-        keys = np.where(self.missing, np.inf, self.values)  # NaN would turn off numpy's vectorised sort
-        order = np.argsort(keys, axis=0)
-        ranks = np.empty(order.shape, dtype=np.intp)
-        np.put_along_axis(ranks, order, np.arange(len(order))[:, None], axis=0)
-        return np.take_along_axis(keys, order, axis=0), ranks
+        keys = np.where(self.missing, np.inf, self.values).T.copy()  # NaN would turn off numpy's vectorised sort
+        ranks = np.empty(keys.shape, dtype=np.intp)
+        for key, rank in zip(keys, ranks, strict=True):
+            rank[key.argsort()] = np.arange(len(key))
+            key.sort()
+        return keys.T, ranks.T

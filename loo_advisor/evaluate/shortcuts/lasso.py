@@ -37,8 +37,8 @@ ENTRY_SHARE = 0.15
 """Of the rows that the active columns leave spare. More entrants at once overshoot, and cost more rounds."""
 DAMPING = 1e-11
 """Of a column's sum of squares, towards the current fit: it settles duplicated columns and moves no optimum."""
-SLACK = 1e-9
-"""Relative. A column enters once its gradient exceeds the penalty by this much."""
+SLACK = 1e-11
+"""Of the largest that a column's gradient could be. The optimality conditions must hold to within this."""
 NEAR_ENTRY = 1e-6
 """Relative. A column whose gradient is this close to the penalty might be in another, equally good fit."""
 MAX_LEVERAGE = 1e4
@@ -89,6 +89,7 @@ class _Fits:
         self.cross = batch.cross(totals, problem.target)
         self.coefficients = np.tile(start, (len(batch.rows), 1))
         self.signs = np.tile((np.sign(start) * self.columns.penalised).astype(np.int8), (len(batch.rows), 1))
+        self.slack = SLACK * problem.target_spread * np.sqrt(self.columns.squares * self.columns.n_rows)
         self.leverage = np.zeros(len(batch.rows))
 
     def run(self) -> tuple[Floats, Mask]:
@@ -115,13 +116,12 @@ class _Fits:
 
     def _admit(self, folds: Rows) -> Mask:
         """Let in the columns whose gradient exceeds their penalty, and say which folds are optimal as they are."""
-        coefficients, active = self.coefficients[folds], self.signs[folds] != 0
+        coefficients, signs, l1 = self.coefficients[folds], self.signs[folds], self.l1[folds]
         pull = self.cross[folds] - self.batch.subset(folds).gram_times(coefficients) - self.l2[folds] * coefficients
-        urgency = np.abs(pull) / self.l1[folds]
-        urgency[:, -1] = 0
-        tight = np.abs(urgency - 1) < NEAR_ENTRY
-        entering = ~active & (urgency > 1 + SLACK)
-        optimal = ~(entering | (active & ~tight)).any(axis=1)
+        active = (signs != 0) | ~self.columns.penalised
+        violated = np.where(active, np.abs(pull - l1 * signs), np.abs(pull) - l1) > self.slack
+        optimal, entering, urgency = ~violated.any(axis=1), violated & ~active, np.abs(pull) / l1
+        tight = active | (urgency > 1 - NEAR_ENTRY)
         if (tied := optimal & (tight & ~active).any(axis=1)).any():
             self._newton_step(folds[tied], tight[tied])  # only for the leverage among all that could be in the fit
 

@@ -5,6 +5,7 @@ and quasi-Newton steps from the Hessian without those rows converge in a handful
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import helmert
@@ -45,6 +46,10 @@ MODELS = {
 }
 TOLERANCE = 1e-7
 """On how far the last step may move a held-out log-odds: a tenth of what is promised."""
+WEAK_PENALTY = 1e-7
+"""Of a column's sum of squares. A penalty below it cannot be relied on to stop a coefficient from running away."""
+MAX_LOG_ODDS = 14.0
+"""A training row beyond it has a residual under 1e-6, so a vanishing step no longer proves an optimum."""
 MAX_HESSIAN_CELLS = 50_000_000
 """400 MB for the Hessian's square root, which has a block for each pair of classes."""
 
@@ -152,15 +157,30 @@ class _Model:
         slopes = self._residuals(times(held, self.start.T).reshape(-1, free).T[:, None], batch.rows.ravel())
         first = np.einsum("fgsc,sfg->fc", by_score, slopes.reshape(free, count, size))
         points, converged = minimise(gradient, downdate.solve, downdate.solve(first), trusted, TOLERANCE / reach)
-        return coefficients(points), converged
+        fits = coefficients(points)
+        return fits, converged & self._is_finite(batch.lift(fits), batch.rows)
+
+    def _is_finite(self, coefficients: Floats, held: Rows) -> Mask:
+        """With next to no penalty, classes that a fold can separate have no best fit, only a gradient that fades."""
+        columns, finite = self.columns, np.ones(len(held), dtype=bool)
+        if (self.strength * columns.unit_squares < WEAK_PENALTY * columns.squares[: columns.width])[:-1].any():
+            for part, free in self._free_scores(coefficients):
+                free[:, np.arange(free.shape[1])[:, None], held[part]] = 0
+                finite[part] = np.linalg.norm(free, axis=0).max(axis=1) < MAX_LOG_ODDS / len(free) ** 0.5
+        return finite
+
+    def _free_scores(self, coefficients: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Of all rows, a few folds at a time."""
+        extended = self.columns.extended
+        for part in slices(coefficients.shape[1], batch_length(len(extended) * len(coefficients))):
+            yield part, times(coefficients[:, part], extended.T)
 
     def _loss_gradient(self, coefficients: Floats, held: Rows) -> Floats:
-        extended = self.columns.extended
         sums = np.empty_like(coefficients)
-        for part in slices(len(held), batch_length(len(extended) * len(coefficients))):
-            residuals = self._residuals(times(coefficients[:, part], extended.T), slice(None))
+        for part, free in self._free_scores(coefficients):
+            residuals = self._residuals(free, slice(None))
             residuals[:, np.arange(residuals.shape[1])[:, None], held[part]] = 0
-            sums[:, part] = times(residuals, extended)
+            sums[:, part] = times(residuals, self.columns.extended)
         return sums
 
     def _residuals(self, free: Floats, rows: Rows | slice) -> Floats:

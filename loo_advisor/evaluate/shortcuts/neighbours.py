@@ -75,7 +75,7 @@ class _Search:
         self.bundles = max(-(-columns.n_rows // BUNDLE), self.k + 1)
         self.terms = np.zeros((columns.extended.shape[1] + columns.width, self.bundles * BUNDLE))
         self.terms[:, : columns.n_rows] = np.vstack([columns.extended.T, columns.values.T**2])
-        self.uncentred = np.where(problem.inputs.centred, 0, columns.origin)
+        self.offsets = np.where(problem.inputs.centred, 0, columns.origin**2)
 
     def predict(self, batch: Batch) -> tuple[Floats, Mask]:
         """For each held-out row in turn: its prediction, and whether its neighbours are beyond doubt."""
@@ -85,12 +85,13 @@ class _Search:
         gaps = columns.gap_columns
         on_gaps = weights[:, gaps] * shift * (2 * columns.gap_values + shift - 2 * queries[:, gaps])
         factors = np.hstack([-2 * weights * queries, on_gaps, weights])
-        found = [self._nearest(factors[part], batch.rows, part) for part in self._parts(len(queries))]
-        neighbours, distances = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        parts = slices(len(queries), batch_length(self.terms.shape[1]))
+        found = [self._nearest(factors[part], batch.rows, part) for part in parts]
+        neighbours, distances = (np.concatenate(pieces) for pieces in zip(*found, strict=True))
         own = dot(weights * queries, queries)
         distances += own[:, None]
         # scikit-learn measures from the origin of whatever was not centred, and rounds accordingly.
-        offsets = weights[:, :-1] @ self.uncentred[columns.kept] ** 2 + self._constant_offset()
+        offsets = weights[:, :-1] @ self.offsets[columns.kept] + np.delete(self.offsets, columns.kept).sum()
         magnitude = own + distances[:, -1] + offsets
         clear = distances[:, -1] - distances[:, -2] > TIE_MARGIN * magnitude
         if not self.by_distance:
@@ -100,12 +101,6 @@ class _Search:
         if self.problem.is_classifier:
             clear &= np.diff(np.sort(values, axis=1)[:, -2:])[:, 0] > CLASS_MARGIN
         return values, clear
-
-    def _constant_offset(self) -> float:
-        return float(np.sum(np.delete(self.uncentred, self.columns.kept) ** 2))
-
-    def _parts(self, count: int) -> list[slice]:
-        return list(slices(count, batch_length(self.terms.shape[1])))
 
     def _nearest(self, factors: Floats, held: Rows, part: slice) -> tuple[Rows, Floats]:
         """The k + 1 nearest training rows in order, and their squared distances less q'Wq."""

@@ -20,6 +20,8 @@ from loo_advisor.evaluate.shortcuts.protocol import (
 MODELS = {"PLSRegression": Understood("n_components scale max_iter tol copy")}
 MIN_CURVATURE = 1e-7
 """Of what the same columns hold over all rows. A flatter direction is mostly rounding: the rank is used up."""
+MIN_PROGRESS = 1e-8
+"""Covariance with the target that falls by more in one step is exactly used up; a refit then follows rounding."""
 MIN_SCALE_SHARE = 1e-4
 """A column is held to at least this share of the largest one's sum of squares, whose rounding deflation spreads."""
 AGREEMENT = 1e-9
@@ -36,7 +38,9 @@ def check(problem: Problem) -> None:
 def seconds(problem: Problem) -> Seconds:
     n, p, components = problem.n_rows, problem.width, problem.model.n_components
     one_fit = components * (1e-4 + 2 * n * p * CELL_SECONDS)
-    by_fold = 2 * p * min(p, 2 * n) * FLOP_SECONDS + (12 + components / 2) * p * CELL_SECONDS
+    by_fold = (
+        2 * p * min(p, 2 * n) * FLOP_SECONDS + (12 + components / 2) * p * (1 + problem.inputs.has_gaps) * CELL_SECONDS
+    )
     steps = components * (2e-4 + problem.n_folds * by_fold + n * p * CELL_SECONDS)
     return Seconds(one_fit + problem.refit_overhead_seconds + n * p * min(n, p) * FLOP_SECONDS + steps, one_fit)
 
@@ -69,7 +73,8 @@ def _fit(batch: Batch, totals: Floats, target: Floats, components: int) -> tuple
     )
     weights = np.empty((len(residual), components, columns.width))
     direction, solution = np.zeros_like(residual), np.zeros_like(residual)
-    length, trusted = np.ones(len(residual)), batch.trusted.copy()
+    length = np.sqrt(to_raw**2 @ squares * (target @ target))  # the longest that the first residual could be
+    trusted = batch.trusted.copy()
     for component in range(components):
         if component:  # in floating point, conjugate gradients drift from orthogonal; deflation does not
             earlier = weights[:, :component]
@@ -82,7 +87,7 @@ def _fit(batch: Batch, totals: Floats, target: Floats, components: int) -> tuple
         raw[:, -1] = -dot(raw, batch.mean)
         image = batch.gram_times(raw)
         curvature = dot(raw, image)
-        trusted &= curvature > MIN_CURVATURE * (raw**2 @ floors)
+        trusted &= (curvature > MIN_CURVATURE * (raw**2 @ floors)) & (length > MIN_PROGRESS * previous)
         step = (length**2 / curvature)[:, None]
         raw *= step
         solution += raw

@@ -40,8 +40,9 @@ class Problem:
         self.largest_fold = int(np.diff(folds.by_fold[1]).max())
 
         cells = self.n_rows * self.width * CELL_SECONDS
-        self.reading_seconds = STEP_SECONDS * len(self.inputs.blocks) + cells * (50 if self.inputs.has_gaps else 2)
-        self.refit_overhead_seconds = (1 + len(steps)) * (STEP_SECONDS * len(self.inputs.blocks) + 3 * cells)
+        checking = STEP_SECONDS * (len(self.inputs.blocks) + len(self.inputs.categories) / 3)
+        self.reading_seconds = checking + cells * (60 if self.inputs.has_gaps else 2)
+        self.refit_overhead_seconds = (1 + len(steps)) * (checking + 3 * cells)
 
     def require_partition(self) -> None:
         if not isinstance(self.folds, Partition):

@@ -9,6 +9,8 @@ from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask
 
 MAX_STEPS = 80
 """Most folds need 2 to 5. One that holds out the only row against a separating plane can need 40."""
+QUICK_STEPS = 3
+"""A fold that arrives within this many steps converges so fast that its last step bounds its error."""
 MEMORY = 12
 """Earlier steps that shape the next; the first guess at the inverse Hessian does most of the work."""
 OVERSHOOT = 0.9
@@ -30,9 +32,10 @@ def minimise(
     slopes = gradient(points, busy)
     history: list[tuple[Floats, Floats, Floats]] = []
     caution = np.ones(len(points))
-    for _ in range(MAX_STEPS):
+    for count in range(MAX_STEPS):
         steps = -_inverse_hessian_times(slopes, history, first_guess)
-        arrived = busy & (dot(steps, steps) < tolerance**2)
+        # The slower the convergence, the more a step understates the distance that is left.
+        arrived = busy & (np.sqrt(dot(steps, steps)) < tolerance / max(1, count / QUICK_STEPS) ** 2)
         points[arrived] += steps[arrived]
         busy &= ~arrived
         if not busy.any():

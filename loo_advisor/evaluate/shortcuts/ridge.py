@@ -4,6 +4,8 @@ With H the hat matrix and e the residuals of the fit to all rows, a fold g has h
 A fold's own scaler and imputer disturb that a little, and the disturbance is solved for until it is negligible.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from loo_advisor.evaluate.folds import Forward
@@ -72,8 +74,9 @@ def solve(problem: Problem) -> Solution:
     solution, fitted = solve_wide(problem, model, columns) if columns.is_wide else _solve_tall(problem, columns)
     solution.values -= model.offset
     if _stops_early(problem):
-        early_stopping.require_near_fit(problem, fitted - model.offset)
-        early_stopping.require_near_refit(problem, fitted - model.offset, solution)
+        converged = fitted() - model.offset
+        early_stopping.require_near_fit(problem, converged)
+        early_stopping.require_near_refit(problem, converged, solution)
     return solution
 
 
@@ -85,8 +88,8 @@ def _stops_early(problem: Problem) -> bool:
     return problem.inputs.sparse or getattr(problem.model, "solver", "auto") not in _DIRECT_SOLVERS
 
 
-def _solve_tall(problem: Problem, columns: Columns) -> tuple[Solution, Floats]:
-    """Held-out and fitted values."""
+def _solve_tall(problem: Problem, columns: Columns) -> tuple[Solution, Callable[[], Floats]]:
+    """The held-out values, and a way to the fitted ones."""
     system, folds = RidgeSystem(problem, columns), problem.folds
     solution = solve_forward(folds, system) if isinstance(folds, Forward) else _solve_partition(problem, system)
     solution.trusted &= system.refits_accurately(folds)
@@ -118,19 +121,20 @@ class _Folds:
         held = batch.held[..., : system.columns.width]
         self.downdate = Downdate(system.whitening.whiten(held), system.least_retained)
         self.target = batch.pick(system.target)
-        self.residuals = self.downdate.held_out(self.target - batch.pick(system.fitted))
+        fitted = held.reshape(-1, held.shape[2]) @ system.coefficients
+        self.residuals = self.downdate.held_out(self.target - fitted.reshape(batch.rows.shape))
         self.trusted = self.downdate.trusted
         if system.cutoff or not system.is_fixed:
-            retained = self.downdate.retained
-            if system.cutoff and system.has_gaps:
-                retained = np.maximum(np.sqrt(retained) - self._reach_of_shift(), 0) ** 2
+            retained = self._retained_after_shift() if system.has_gaps else self.downdate.retained
             self.trusted = self.trusted & (retained > system.least_retained) & system.keeps_rank(batch, retained)
 
-    def _reach_of_shift(self) -> Floats:
-        """A bound on how far the moved fill values can change any whitened singular value."""
-        columns = self.system.columns
-        by_column = np.linalg.norm(self.system.whitening.root[columns.gap_columns], axis=1)
-        return np.asarray(np.abs(self.batch.shift) @ (by_column * np.sqrt(columns.sums[columns.width :])))
+    def _retained_after_shift(self) -> Floats:
+        """Moved fill values change no whitened singular value by more than their norm; and the penalty remains."""
+        columns, whitening = self.system.columns, self.system.whitening
+        by_column = np.linalg.norm(whitening.root[columns.gap_columns], axis=1) * np.sqrt(columns.sums[columns.width :])
+        from_rows = np.maximum(np.sqrt(self.downdate.retained) - np.abs(self.batch.shift) @ by_column, 0) ** 2
+        from_penalty = (self.system.penalty / whitening.lengths**2)[:-1].min() / columns.width
+        return np.asarray(np.maximum(from_rows, from_penalty))
 
     def undisturbed(self) -> Floats:
         return self.target - self.residuals

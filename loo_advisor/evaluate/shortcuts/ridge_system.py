@@ -49,9 +49,11 @@ class RidgeSystem(RidgeModel):
         self.coefficients = self._solve(self.totals[: columns.width])
         if self.whitening.noise < self.whitening.condition:  # one refinement undoes the rounding of X'y
             self.coefficients += self._solve(
-                (self.target - columns.values @ self.coefficients) @ columns.values - self.penalty * self.coefficients
+                (self.target - self.fitted()) @ columns.values - self.penalty * self.coefficients
             )
-        self.fitted = columns.values @ self.coefficients
+
+    def fitted(self) -> Floats:
+        return self.columns.values @ self.coefficients
 
     def _factorise(self) -> Whitening:
         columns = self.columns

@@ -4,6 +4,8 @@ A fold's own scaler and imputer change its kernel. Their changes to the many col
 gradients from the kernel of all rows need few steps.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, conjugate_gradients
@@ -14,8 +16,8 @@ from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel
 
 
-def solve_wide(problem: Problem, model: RidgeModel, columns: Columns) -> tuple[Solution, Floats]:
-    """Held-out and fitted values."""
+def solve_wide(problem: Problem, model: RidgeModel, columns: Columns) -> tuple[Solution, Callable[[], Floats]]:
+    """The held-out values, and a way to the fitted ones."""
     inputs = columns.model_inputs()
     limit = 1 / max(1 / MAX_AMPLIFICATION, model.cutoff**2)
     dual = Dual(inputs @ inputs.T, model.alpha, intercept=model.intercept, max_condition=limit)
@@ -25,7 +27,7 @@ def solve_wide(problem: Problem, model: RidgeModel, columns: Columns) -> tuple[S
         solution = problem.blank_solution()
         for batch in columns.batches(problem.folds):
             solution.record(batch.numbers, batch.rows, *_iterated(model, dual, batch))
-    return solution, model.target - model.alpha * dual.weights(model.target)
+    return solution, lambda: model.target - model.alpha * dual.weights(model.target)
 
 
 def _iterated(model: RidgeModel, dual: Dual, batch: Batch) -> tuple[Floats, Mask]:
