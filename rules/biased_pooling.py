@@ -1,4 +1,6 @@
-from loo_advisor.advice.metric_fit import scorings
+from collections.abc import Iterator
+
+from loo_advisor.advice.metric_fit import Scoring, scorings
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.advice.schemes import TRIMMED_ROWS, tilts_by_group
 from loo_advisor.core.design import Design
@@ -25,35 +27,38 @@ def biased_pooling(design: Design) -> Outcomes:
     loo-advisor check --class-counts 30,30 --cv stratified-kfold:10 --metric auc
     ```
     """
-    noted, rows = False, design.data.rows if design.data else 0
+    tilted = []
     for scoring in scorings(design):
         if isinstance(scoring, NotChecked):
             yield scoring
-            continue
-        metric, folds, where = scoring.metric, scoring.folds, scoring.use.location
-        if metric.aggregation == "per-fold" and scoring.use.aggregate == "pooled":
-            harm = "moves the model against it, so the score is biased downwards, most for weak models."
-            if folds.largest_test == 1:
-                message = f"{scoring.label} is pooled over leave-one-out predictions. Leaving out a row {harm}"
-                yield Problem("error", message, scoring.remedy, location=where)
-            elif folds.single_group_tests and folds.test_lacks_variety == 1:
-                message = f"{scoring.label} is pooled over groups with one target value. Leaving out a group {harm}"
-                yield Problem("warning", message, scoring.remedy, location=where)
-        elif metric.aggregation != "per-fold" and not noted and tilts_by_group(design):
-            noted = True
-            yield Problem(
-                "note",
-                f"Most groups hold one class, so leaving one out tilts the training classes against it. "
-                f"{scoring.label} is pessimistic for a weak model, and can fall far below chance.",
-                "put groups of every class in each fold, with --cv stratified-group-kfold:K.",
-                location=where,
-            )
-        elif metric.task == "classification" and folds.largest_test == 1 and 0 < rows < TRIMMED_ROWS and not noted:
-            noted = True
-            yield Problem(
-                "note",
-                f"With {rows} rows, leaving one out tilts the training classes against it. "
-                f"{scoring.label} is pessimistic for a weak or heavily penalised model.",
-                "keep the training classes level with --cv trimmed-stratified-kfold:K.",
-                location=where,
-            )
+        elif scoring.metric.aggregation != "per-fold":
+            tilted += _tilt(design, scoring)
+        elif scoring.use.aggregate == "pooled":
+            yield from _pooled_ranking(scoring)
+    yield from tilted[:1]  # every class metric suffers alike
+
+
+def _pooled_ranking(scoring: Scoring) -> Iterator[Problem]:
+    folds, where = scoring.folds, scoring.use.location
+    harm = "moves the model against it, so the score is biased downwards, most for weak models."
+    if folds.largest_test == 1:
+        message = f"{scoring.label} is pooled over leave-one-out predictions. Leaving out a row {harm}"
+        yield Problem("error", message, scoring.remedy, location=where)
+    elif folds.single_group_tests and folds.test_lacks_variety == 1:
+        message = f"{scoring.label} is pooled over groups with one target value. Leaving out a group {harm}"
+        yield Problem("warning", message, scoring.remedy, location=where)
+
+
+def _tilt(design: Design, scoring: Scoring) -> list[Problem]:
+    rows = design.data.rows if design.data else 0
+    if tilts_by_group(design):
+        cause, scheme = "Most groups hold one class, so", "stratified-group-kfold"
+    elif scoring.metric.task == "classification" and scoring.folds.largest_test == 1 and 0 < rows < TRIMMED_ROWS:
+        cause, scheme = f"With {rows} rows,", "trimmed-stratified-kfold"
+    else:
+        return []
+    message = (
+        f"{cause} leaving one out tilts the training classes against it. "
+        f"For a weak or heavily penalised model, {scoring.metric.name} can come out far worse than chance."
+    )
+    return [Problem("note", message, f"keep the classes level with --cv {scheme}:K.", location=scoring.use.location)]

@@ -111,7 +111,8 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
     planned = decision.beside.get("planned")
     outcome = Outcome(
         report=_final_verdict(decision.verdict, influence, repairs).replace(notices=tuple(notices)),
-        model=listed([candidate.name for candidate in setup.candidates], 3),
+        model=_model_name([candidate.name for candidate in setup.candidates]),
+        candidates=len(setup.candidates),
         scheme=scheme,
         chosen=decision.chosen,
         planned_scheme=scheme_title(planned.design) if planned and "planned" in beside else None,
@@ -131,6 +132,11 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
         command=_command(setup, decision),
     )
     return Result(outcome, final_model, study, main.rounds, validation.rounds)
+
+
+def _model_name(candidates: list[str]) -> str:
+    models = listed(list(dict.fromkeys(name.partition(" ")[0] for name in candidates)), 3)
+    return f"best of {len(candidates):,} candidates of {models}" if len(candidates) > 1 else candidates[0]
 
 
 def _repeats(evaluation: Evaluation) -> int:

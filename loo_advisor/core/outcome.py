@@ -69,6 +69,8 @@ class Breakdown(Record):
 class Outcome(Record):
     report: Verdict
     model: str
+    candidates: int
+    """How many the run itself chose among; a search of the user's counts as one."""
     scheme: SchemeRun
     chosen: Literal["recommended", "as planned", "instead of the plan", "forced"]
     """`forced` only where the plan is unsound."""

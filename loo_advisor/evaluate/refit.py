@@ -30,7 +30,7 @@ _NAME_COLUMNS = ("categorical_features", "monotonic_cst")
 
 def take(X: Any, rows: Rows) -> Any:
     """A copy of these rows, by position."""
-    if isinstance(X, np.ndarray) and np.isfortran(X) and X.ndim == 2:
+    if isinstance(X, np.ndarray) and X.flags.fnc and X.ndim == 2:
         return X.T.take(rows, axis=1).T  # stays in a frame's layout, by column, where medians are quickest
     if isinstance(X, np.ndarray):
         return X[rows]

@@ -68,10 +68,10 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
         yield Line("A split by row would leak here, so this run avoids it.")
     for finding in verdict.findings:
         yield from finding_lines(finding)
-    engine = "by an exact shortcut" if outcome.engine == "shortcut" else f"(no shortcut: {outcome.why_refit})"
+    engine = " by an exact shortcut" if outcome.engine == "shortcut" else ""
     yield Line()
     yield Line(
-        f"{outcome.model}, {scheme.title}: {counted(scheme.fits, 'fit')} {engine}, {duration(outcome.seconds)}.", "bold"
+        f"{outcome.model}, {scheme.title}: {counted(scheme.fits, 'fit')}{engine}, {duration(outcome.seconds)}.", "bold"
     )
     yield Line(f"{why_this_scheme(outcome)} {assumption(verdict.design)}".strip())
     if (
@@ -83,7 +83,8 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
     yield Line()
     yield from _table(outcome)
     yield Line()
-    yield Line(" ".join(method_notes(outcome)), "dim")
+    why_refit = [f"The folds were refitted: {outcome.why_refit}."] if outcome.why_refit else []
+    yield Line(" ".join(method_notes(outcome) + why_refit), "dim")
     yield from (Line(sentence) for sentence in _details(outcome))
     yield from (Line(warning, "yellow") for warning in outcome.warnings)
     yield Line(f"Repeat with: {outcome.command}", "dim", wraps=False)

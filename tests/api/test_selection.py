@@ -25,7 +25,7 @@ from sklearn.preprocessing import StandardScaler
 import loo_advisor
 from tests.tables_for_tests import codes, grouped, independent, panel
 
-NEIGHBOURS = [1, 8, 30]
+NEIGHBOURS = [1, 8, 20]
 
 
 def nested_by_hand(frame, make_search, inner):

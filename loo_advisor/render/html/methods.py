@@ -134,7 +134,7 @@ def _nesting(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
     plan = design.plan
     among = f"among {plan.candidates:,} candidates" if plan.candidates and plan.candidates > 1 else "among the settings"
     how = f"{_metric(outcome.scores[0].metric)} {inner_splits(design, goal)}"
-    if plan.inner and ", " not in outcome.model:  # a single estimator that searches, with its own folds and score
+    if plan.inner and outcome.candidates == 1:  # a single estimator that searches, with its own folds and score
         how = plan.inner.owner if "Search" in plan.inner.owner else "the model's own search"
     yield (
         f"The choice {among} was nested: it was made within each training set, by {how}, and no test row took part "
