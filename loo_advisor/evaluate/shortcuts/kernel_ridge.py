@@ -3,16 +3,10 @@
 import numpy as np
 
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, dot
+from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.dual import Dual
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import (
-    CELL_SECONDS,
-    FLOP_SECONDS,
-    Seconds,
-    Solution,
-    Understood,
-    Unsuitable,
-)
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 
 MODELS = {
     "KernelRidge": Understood(

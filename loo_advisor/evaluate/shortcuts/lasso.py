@@ -10,17 +10,9 @@ from loo_advisor.evaluate.folds import Rows
 from loo_advisor.evaluate.shortcuts import early_stopping
 from loo_advisor.evaluate.shortcuts.algebra import across, gram_of
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
+from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import (
-    CELL_SECONDS,
-    FLOP_SECONDS,
-    Floats,
-    Mask,
-    Seconds,
-    Solution,
-    Understood,
-    Unsuitable,
-)
+from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
 from loo_advisor.evaluate.shortcuts.steps import split_pipeline
 from loo_advisor.evaluate.shortcuts.tallies import CACHED_CELLS, slices
 

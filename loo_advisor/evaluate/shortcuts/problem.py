@@ -10,16 +10,15 @@ from scipy.special import softmax
 
 from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, Partition
 from loo_advisor.evaluate.shortcuts.blocks import as_floats
+from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, STEP_SECONDS
 from loo_advisor.evaluate.shortcuts.inputs import Inputs
-from loo_advisor.evaluate.shortcuts.protocol import CELL_SECONDS, Answer, Floats, Mask, Solution, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Answer, Floats, Mask, Solution, Unsuitable
 from loo_advisor.evaluate.shortcuts.tallies import keeps_mode, training_sums, trains_on_every_level
 
 MIN_TARGET_VARIANCE = 1e-8
 """Of that of all rows. Below it, subtracting a huge held-out target would cost the others their digits."""
 CLASS_MARGIN = 1e-6
 """Two classes whose scores are closer than the accuracy that we promise could swap places in a refit."""
-STEP_SECONDS = 6e-4
-"""What scikit-learn spends on checking arguments in one step's fit and predict."""
 
 
 class Problem:

@@ -2,23 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.shortcuts.cost import Seconds
 
 if TYPE_CHECKING:
     from loo_advisor.evaluate.shortcuts.problem import Problem
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
-
-FLOP_SECONDS = 1.8e-11
-"""One operation inside a matrix product, on one current x86 core."""
-CELL_SECONDS = 5e-10
-"""One pass of numpy over one number."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +56,6 @@ class Solution:
     def record(self, folds: Rows, rows: Rows, values: Floats, trusted: Mask) -> None:
         self.values[rows] = values
         self.trusted[folds] = trusted
-
-
-class Seconds(NamedTuple):
-    shortcut: float
-    one_fit: float
-    """The arithmetic of one plain fit, without scikit-learn's overhead."""
 
 
 class Family(Protocol):

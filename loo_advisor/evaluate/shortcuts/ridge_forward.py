@@ -7,8 +7,9 @@ from scipy.linalg.lapack import dpotrf
 from loo_advisor.evaluate.folds import Folds, Forward, Rows
 from loo_advisor.evaluate.shortcuts.algebra import dot, gram_of, inverse_root
 from loo_advisor.evaluate.shortcuts.columns import Columns, Prefixes
+from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import CELL_SECONDS, FLOP_SECONDS, Floats, Mask, Solution
+from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel, RidgeSystem
 from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices, training_order
 
