@@ -27,7 +27,8 @@ def preprocessing_before_split(design: Design) -> Outcomes:
     The held-out rows have then shaped the training data. Steps that use the target or copy rows (feature selection,
     target encoding, oversampling) can score 0.9 on pure noise, and are errors. Scaling, imputing and projecting
     usually leak little, and are warnings. Scaling before least squares or trees changes nothing, and is a note.
-    Where the scores only tune and are never shown, the errors become warnings and the rest pass.
+    Where the scores only tune and are never shown, feature selection is a note, the other errors become warnings,
+    and the rest pass.
 
     ## Bad
 
@@ -78,8 +79,10 @@ def _is_harmless(lesson: Lesson, code: CodeFacts) -> bool:
 
 
 def _severity(lesson: Lesson, code: CodeFacts) -> Severity:
+    if code.only_tunes:  # chosen columns flatter all candidates, but the others favour those that memorise rows
+        return "note" if lesson == "selection" else "warning"
     if lesson in _SCORES_WELL_ON_NOISE:
-        return "warning" if code.only_tunes else "error"
+        return "error"
     return "note" if _is_harmless(lesson, code) else "warning"
 
 

@@ -66,7 +66,7 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
     }
     kind = "rows" if data.kind == "key" or (data.kind == "summary" and parts != data.parts) else data.kind
     marks = frozenset(filter(lasts, all_marks(data)))
-    return data.but(parts=parts, marks=marks, columns={}, table=None, kind=kind)
+    return data.but(parts=parts, marks=marks, columns={}, table=None, kind=kind, offset=None)
 
 
 def _outlasts(part: Part, data: Data) -> bool:
@@ -99,6 +99,7 @@ def side_by_side(values: Sequence[Value]) -> Data:
         kind="rows" if others and main.kind == "key" else main.kind,
         table=table,
         estimator=None,
+        offset=main.offset if all(data.offset == main.offset for data in others) else None,
     )
 
 
@@ -111,7 +112,7 @@ def end_to_end(values: Sequence[Value]) -> Data:
         return whole
     parts = frozenset.intersection(*(block.parts for block in blocks))
     rest = whole.parts - parts
-    whole = whole.but(parts=parts, table=whole.table and Table(), kind="rows")
+    whole = whole.but(parts=parts, table=whole.table and Table(), kind="rows", offset=None)
     if not all(isinstance(part.of, Split) and {part.of.train, part.of.test} <= rest for part in rest):
         whole = some_rows(whole)
     return whole.but(marks=_copies_spread(whole.marks, whole.parts))

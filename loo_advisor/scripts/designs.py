@@ -8,12 +8,10 @@ from loo_advisor.core.options import Options
 from loo_advisor.core.record import Location
 from loo_advisor.core.schemes import SCHEMES
 from loo_advisor.scripts import leaks
-from loo_advisor.scripts.facts import Evaluation, Place, Unfollowed, Use
+from loo_advisor.scripts.facts import Evaluation, Place, Split, Unfollowed, Use
 from loo_advisor.scripts.model_facts import is_scale_free, model_facts
 from loo_advisor.scripts.relations import Relations
 from loo_advisor.scripts.table_use import table_use
-
-_ONE_ROW_FOLDS = FoldFacts.model_construct(smallest_test=1, largest_test=1, test_lacks_variety=1.0)
 
 
 def designs_of(evaluations: list[Evaluation], path: str, options: Options) -> tuple[Design, ...]:
@@ -38,7 +36,7 @@ class _Writer:
     def design(self, evaluation: Evaluation) -> Design:
         code = self._code(evaluation)
         plan = self._plan(evaluation, is_reported=bool(code.tuned_at or code.best_score_at))
-        folds = _ONE_ROW_FOLDS if evaluation.split.one_row and plan.scheme not in (None, "loo") else None
+        folds = _folds(evaluation.split) if plan.scheme not in (None, "loo") else None
         return Design(location=self._at(evaluation.place), options=self.options, plan=plan, folds=folds, code=code)
 
     def _at(self, place: Place) -> Location:
@@ -103,6 +101,12 @@ class _Writer:
             metric=self._metric(uses[0]) if uses else None,
             location=self._at(inner.place),
         )
+
+
+def _folds(split: Split) -> FoldFacts | None:
+    if split.one_row:
+        return FoldFacts(smallest_test=1, largest_test=1, test_lacks_variety=1.0)
+    return FoldFacts(smallest_test=split.fold_rows) if split.fold_rows else None
 
 
 def _scheme(evaluation: Evaluation) -> str | None:

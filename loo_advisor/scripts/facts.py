@@ -126,6 +126,10 @@ class Split:
     """Of two nested splits, the inner one is made later."""
     one_row: bool = False
     """Each fold tests a single row, even if the scheme is a forward one."""
+    fold_rows: int | None = None
+    """How many rows a fold tests, where the splitter's arguments say so."""
+    bound: "Data | None" = None
+    """Where a hand-written loop ends its first block of training rows."""
     count: "Data | None" = None
     """Its number of folds, where that is the length of some array."""
     in_order: bool = False
@@ -201,6 +205,8 @@ class Evaluation:
     tested: Rows
     place: Place
     by_hand: bool = False
+    offset: int | None = None
+    """Of its first test row, from the loop variable."""
     inner: "Evaluation | None" = None
     """The search that its model runs inside each training fold."""
     is_inner: bool = False
@@ -215,6 +221,8 @@ class Evaluation:
     """What a search calls its scores in `cv_results_`."""
     scored: bool = False
     chooses: bool = False
+    chooses_by_fold: bool = False
+    """Each fold's test rows pick that fold's candidate."""
     confirmed: bool = False
     """What it chose was then scored on other rows."""
     shown: bool = False

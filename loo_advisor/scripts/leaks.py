@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from loo_advisor.core.schemes import SCHEMES
 from loo_advisor.scripts.facts import Choice, Evaluation, Learned, Place, Varies
-from loo_advisor.scripts.values import all_marks, only
+from loo_advisor.scripts.values import Data, all_marks, only
 
 
 class Exposure(NamedTuple):
@@ -36,11 +36,8 @@ def exposures(evaluation: Evaluation) -> Iterator[Exposure]:
         return
     # Weights or labels that change with the fold may be how the test rows are kept out.
     masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
-    if (
-        evaluation.by_hand
-        and fit.inputs.rows.include(evaluation.tested)
-        and (split.test in fit.inputs.parts or not masks_rows)
-    ):
+    sees_them = fit.inputs.rows.include(evaluation.tested) and (split.test in fit.inputs.parts or not masks_rows)
+    if evaluation.by_hand and (sees_them or _overshoots(fit.inputs, evaluation)):
         yield Exposure("fit", fit.place)
     if any(
         split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested)
@@ -50,6 +47,14 @@ def exposures(evaluation: Evaluation) -> Iterator[Exposure]:
     across_folds = any(split in loop.splits and loop not in evaluation.model.born for loop in fit.loops)
     if fit.continues and across_folds and not SCHEMES[split.scheme or "custom"].forward:
         yield Exposure("warm-start", fit.place)
+
+
+def _overshoots(training: Data, evaluation: Evaluation) -> bool:
+    """A backtest's training rows run into its test rows, as with `X[:t + 1]` and `X[t]`."""
+    split, last, first = evaluation.split, training.offset, evaluation.offset
+    if split.scheme != "rolling" or last is None or first is None or last < first:
+        return False
+    return training.rows._replace(parts=training.parts - {split.train}).include(evaluation.tested)
 
 
 def choices_behind(evaluation: Evaluation) -> list[Evaluation]:

@@ -28,7 +28,6 @@ Kind = Literal[
     "positions",  # row numbers or labels
     "unique",  # a column's distinct values
     "key",  # a fold's indices, or a loop variable that may serve as such
-    "next",  # such a loop variable plus one
     "mask",
     "fold-mask",  # true on one side of a fold
     "grouped",
@@ -89,6 +88,11 @@ class Data(Value):
     ranked: bool = False
     estimator: "Model | None" = None
     """Set once an unknown object is fitted."""
+    offset: int | None = None
+    """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
+    if they are training rows, and of the first if they are test rows."""
+    divisor: int | None = None
+    """It is the number of rows divided by this."""
 
     @property
     def rows(self) -> Rows:
@@ -247,7 +251,9 @@ def _crowned(marks: Marks, added: Marks) -> Marks:
         return marks
     return frozenset(
         mark._replace(stage="best")
-        if isinstance(mark, Outcome) and mark.stage == "mean" and mark.evaluation in chosen
+        if isinstance(mark, Outcome)
+        and mark.evaluation in chosen
+        and mark.stage == ("fold" if mark.evaluation.chooses_by_fold else "mean")
         else mark
         for mark in marks
     )

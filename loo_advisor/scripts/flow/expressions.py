@@ -202,13 +202,15 @@ class Expressions(Context):
         if isinstance(op, ast.Mod) and constant(left, str) is not None:
             return Data("labels", frozenset(), marks=all_marks(left, right))
         first, second = as_data(left), as_data(right)
-        if isinstance(op, ast.Add):
-            if first.kind == "key" and constant(right, int) == 1:
-                return first.but(kind="next")
-            if masks.are_training_blocks(first, second):
-                return end_to_end([first, second])
+        if isinstance(op, ast.Add) and masks.are_training_blocks(first, second):
+            return end_to_end([first, second])
         power = right.value if isinstance(op, ast.Pow) and isinstance(right, Const) else None
-        return statistics.arithmetic(self, first, op, second, power)
+        result = statistics.arithmetic(self, first, op, second, power)
+        if result.kind == "key":
+            result.offset = _moved(first.offset, op, constant(right, int))
+        elif first.kind == "size" and isinstance(op, ast.Div | ast.FloorDiv):
+            result.divisor = constant(right, int)
+        return result
 
     def _unary(self, op: ast.unaryop, operand: Value) -> Value:
         if isinstance(op, ast.Not) and (truth := truth_of(operand)) is not None:
@@ -262,6 +264,12 @@ class Expressions(Context):
         if None not in texts and sum(len(text or "") for text in texts) <= _LONGEST_TEXT:
             return Const("".join(text or "" for text in texts), marks=marks)
         return Data("labels", frozenset(), marks=marks)
+
+
+def _moved(offset: int | None, op: ast.operator, step: int | None) -> int | None:
+    if offset is None or step is None or not isinstance(op, ast.Add | ast.Sub):
+        return None
+    return offset + step if isinstance(op, ast.Add) else offset - step
 
 
 def with_rows_first(node: ast.Subscript, indices: list[Index]) -> list[Index]:

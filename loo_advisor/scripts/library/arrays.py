@@ -40,12 +40,12 @@ _AS_ARRAY = words(
     "atleast_2d expand_dims csr_matrix float32 float64 nonzero flatnonzero tensor from_numpy numpy"
 )
 _ROW_BY_ROW = words(
-    "replace lower upper strip isna isnull notna notnull between shift diff pct_change ffill bfill dot cumsum rank "
+    "lower upper strip isna isnull notna notnull between shift diff pct_change ffill bfill dot cumsum rank "
     "interpolate to_dict to_string contains any all round"
 )
 _SUBSETS = words(
     "head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split "
-    "pivot pivot_table melt crosstab wide_to_long merge_asof repeat tile"
+    "pivot pivot_table melt crosstab wide_to_long merge_asof tile"
 )
 _OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("sub", "subtract"), ast.Sub()),
@@ -119,6 +119,14 @@ def _subset(call: Call, data: Data) -> Value:
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
         data = data.but(kind="rows")
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
+@_handles("repeat")
+def _repeat(call: Call, data: Data) -> Value:
+    copies, context = as_data(_subset(call, data)), call.context
+    if data.has_rows and is_constant(call.arg(1, "axis"), 0):  # with no axis it mostly spells out labels
+        copies.marks |= {Learned("repeat()", "oversampling", copies.rows, context.place, context.loops)}
+    return copies
 
 
 @_handles(*statistics.REDUCTIONS, *(f"nan{name}" for name in statistics.REDUCTIONS))
@@ -214,8 +222,13 @@ def _rescale(call: Call, data: Data) -> Value:
 @_handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate", "apply_along_axis")
 def _map(call: Call, data: Data) -> Value:
     context, function = call.context, call.arg(0, "func", "arg")
-    if name := next(iter(strings(function) or ()), None):
-        result = apply(Call(context, name, [], call.kwargs), data)
+    if names := strings(function):
+        results = {name: as_data(apply(Call(context, name, [], call.kwargs), data)) for name in names}
+        result: Value = results[names[0]]
+        if len(names) > 1 and only(Outcome, all_marks(data)):
+            result = results[names[0]].but(
+                marks=frozenset(), columns={n: all_marks(each) for n, each in results.items()}
+            )
     elif not isinstance(function, Function | Imported):  # a lookup table, or several aggregates
         result = data.but(marks=data.marks | statistics.encoded(context, all_marks(function)))
         return some_rows(result.but(kind="rows")) if data.kind == "grouped" else _retabled(result, recoded=True)

@@ -1,4 +1,4 @@
-"""Lists, dicts, iteration and Python's built-in functions."""
+"""Lists and dicts."""
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context

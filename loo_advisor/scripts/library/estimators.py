@@ -99,6 +99,9 @@ def attribute(context: Context, model: Model, name: str) -> Value | None:
         return rating.but(
             marks=frozenset(mark._replace(place=model.fit.place) for mark in only(Statistic, rating.marks))
         )
+    for watched in model.fit.stops_on if model.fit and name in ("best_score", "best_score_") else ():
+        if any(side == "test" and context.is_in_fold(split) for split, side in folds_in(watched)):
+            return scores.score(context, None, [predict(context, model, watched)])  # a booster's, where it stopped
     if name == "labels_" and model.fit:
         return transform(context, model, model.fit.inputs)
     if name == "named_steps":
@@ -196,7 +199,7 @@ def _held_out(context: Context, model: Model, inputs: Data) -> Evaluation | None
     if not real:
         return None
     split: Split = max(real, key=lambda each: (each.train in seen, each.order))
-    fresh = Evaluation(split, model.but(), model.fit, inputs.rows, split.place, by_hand=True)
+    fresh = Evaluation(split, model.but(), model.fit, inputs.rows, split.place, by_hand=True, offset=inputs.offset)
     return context.evaluations.setdefault((split, model.fit), fresh)
 
 

@@ -6,11 +6,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.facts import Choice, Learned, Mark, Marks, Outcome, Part, Statistic, Unfollowed, Varies
 from loo_advisor.scripts.library import scores, statistics
-from loo_advisor.scripts.library.masks import (
-    before,
-    complement,
-    folds_in,
-)
+from loo_advisor.scripts.library.masks import after, before, complement, folds_in
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
@@ -79,11 +75,14 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         is_whole = index.value in (None, Ellipsis) or any(side == "test" for _, side in folds_in(data))
         return data if is_whole else some_rows(data, ("item", index.value))
     if folds := folds_in(selector):
-        for split, _ in folds:
+        for split, side in folds:
             split.indexed |= data.sources
+            if side == "test" and not split.declared and selector.kind == "rows" and selector.offset is None:
+                split.one_row = False  # many positions were made from the loop variable
         is_new = not selector.parts <= data.parts
         kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
-        selected = data.but(parts=union([data.parts, _without_names(selector.parts)]), kind=kind)
+        offset = None if kind == "key" else selector.offset  # `edges[k]` and `edges[k + 1]` may be far apart
+        selected = data.but(parts=union([data.parts, _without_names(selector.parts)]), kind=kind, offset=offset)
         if is_new and selector.kind == "rows" and any(split.declared for split, _ in folds):
             return some_rows(selected, Unfollowed(selector.parts))  # `table.loc[names[test]]` may be many rows
         return selected if is_new else some_rows(selected, index)
@@ -103,23 +102,30 @@ def _sliced(data: Data, span: Span) -> Data:
         return data.but(marks=union([data.marks, all_marks(*span)]))
     start, stop = (as_data(end) if end else None for end in span[:2])
     data = data.but(marks=union([data.marks, frozenset(only(Varies, all_marks(*span)))]))
-    if start and start.kind == "key" and stop and stop.kind in ("key", "next") and start.parts == stop.parts:
+    if (
+        start
+        and stop
+        and start.kind == stop.kind == "key"
+        and start.parts == stop.parts
+        and not _looks_back(start, stop)
+    ):
         for split, _ in folds_in(start):
             split.indexed |= data.sources
-            if stop.kind != "next":
-                split.one_row = False
-        return data.but(parts=data.parts | start.parts)
-    if stop and stop.kind == "key" and (mask := before(data.but(kind="positions"), stop)):
-        return data.but(parts=mask.parts)
-    if start and start.kind == "next" and not stop:  # `X[:i]` and `X[i + 1:]` make leave-one-out
-        for split, _ in folds_in(start):
-            if split.scheme == "rolling" and split.one_row:
-                split.scheme = "loo"
-        return data.but(parts=data.parts | complement(start).parts)
+            split.one_row = split.one_row and start.offset is not None and stop.offset == start.offset + 1
+        return data.but(parts=data.parts | start.parts, offset=start.offset)
+    if stop and (mask := before(data.but(kind="positions"), stop)):
+        return data.but(parts=mask.parts, offset=mask.offset)
+    if start and start.kind == "key" and not stop and (mask := after(start)):
+        return data.but(parts=data.parts | mask.parts)
     for split, _ in folds_in(start) if start else ():
         split.one_row = False
     ends = tuple(end.value if isinstance(end, Const) else end for end in span)
     return some_rows(data, ends)
+
+
+def _looks_back(start: Data, stop: Data) -> bool:
+    """A sliding window of training rows, such as `X[t - 50:t]`."""
+    return stop.offset in (0, 1) and (start.offset is None or start.offset < -1)
 
 
 def select_columns(context: Context, data: Data, index: Index) -> Data:

@@ -23,7 +23,8 @@ from loo_advisor.scripts.values import (
 
 MOST_UNROLLED = 12
 """A loop over a literal list of up to this many models, splitters or metrics is followed once for each."""
-_SCHEME_OF_KIND = {"size": "loo", "positions": "loo", "rows": "loo", "group-count": "logo", "unique": "logo"}
+_SCHEME_OF_KIND = {"positions": "loo", "group-count": "logo", "unique": "logo"}
+"""The items of any other array may be rows, or names of groups."""
 
 
 class Pass(NamedTuple):
@@ -69,13 +70,12 @@ def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     if data.kind == "key":  # one of a fold's indices still belongs to that fold
         return Pass(data.but(marks=marks), (loop,))
     split = Split(_SCHEME_OF_KIND.get(data.kind), context.place, real=False, declared=False)
-    split.one_row = data.kind in ("size", "positions")
+    split.one_row = data.kind in ("number", "positions")
     split.groups = data if data.kind == "unique" else None
-    if data.kind == "rows":  # its items may be rows, or names of groups
-        split.scheme = None
     loop.splits.add(split)
     item = data.but(kind="rows" if data.kind == "rows" else "key", parts=data.parts | {split.test}, marks=marks)
     item.table = data.table and data.table._replace(is_frame=False)
+    item.offset = 0
     return Pass(item, (loop,))
 
 
@@ -110,7 +110,8 @@ def together(call: Call) -> Value:
     items, loops = [each.item for each in firsts], tuple(dict.fromkeys(loop for each in firsts for loop in each.loops))
     if call.name == "enumerate" and items:
         own = frozenset(split.test for loop in loops for split in loop.splits if not split.declared)
-        items.insert(0, Data("key" if own else "number", frozenset(), own, marks=frozenset(map(Varies, loops))))
+        varies = frozenset(map(Varies, loops))
+        items.insert(0, Data("key" if own else "number", frozenset(), own, offset=0, marks=varies))
     return _series(context, Pass(context.new_list(items), loops))
 
 

@@ -3,14 +3,7 @@
 from loo_advisor.scripts.combine import side_by_side
 from loo_advisor.scripts.facts import Choice, Marks, Outcome, Split, Statistic, Varies
 from loo_advisor.scripts.library import scores
-from loo_advisor.scripts.values import (
-    Data,
-    Table,
-    Value,
-    all_marks,
-    marked,
-    only,
-)
+from loo_advisor.scripts.values import Data, Table, Value, all_marks, marked, only
 
 
 def folds_in(data: Data) -> list[tuple[Split, str]]:
@@ -44,19 +37,36 @@ def matching(data: Data, wanted: Data, equal: bool) -> Data | None:
             split.holds_out_groups(data)
             split.groups = split.groups or data
     parts = (wanted if equal else complement(wanted)).parts
-    return Data("fold-mask", data.sources, data.parts | parts, marks=frozenset(only(Varies, wanted.marks)))
+    marks = frozenset(only(Varies, wanted.marks))
+    return Data("fold-mask", data.sources, data.parts | parts, offset=wanted.offset if equal else None, marks=marks)
 
 
 def before(data: Data, position: Data, included: bool = False) -> Data | None:
-    """The mask `data < position`: a loop that trains on what came before is a backtest."""
+    """The mask `data < position` or `data <= position`: a loop that trains on what came before is a backtest."""
     fresh = [split for split, side in folds_in(position) if side == "test" and not split.declared]
-    if position.kind != "key" or not fresh:
+    if position.kind != "key" or not fresh or only(Outcome, data.marks):
         return None
     split = max(fresh, key=lambda each: each.order)
     split.indexed |= data.sources
-    if not split.real and not included:
+    split.bound = position
+    if not split.real:
         split.scheme, split.one_row = "rolling", split.one_row and data.kind == "positions"
-    return complement(Data("fold-mask", data.sources, data.parts | position.parts, marks=position.marks))
+    last = position.offset if included or position.offset is None else position.offset - 1
+    return complement(Data("fold-mask", data.sources, data.parts | position.parts, offset=last, marks=position.marks))
+
+
+def after(position: Data) -> Data | None:
+    """The rows from a position on, if they are the second block of training rows, as in `X[:i]` and `X[i + 1:]`."""
+    for split, _ in folds_in(position):
+        bound = split.bound
+        is_bound = bound is position or (bound and bound.offset is not None and bound.offset == position.offset)
+        if split.declared or is_bound or not (position.offset == 1 or (bound and position.offset != 0)):
+            continue
+        split.one_row = split.one_row and position.offset == 1
+        if split.scheme == "rolling":
+            split.scheme = "loo" if split.one_row else "kfold"
+        return complement(position)
+    return None
 
 
 def compare(left: Data, operator: str, right: Data) -> Data:
@@ -67,7 +77,8 @@ def compare(left: Data, operator: str, right: Data) -> Data:
             left, right = right, left  # in `j != i`, the outer loop's variable is the one held out
         if mask := matching(left, right, equal) or matching(right, left, equal):
             return mask
-    if operator == "Lt" and left.kind != "key" and left.has_rows and (mask := before(left, right)):
+    is_cut = operator in ("Lt", "LtE") and left.kind != "key" and left.has_rows
+    if is_cut and (mask := before(left, right, included=operator == "LtE")):
         return mask
     result = side_by_side([left, right])
     if operator in ("Eq", "NotEq") and scores.is_against_truth(left, right):

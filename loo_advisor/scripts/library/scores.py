@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import dropwhile
 
 from loo_advisor.core.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Mark, Marks, Outcome, Split, Spread, Use, Varies
-from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, family, is_given, marked, only
+from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, family, is_given, only
 
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
+_SQUARES = {root: square for square, root in _ROOTS.items()}
 _ALIASES = {
     "precision_recall_fscore_support": "f1_score",
+    "fbeta_score": "f1_score",
     "roc_curve": "roc_auc_score",
     "corrcoef": "pearsonr",
     "corr": "pearsonr",
@@ -47,6 +50,8 @@ def known_name(scorer: str | None) -> str | None:
 
 
 def metric_name(call: Call) -> str | None:
+    if call.name == "classification_report" and "output_dict" in call.kwargs:
+        return "f1_macro"
     average = constant(call.arg(None, "average"), str)
     metric = metric_of_function(_ALIASES.get(call.name, call.name), average)
     if not metric or ("average" in call.kwargs and not average and metric.average):
@@ -111,7 +116,17 @@ def hits(test: Value) -> Marks:
 
 
 def squared(data: Data) -> Data:
-    return _as_loss(data, _MSE)
+    def step(outcome: Outcome) -> Mark:
+        evaluation, stage, metric = outcome
+        if stage not in ("fold", "rooted") or metric not in _SQUARES:
+            return outcome
+        # Squaring each fold's root undoes it.
+        evaluation.uses = {
+            use._replace(name=_SQUARES[metric]) if use.name == metric else use: None for use in evaluation.uses
+        }
+        return Outcome(evaluation, "fold", _SQUARES[metric])
+
+    return _as_loss(_advanced(data, step), _MSE)
 
 
 def absolute(data: Data) -> Data:
@@ -180,9 +195,18 @@ def spread(context: Context, data: Data) -> Data:
 
 def choices(value: Value) -> Marks:
     """The marks of whatever is picked by comparing these scores, if they are those of several candidates."""
-    scored = {mark.evaluation for mark in only(Outcome, all_marks(value)) if mark.stage in ("mean", "best")}
+    outcomes = only(Outcome, all_marks(value))
+    scored = {each.evaluation for each in outcomes if each.stage in ("mean", "best")}
     tasks = Counter(map(_task, scored))
     rivals = [each for each in scored if tasks[_task(each)] > 1 or each.is_search or _tries_candidates(each)]
+    for evaluation, stage, _ in outcomes:
+        if (
+            stage == "fold"
+            and _tries_candidates_in_a_fold(evaluation)
+            and evaluation.split.test in as_data(value).parts
+        ):
+            evaluation.chooses_by_fold = True
+            rivals.append(evaluation)
     for evaluation in rivals:
         evaluation.chooses = True
     return frozenset(map(Choice, rivals))
@@ -202,8 +226,10 @@ def _tries_candidates(evaluation: Evaluation) -> bool:
     return any(not any(each.real for each in mark.loop.splits) and mark not in new_data for mark in changing)
 
 
-def best_of(data: Data) -> Value:
-    return marked(data, choices(data))
+def _tries_candidates_in_a_fold(evaluation: Evaluation) -> bool:
+    loops = evaluation.fit.loops if evaluation.fit else ()
+    inner = list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
+    return any(Varies(loop) in evaluation.model.marks for loop in inner) and _tries_candidates(evaluation)
 
 
 def show(context: Context, *values: Value) -> None:

@@ -19,6 +19,8 @@ from loo_advisor.scripts.values import (
 
 _DEFAULT_FOLDS = 5
 _DEFAULT_REPEATS = 10
+_TINY_FOLDS = range(2, 5)
+"""Rows in a fold that are too few for any set metric. A larger size, such as a week, is taken to be meant."""
 _MOST_FOLDS = 10**9
 """More than this is no count of folds that anyone meant."""
 
@@ -59,7 +61,10 @@ def _describe(split: Split, cv: Splitter, arrays: list[Data]) -> None:
         split.count = count
     if scheme.name == "group-kfold" and isinstance(count, Data) and count.kind == "group-count":
         split.scheme = "logo"
-    split.one_row = constant(settings.get("test_size"), int) == 1 and not scheme.by_group
+    if not scheme.by_group:
+        rows = count.divisor if isinstance(count, Data) and scheme.name.endswith("kfold") else None
+        rows = rows or constant(settings.get("test_size"), int)
+        split.one_row, split.fold_rows = rows == 1, rows if rows in _TINY_FOLDS else None
     is_repeated = cv.name.startswith("Repeated")
     if is_repeated:
         split.repeats = (_count(settings["n_repeats"]) or 1) if "n_repeats" in settings else _DEFAULT_REPEATS

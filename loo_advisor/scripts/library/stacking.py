@@ -4,19 +4,16 @@ from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.facts import Learned
 from loo_advisor.scripts.library.masks import folds_in
-from loo_advisor.scripts.values import (
-    Data,
-    Items,
-    Table,
-    Value,
-    is_constant,
-)
+from loo_advisor.scripts.values import Data, Items, Table, Value, is_constant
 
 
 def stack(call: Call) -> Value:
     """`concat`, `vstack`, `hstack` and the like, which take their blocks in a list."""
     given = call.arg(0, "objs") or Data()
-    blocks = call.args[:2] if call.name == "append" else given.items if isinstance(given, Items) and given.exact else []
+    is_written_out = isinstance(given, Items) and (given.exact or (len(given.items) > 1 and not given.across))
+    blocks = (
+        call.args[:2] if call.name == "append" else given.items if isinstance(given, Items) and is_written_out else []
+    )
     if not blocks:
         whole = as_data(given)
         for split, side in folds_in(whole):

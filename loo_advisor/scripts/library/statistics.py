@@ -8,7 +8,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.facts import Learned, Marks, Outcome, Part, Split, Spread, Statistic
 from loo_advisor.scripts.library import scores
 from loo_advisor.scripts.library.catalog import IMPORTANCES, words
-from loo_advisor.scripts.values import Const, Data, Table, Value, all_marks, is_constant, only, union, without
+from loo_advisor.scripts.values import Const, Data, Table, Value, all_marks, is_constant, marked, only, union, without
 
 _CENTRES = words("mean median average mode fmean")
 _SPREADS = words("std var stdev pstdev variance")
@@ -31,7 +31,7 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     elif name in _SPREADS:
         data = scores.spread(context, data)
     elif name in _EXTREMES:
-        data = as_data(scores.best_of(data))
+        data = as_data(marked(data, scores.choices(data)))
     along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
     if data.kind == "window" or (data.has_rows and not along_rows):
         return data.but(kind="rows", marks=all_marks(data), columns={}, column=None, table=data.table and Table())

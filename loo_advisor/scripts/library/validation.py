@@ -240,4 +240,6 @@ def search_result(search: Model, name: str) -> Value | None:
     if name == "cv_results_":
         means: Marks = frozenset([Outcome(evaluation, "mean")])
         return Data(columns={f"mean_test_{score}": means for score in evaluation.score_names}, table=Table())
+    if name in ("scores_", "mse_path_"):
+        return Data(marks=frozenset([Outcome(evaluation, "fold")]))
     return Data("summary", frozenset(), marks=choice) if name in catalog.TUNED_ATTRIBUTES else None
