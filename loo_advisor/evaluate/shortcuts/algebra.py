@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask
 from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
@@ -17,7 +17,7 @@ MIN_RETAINED = 1e-6
 MAX_AMPLIFICATION = 1e7
 """Rounding errors may grow by this factor and still leave a tenth of the promised 1e-8."""
 FEW_COLUMNS = 32
-"""Up to here, BLAS's general product on a few rows at a time beats its symmetric one, which a copy rules out."""
+"""Up to here, BLAS's general product on a few rows at a time beats the symmetric one that numpy picks."""
 MAX_CONJUGATE_STEPS = 200
 """Most folds need 1 to 4 steps, and one that holds out an extreme row a few dozen."""
 
@@ -47,7 +47,7 @@ def gram_of(rows: Floats) -> Floats:
     if rows.shape[1] > FEW_COLUMNS:
         return rows.T @ rows
     parts = (rows[part] for part in slices(len(rows), batch_length(rows.shape[1])))
-    return sum((part.T @ part.copy() for part in parts), np.zeros((rows.shape[1],) * 2))
+    return sum((blas.dgemm(1.0, part.T, part.T, trans_b=True) for part in parts), np.zeros((rows.shape[1],) * 2))
 
 
 def inverse_root(matrix: Floats) -> Floats | None:

@@ -29,12 +29,14 @@ class Columns:
     The first `width` of these have a coefficient, and are called `values`.
     """
 
-    def __init__(self, inputs: Inputs, *, intercept: bool = True, scale_all: bool = False) -> None:
+    def __init__(
+        self, inputs: Inputs, target: Floats | None = None, *, intercept: bool = True, scale_all: bool = False
+    ) -> None:
         raw, self.gaps = inputs.filled
         self.n_rows = len(raw)
         self.origin = inputs.means if intercept else np.zeros(inputs.width)
         self.kept = np.arange(inputs.width)
-        self._lay_out(raw, intercept)
+        self._lay_out(raw, intercept, target)
         resolution = (max(MIN_RELATIVE_SPREAD, 10 * self.n_rows * EPSILON) * self.origin) ** 2
         flat = self.variance[: inputs.width] <= resolution
         if not np.isfinite(self.squares).all() or (raw[:, flat] != raw[0, flat]).any():
@@ -43,7 +45,7 @@ class Columns:
             raise Unsuitable("every input is constant")
         if flat.any():
             self.kept = np.flatnonzero(~flat)
-            self._lay_out(raw[:, self.kept], intercept)
+            self._lay_out(raw[:, self.kept], intercept, target)
         self.gap_columns = np.searchsorted(self.kept, self.gaps.columns)
         self.gap_values = self.gaps.fills - self.origin[self.gaps.columns]
         self.penalised = np.arange(self.width) < len(self.kept)
@@ -56,7 +58,7 @@ class Columns:
         least = np.maximum(MIN_VARIANCE_SHARE * self.variance, self._padded(resolution))
         self.least_variance = np.where(watched, least, -np.inf)
 
-    def _lay_out(self, raw: Floats, intercept: bool) -> None:
+    def _lay_out(self, raw: Floats, intercept: bool, target: Floats | None) -> None:
         count = raw.shape[1]
         self.width = count + intercept
         self.is_wide = self.width > self.n_rows
@@ -66,11 +68,15 @@ class Columns:
         # Copying a few rows and then subtracting whole lines is twice as fast as one strided subtraction.
         length = min(batch_length(total), self.n_rows)
         origins = np.tile(np.append(self.origin[self.kept], np.zeros(total - count)), (length, 1))
+        self.totals = np.zeros(total)
+        """The target times each extended column, taken while the rows are in cache."""
         for part in slices(self.n_rows, length):
             rows = self.extended[part]
             rows[:, :count], rows[:, count : self.width] = raw[part], 1
             rows[:, self.width :] = self.gaps.missing[part]
             rows -= origins[: len(rows)]
+            if target is not None:
+                self.totals += target[part] @ rows
         if self.is_wide:
             self.squares = np.einsum("ij,ij->j", self.extended, self.extended)
         else:
@@ -207,9 +213,9 @@ class Batch(Training):
         lifted = self.lift(vectors)
         return self.lower(self.columns.gram_times(lifted) - combine(self.held, across(self.held, lifted)))
 
-    def cross(self, totals: Floats, target: Floats) -> Floats:
-        """X'y over each fold's training rows, given `totals` = target @ extended."""
-        return self.lower(totals - combine(self.held, self.pick(target)))
+    def cross(self, target: Floats) -> Floats:
+        """X'y over each fold's training rows, for the target that the columns were made with."""
+        return self.lower(self.columns.totals - combine(self.held, self.pick(target)))
 
     def predict(self, coefficients: Floats) -> Floats:
         return across(self.held, self.lift(coefficients))

@@ -56,15 +56,14 @@ def seconds(problem: Problem) -> Seconds:
 
 
 def solve(problem: Problem) -> Solution:
-    columns = Columns(problem.inputs)
-    totals = problem.target @ columns.extended
+    columns = Columns(problem.inputs, problem.target)
     start = columns.in_raw_units(split_pipeline(problem.fitted)[1].coef_)
-    fits, converged = _Fits(problem, columns.whole(), totals, start).run()
+    fits, converged = _Fits(problem, columns.whole(), start).run()
     fitted = columns.values @ fits[0]
     early_stopping.require_near_fit(problem, fitted if converged[0] else fitted * np.nan)
     solution = problem.blank_solution()
     for batch in columns.batches(problem.folds):
-        coefficients, trusted = _Fits(problem, batch, totals, fits[0]).run()
+        coefficients, trusted = _Fits(problem, batch, fits[0]).run()
         solution.record(batch.numbers, batch.rows, batch.predict(coefficients), trusted)
     early_stopping.require_near_refit(problem, fitted, solution)
     return solution
@@ -73,12 +72,12 @@ def solve(problem: Problem) -> Solution:
 class _Fits:
     """Minimises ½|y - Xβ|² + Σ l1_j |β_j| + ½ Σ l2_j β_j² for each fold; the intercept is last, and always in."""
 
-    def __init__(self, problem: Problem, batch: Batch, totals: Floats, start: Floats) -> None:
+    def __init__(self, problem: Problem, batch: Batch, start: Floats) -> None:
         self.batch, self.columns = batch, batch.columns
         strength = problem.model.alpha * batch.count * self.columns.penalised
         self.l1 = problem.model.l1_ratio * strength * np.sqrt(batch.unit_squares)
         self.l2 = (1 - problem.model.l1_ratio) * strength * batch.unit_squares
-        self.cross = batch.cross(totals, problem.target)
+        self.cross = batch.cross(problem.target)
         self.coefficients = np.tile(start, (len(batch.rows), 1))
         self.signs = np.tile((np.sign(start) * self.columns.penalised).astype(np.int8), (len(batch.rows), 1))
         self.slack = SLACK * problem.target_spread * np.sqrt(self.columns.squares * self.columns.n_rows)

@@ -38,25 +38,24 @@ def seconds(problem: Problem) -> Seconds:
 
 
 def solve(problem: Problem) -> Solution:
-    columns = Columns(problem.inputs, scale_all=problem.model.scale)
+    columns = Columns(problem.inputs, problem.target, scale_all=problem.model.scale)
     components, target = problem.model.n_components, problem.target
-    totals = target @ columns.extended
-    coefficients, trusted = _fit(columns.whole(), totals, target, components)
+    coefficients, trusted = _fit(columns.whole(), target, components)
     difference = columns.values @ coefficients[0] + problem.target_mean - np.ravel(problem.fitted.predict(problem.X))
     if not (trusted[0] and np.abs(difference).max() <= AGREEMENT * problem.target_spread):
         raise Unsuitable("so many components are at the mercy of rounding")
     solution = problem.blank_solution()
     for batch in columns.batches(problem.folds):
-        coefficients, trusted = _fit(batch, totals, target, components)
+        coefficients, trusted = _fit(batch, target, components)
         solution.record(batch.numbers, batch.rows, batch.predict(coefficients), trusted)
     return solution
 
 
-def _fit(batch: Batch, totals: Floats, target: Floats, components: int) -> tuple[Floats, Mask]:
+def _fit(batch: Batch, target: Floats, components: int) -> tuple[Floats, Mask]:
     """Each fold's coefficients, the intercept last. The steps are taken in the fold's own units."""
     columns = batch.columns
     to_raw = columns.penalised / np.sqrt(batch.unit_squares)
-    cross = batch.cross(totals, target)
+    cross = batch.cross(target)
     residual = (cross - batch.mean * cross[:, -1:]) * to_raw
     squares = columns.squares[: columns.width]
     floors = (

@@ -62,7 +62,7 @@ def seconds(problem: Problem) -> Seconds:
 
 def solve(problem: Problem) -> Solution:
     model = RidgeModel(problem)
-    columns = Columns(problem.inputs, intercept=model.intercept)
+    columns = Columns(problem.inputs, model.target, intercept=model.intercept)
     solution, fitted = solve_wide(problem, model, columns) if columns.is_wide else _solve_tall(problem, columns)
     solution.values -= model.offset
     if _stops_early(problem):
@@ -163,7 +163,7 @@ class _Folds:
         correction, converged = conjugate_gradients(
             apply,
             precondition,
-            batch.cross(system.totals, system.target) - apply(start),
+            batch.cross(system.target) - apply(start),
             np.where(self.trusted, system.tolerance * least / reach, np.inf),
         )
         return batch.predict(start + correction), self.trusted & converged

@@ -45,8 +45,7 @@ class RidgeSystem(RidgeModel):
         self.columns = columns
         self.penalty = self.alpha * columns.penalised * columns.unit_squares
         self.whitening = self._factorise()
-        self.totals = self.target @ columns.extended
-        self.coefficients = self._solve(self.totals[: columns.width])
+        self.coefficients = self._solve(columns.totals[: columns.width])
         if self.whitening.noise < self.whitening.condition:  # one refinement undoes the rounding of X'y
             self.coefficients += self._solve(
                 (self.target - self.fitted()) @ columns.values - self.penalty * self.coefficients
