@@ -56,7 +56,8 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
 
     def lasts(mark: Mark) -> bool:  # a step inside the loop learned from one pass's rows, not from the whole
         if isinstance(mark, Learned):
-            return not any(loop in mark.loops for loop in across)
+            copies_by_class = mark.lesson == "oversampling" and splits and not any(split.real for split in splits)
+            return bool(copies_by_class) or not any(loop in mark.loops for loop in across)
         return not (isinstance(mark, Varies) and mark.loop in across)
 
     parts = frozenset(part for part in data.parts if part.of not in splits or _outlasts(part, data))
@@ -66,6 +67,8 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
     }
     kind = "rows" if data.kind == "key" or (data.kind == "summary" and parts != data.parts) else data.kind
     marks = frozenset(filter(lasts, all_marks(data)))
+    if parts != data.parts and not any(split.real for split in splits):
+        marks = _copies_spread(marks, parts)
     return data.but(parts=parts, marks=marks, columns={}, table=None, kind=kind, offset=None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from loo_advisor.scripts import leaks
-from loo_advisor.scripts.facts import Evaluation, Loop, Split, Varies
+from loo_advisor.scripts.facts import Evaluation, Loop, Rows, Split, Varies
 from loo_advisor.scripts.values import all_marks, family, only
 
 
@@ -13,7 +13,7 @@ class Relations:
         self.evaluations = [each for each in found if _is_used(each) or _stands_alone(each, with_model)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
-        self._nested = {_recipe(each) for each in self.evaluations if each.is_search and self.around(each)}
+        self._nested = {_recipe(each) for each in self.evaluations if each.chooses and self.around(each)}
         self._choosers: dict[Split, Evaluation] = {}
         for each in self.evaluations:
             for split in self.around(each) if each.chooses else ():
@@ -36,15 +36,14 @@ class Relations:
 
     def has_test_set(self, evaluation: Evaluation) -> bool:
         """Whether its choice is also scored on rows that took no part in it."""
-        is_nested_too = evaluation.is_search and _recipe(evaluation) in self._nested
-        return evaluation.confirmed or bool(self.around(evaluation)) or is_nested_too
+        return evaluation.confirmed or bool(self.around(evaluation)) or _recipe(evaluation) in self._nested
 
     def tuner(self, evaluation: Evaluation) -> Evaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
         if not evaluation.shown or evaluation.chooses or evaluation.is_curve or self.around(evaluation):
             return None
         earlier = leaks.choices_behind(evaluation)
-        return next((each for each in earlier if each.tested.include(evaluation.tested) and not each.confirmed), None)
+        return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
 
     def exposures(self, evaluation: Evaluation) -> Iterator[leaks.Exposure]:
         # A full model's predictions, shown beside held-out ones, measure influence and claim no score.
@@ -69,8 +68,16 @@ class Relations:
         return repeats
 
 
-def _recipe(search: Evaluation) -> tuple[str, ...]:
-    return tuple(member.name for member in family(search.model))
+def _rests_on_its_rows(choice: Evaluation, tested: Rows) -> bool:
+    if choice.tested.include(tested):
+        return not choice.confirmed
+    # It was made on a holdout's training rows, and the whole table is now scored.
+    narrower = choice.tested.parts - tested.parts
+    return tested.include(choice.tested) and all(isinstance(of, Split) and of.is_holdout for of, _ in narrower)
+
+
+def _recipe(evaluation: Evaluation) -> tuple[str, ...]:
+    return tuple(member.name for member in family(evaluation.model))
 
 
 def _is_used(evaluation: Evaluation) -> bool:

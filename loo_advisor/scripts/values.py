@@ -15,6 +15,8 @@ MOST_CONTENTS = 512
 """How many values inside a nest of containers are looked at, for the same reason."""
 MOST_STEPS = 64
 """How many estimators inside one model are looked at, likewise."""
+LONGEST_TEXT = 4_096
+"""Of a text that is built from others, likewise."""
 
 T = TypeVar("T")
 Kind = Literal[

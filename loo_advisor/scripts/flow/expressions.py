@@ -17,11 +17,13 @@ from loo_advisor.scripts.facts import Marks
 from loo_advisor.scripts.library import containers, estimators, files, indexing, masks, stacking, statistics
 from loo_advisor.scripts.library.indexing import Index, Span
 from loo_advisor.scripts.values import (
+    LONGEST_TEXT,
     Const,
     Data,
     Entries,
     Imported,
     Items,
+    Method,
     Model,
     Scope,
     Value,
@@ -36,7 +38,6 @@ MOST_NESTING = 120
 """Levels of statements and expressions, through calls. Each takes several of Python's 1,000 stack frames."""
 _OVERTIME = 2
 """In a hurry each statement is visited once, which takes far less than the allowance again."""
-_LONGEST_TEXT = 4_096
 _LARGEST_NUMBER = 10**12
 _FOLDED: dict[type, Callable[[Any, Any], object]] = {
     ast.Add: operator.add,
@@ -200,7 +201,7 @@ class Expressions(Context):
                 containers.merge_into(self, merged, entries)
             return merged
         if isinstance(op, ast.Mod) and constant(left, str) is not None:
-            return Data("labels", frozenset(), marks=all_marks(left, right))
+            return self.call(Method(left, "__mod__"), [right], {})
         first, second = as_data(left), as_data(right)
         if isinstance(op, ast.Add) and masks.are_training_blocks(first, second):
             return end_to_end([first, second])
@@ -261,7 +262,7 @@ class Expressions(Context):
     def _text(self, pieces: list[Value]) -> Value:
         marks = all_marks(*pieces)
         texts = [constant(piece, str) for piece in pieces]
-        if None not in texts and sum(len(text or "") for text in texts) <= _LONGEST_TEXT:
+        if None not in texts and sum(len(text or "") for text in texts) <= LONGEST_TEXT:
             return Const("".join(text or "" for text in texts), marks=marks)
         return Data("labels", frozenset(), marks=marks)
 
@@ -301,7 +302,7 @@ def _folded(left: Value, op: ast.operator | ast.cmpop, right: Value) -> Value | 
     are_numbers = all(
         isinstance(each.value, int | float) and abs(each.value) < _LARGEST_NUMBER for each in (left, right)
     )
-    are_texts = all(isinstance(each.value, str) and len(each.value) < _LONGEST_TEXT for each in (left, right))
+    are_texts = all(isinstance(each.value, str) and len(each.value) < LONGEST_TEXT for each in (left, right))
     if type(op) in _FOLDED and (are_numbers or are_texts or isinstance(op, ast.cmpop)):
         with suppress(ArithmeticError, TypeError):
             return Const(_FOLDED[type(op)](left.value, right.value), marks=marks)

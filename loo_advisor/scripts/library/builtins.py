@@ -2,10 +2,11 @@
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Statistic, Varies
+from loo_advisor.scripts.facts import Marks, Statistic, Varies
 from loo_advisor.scripts.library import arrays, containers, estimators, iteration
 from loo_advisor.scripts.library.catalog import words
 from loo_advisor.scripts.values import (
+    LONGEST_TEXT,
     Const,
     Data,
     Entries,
@@ -78,6 +79,16 @@ def _of_value(call: Call, first: Value) -> Value | None:
     if name in ("sum", "max", "min", "abs", "round", "pow", "set", "any", "all"):
         return arrays.apply(Call(call.context, name, call.args[1:] if name == "pow" else [], {}), as_data(first))
     return None
+
+
+def text_method(call: Call, text: str, marks: Marks) -> Value:
+    if call.name == "split" and not call.values:
+        return call.context.new_list([Const(word, marks=marks) for word in text.split()])
+    marks, filler = marks | call.marks, constant(call.arg(0), str)
+    slot = {"format": "{}", "__mod__": "%s"}.get(call.name)
+    if slot and filler and len(call.values) == 1 and len(text) + len(filler) <= LONGEST_TEXT and slot in text:
+        return Const(text.replace(slot, filler, 1), marks=marks)
+    return Data("labels", frozenset(), marks=marks)
 
 
 def _dictionary(call: Call) -> Entries:

@@ -42,7 +42,7 @@ TARGET_TESTS = words(
     "f_oneway kruskal ranksums pearsonr spearmanr pointbiserialr kendalltau corrcoef corrwith permutation_importance"
 )
 """Functions that rate a column by how it goes with the target."""
-IMPORTANCES = words("coef_ feature_importances_ scores_ pvalues_ ranking_ support_")
+IMPORTANCES = words("coef_ feature_importances_ scores_ pvalues_ ranking_ support_ pvalues tvalues")
 
 SEARCHES = words(
     "GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV BayesSearchCV OptunaSearchCV"

@@ -3,7 +3,7 @@
 from loo_advisor.core.schemes import SCHEME_OF_SPLITTER
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Fit, Learned, Loop, Statistic, Unfollowed, Varies
+from loo_advisor.scripts.facts import Fit, Learned, Loop, Outcome, Statistic, Unfollowed, Varies
 from loo_advisor.scripts.library import (
     arrays,
     builtins,
@@ -16,6 +16,7 @@ from loo_advisor.scripts.library import (
     scores,
     splitting,
     stacking,
+    statistics,
     validation,
 )
 from loo_advisor.scripts.library.catalog import ML_PACKAGES, SCALING_FUNCTIONS, TARGET_TESTS, words
@@ -34,10 +35,10 @@ from loo_advisor.scripts.values import (
     Table,
     Value,
     all_marks,
-    constant,
     is_constant,
     is_given,
     marked,
+    only,
     union,
     without,
 )
@@ -138,7 +139,10 @@ def _metric(call: Call, operands: list[Value]) -> Value | None:
     if len(operands) < 2 or call.name == "auc" or "distance" in call.name or "kernel" in call.name:
         return side_by_side(call.values)
     labels_given = is_given(call.arg(None, "labels"))
-    return scores.score(call.context, scores.metric_name(call), operands, labels_given=labels_given)
+    result = scores.score(call.context, scores.metric_name(call), operands, labels_given=labels_given)
+    if call.name == "roc_auc_score" and not only(Outcome, result.marks):  # of one column, as a way to rate it
+        return statistics.rating(call.context, call.name, operands)
+    return result
 
 
 def _bundled_data(call: Call) -> Value:
@@ -250,12 +254,8 @@ def method(call: Call, receiver: Value) -> Value:
         result = _splitter_method(call, receiver)
     elif isinstance(receiver, Items | Entries):
         result = containers.method(call, receiver)
-    elif isinstance(receiver, Const):
-        text = constant(receiver, str)
-        if text is not None:
-            result = files.path_method(call, text) or Data(
-                "labels", frozenset(), marks=all_marks(receiver, *call.values)
-            )
+    elif isinstance(receiver, Const) and isinstance(receiver.value, str):
+        result = files.path_method(call, receiver.value) or builtins.text_method(call, receiver.value, receiver.marks)
     if result is None and isinstance(receiver, Data | Items):
         result = _data_method(call, as_data(receiver))
     return result or unknown(call, receiver)

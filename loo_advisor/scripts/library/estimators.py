@@ -81,6 +81,9 @@ def method(call: Call, model: Model) -> Value | None:
     if name == "set_params":
         model.settings = model.settings | call.kwargs
         model.marks = union([model.marks, call.marks])
+        if model.step_names:
+            pairs = zip(model.step_names, model.steps, strict=True)
+            model.steps = tuple(_updated(step, name, call.kwargs) for name, step in pairs)
         return model
     if name in ("set_weights", "load_weights"):
         model.born = context.loops
@@ -89,6 +92,13 @@ def method(call: Call, model: Model) -> Value | None:
     if name in ("get_support", "get_feature_names_out"):
         return Data("labels", frozenset(), marks=_lessons(context, model))
     return model if name == "set_output" or name.endswith("_request") else None
+
+
+def _updated(step: Model, name: str, parameters: dict[str, Value]) -> Model:
+    """A pipeline's step after `set_params`, which may replace it or change its settings."""
+    step = as_model(parameters.get(name, step))
+    own = {key.partition("__")[2]: value for key, value in parameters.items() if key.startswith(f"{name}__")}
+    return step.but(settings=step.settings | own) if own else step
 
 
 def attribute(context: Context, model: Model, name: str) -> Value | None:

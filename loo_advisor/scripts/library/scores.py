@@ -7,7 +7,19 @@ from itertools import dropwhile
 from loo_advisor.core.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Choice, Confirms, Evaluation, Mark, Marks, Outcome, Split, Spread, Use, Varies
+from loo_advisor.scripts.facts import (
+    Choice,
+    Confirms,
+    Evaluation,
+    Loop,
+    Mark,
+    Marks,
+    Outcome,
+    Split,
+    Spread,
+    Use,
+    Varies,
+)
 from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, family, is_given, only
 
 _MSE = "mean_squared_error"
@@ -200,11 +212,12 @@ def choices(value: Value) -> Marks:
     tasks = Counter(map(_task, scored))
     rivals = [each for each in scored if tasks[_task(each)] > 1 or each.is_search or _tries_candidates(each)]
     for evaluation, stage, _ in outcomes:
-        if (
-            stage == "fold"
-            and _tries_candidates_in_a_fold(evaluation)
-            and evaluation.split.test in as_data(value).parts
-        ):
+        fit, loops = evaluation.fit, _loops_inside_a_fold(evaluation) if stage == "fold" else []
+        if not (fit and loops and evaluation.split.test in as_data(value).parts):
+            continue
+        if fit.continues:  # keeping the best epoch is early stopping
+            fit.stops_on = (Data("rows", *evaluation.tested),)
+        elif any(Varies(loop) in evaluation.model.marks for loop in loops) and _tries_candidates(evaluation):
             evaluation.chooses_by_fold = True
             rivals.append(evaluation)
     for evaluation in rivals:
@@ -226,10 +239,9 @@ def _tries_candidates(evaluation: Evaluation) -> bool:
     return any(not any(each.real for each in mark.loop.splits) and mark not in new_data for mark in changing)
 
 
-def _tries_candidates_in_a_fold(evaluation: Evaluation) -> bool:
+def _loops_inside_a_fold(evaluation: Evaluation) -> list[Loop]:
     loops = evaluation.fit.loops if evaluation.fit else ()
-    inner = list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
-    return any(Varies(loop) in evaluation.model.marks for loop in inner) and _tries_candidates(evaluation)
+    return list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
 
 
 def show(context: Context, *values: Value) -> None:

@@ -14,7 +14,7 @@ _CENTRES = words("mean median average mode fmean")
 _SPREADS = words("std var stdev pstdev variance")
 _EXTREMES = words("max min amax amin")
 _PICKS = words("argmax argmin idxmax idxmin")
-REDUCTIONS = _CENTRES | _SPREADS | _EXTREMES | _PICKS | words("sum quantile percentile ptp sem corr cov")
+REDUCTIONS = _CENTRES | _SPREADS | _EXTREMES | _PICKS | words("sum quantile percentile ptp sem corr cov describe")
 _THE_TARGET = "(the target)"
 """The `column` of a statistic that rates columns against the target."""
 
@@ -24,7 +24,7 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     context, name = call.context, call.name.removeprefix("nan")
     if name in _PICKS and (chosen := scores.choices(data)):
         return Data("number", frozenset(), marks=without(all_marks(data), Outcome) | chosen)
-    if name == "sum" and is_constant(axis, 1, -1):  # over a row's outputs, which makes a distance
+    if name == "describe" or (name == "sum" and is_constant(axis, 1, -1)):  # a row's sum makes a distance
         data = scores.unfollowed(data)
     elif name in _CENTRES or name == "sum":
         data = scores.averaged(context, data)
@@ -53,7 +53,8 @@ def rating(context: Context, name: str, operands: list[Value]) -> Data:
 
 def _limits_all(part: Part, operands: list[Value]) -> bool:
     arrays = [data for data in map(as_data, operands) if data.has_rows]
-    return isinstance(part.of, Split) or (part.side == "some" and all(part in data.parts for data in arrays))
+    is_fold = isinstance(part.of, Split) and part.of.real  # any other loop may run over the columns
+    return is_fold or (part.side != "named" and all(part in data.parts for data in arrays))
 
 
 def against_target(marks: Marks) -> Marks:
