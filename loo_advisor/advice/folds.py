@@ -150,19 +150,22 @@ def _forward(design: Design, scheme: Scheme, data: Profile, time: TimeAxis) -> F
         table = design.code and design.code.table
         misordered = table and table.in_file_order and not time.in_order
         return _mixed(data).replace(splits=plan.k, lead=0 if misordered else None)
-    blocks = rolling_blocks(time.points, plan.k or 1, options.horizon)
-    lengths = [stop - start for start, stop in blocks]
-    first_train = blocks[0][0] - options.gap
+    origins, horizon = plan.k or 1, options.horizon
     if scheme.by_group and data.unit:
-        splits = len(blocks) * min(GROUP_ROLLING_FOLDS, data.unit.count)
+        splits = origins * min(GROUP_ROLLING_FOLDS, data.unit.count)
         return _mixed(data, data.unit).replace(splits=splits, lead=options.gap + 1)
+    # The first block is a shortest one. There may be millions, so the others are made only to look for classes.
+    start, stop = next(rolling_blocks(time.points, origins, horizon))
+    shortest, longest = stop - start, horizon or ceil((time.points - start) / origins)
+    first_train = start - options.gap
+    blocks = rolling_blocks(time.points, origins, horizon) if time.class_gaps else ()
     in_a_gap = any(low <= start and stop <= high for start, stop in blocks for low, high in time.class_gaps)
     return _mixed(data).replace(
-        splits=len(blocks),
-        smallest_test=min(lengths) * time.smallest,
-        largest_test=max(lengths) * time.largest,
+        splits=origins,
+        smallest_test=shortest * time.smallest,
+        largest_test=longest * time.largest,
         smallest_train=first_train * time.smallest,
         lead=options.gap + 1,
-        test_lacks_variety=float(in_a_gap or min(lengths) * time.largest == 1) if data.inspected else None,
+        test_lacks_variety=float(in_a_gap or shortest * time.largest == 1) if data.inspected else None,
         train_lacks_class=time.all_classes_after > first_train if data.inspected else None,
     )

@@ -1,5 +1,6 @@
 """Which folds `run` uses, and which others it scores beside them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -156,15 +157,13 @@ def _beside(setup: Setup, design: Design, main: Evaluation, planned: Evaluation 
         facts = folds_of(planned.design)
         if facts.smallest_train and not facts.train_lacks_class:
             beside["planned"], room = planned, room - planned.seconds
-    if (
-        data.entities
-        and data.calendar
-        and (goal.unseen == "future" or (goal.unseen == "group" and data.calendar.shared_calendar))
-    ):
+    panel = data.calendar if data.entities else None
+    if panel and room > 0 and (goal.unseen == "future" or (goal.unseen == "group" and panel.shared_calendar)):
         unseen, field = ("group", "new_groups") if goal.future else ("future", "future")
         other = design.replace(options=design.options.replace(unseen=unseen, budget=room), folds=None)
-        if room > 0 and isinstance(advice := _recommend(setup, other, setup.measures), Recommendation):
-            beside[field] = _recommended(setup, other, advice, repeats=1)
+        with suppress(AdvisorError):  # too few units for an inner loop on the other axis must not cost the score
+            if isinstance(advice := _recommend(setup, other, setup.measures), Recommendation):
+                beside[field] = _recommended(setup, other, advice, repeats=1)
     return beside
 
 

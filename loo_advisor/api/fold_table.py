@@ -35,7 +35,7 @@ def _columns(folds: Folds) -> dict[str, Any]:
     if isinstance(folds, GroupForward):
         return {**_columns(folds.origins), "group_fold": folds.group_fold}
     if isinstance(folds, Forward):
-        first = np.searchsorted(folds.train_stop, folds.time, side="right")
+        first = folds.train_from
         return {"fold": folds.fold_of_row, "train_from": np.where(first < len(folds), first, UNTESTED)}
     skipped: list[list[str]] = [[] for _ in folds.fold_of_row]
     for fold, (train, test) in enumerate(folds):

@@ -1,6 +1,5 @@
 """`run`: check, evaluate with a sound scheme, then fit the final model."""
 
-import shlex
 from collections.abc import Callable
 from importlib.metadata import version
 from time import perf_counter
@@ -10,9 +9,10 @@ import numpy as np
 
 from loo_advisor.advice.cost import fits_per_split
 from loo_advisor.advice.engine import apply_rules
-from loo_advisor.advice.phrasing import as_options, is_table_file, plan_options, python_call, scheme_title, structure
-from loo_advisor.api.decision import Decision, Evaluation, decide
+from loo_advisor.advice.phrasing import scheme_title
+from loo_advisor.api.decision import Evaluation, decide
 from loo_advisor.api.leaking_columns import settle_columns
+from loo_advisor.api.repeating import repeating_command
 from loo_advisor.api.request import Request
 from loo_advisor.api.result import Result
 from loo_advisor.api.scores import scores_of
@@ -29,18 +29,6 @@ from loo_advisor.evaluate.cross_validation import CrossValidation, cross_validat
 from loo_advisor.evaluate.execution import Execution
 from loo_advisor.evaluate.held_out import Collector, Outputs
 from loo_advisor.evaluate.user_code import describe_failure
-
-_NOT_FOR_REPEATING = {
-    "jobs",
-    "scheduler",
-    "resume",
-    "select",
-    "extend_select",
-    "fail_on",
-    "nested",
-    "holdout",
-    "measure",
-}
 
 
 class _ShortcutDeclined(Exception):
@@ -119,9 +107,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
         engine="refit" if validation.why_refit else "shortcut",
         why_refit=validation.why_refit,
         scores=scores_of(setup, decision, validation.rounds, beside, training),
-        positive=str(layout.classes[setup.positive])
-        if layout.classes is not None and len(layout.classes) == 2
-        else None,
+        positive=setup.positive_label,
         selection=Selection(wins=_ranked(validation), final=winner) if winner else None,
         breakdown=losses.breakdown(names, groups, by_origin=setup.goal.future and decision.chosen != "forced"),
         warnings=tuple(map(str, execution.warnings)),
@@ -129,7 +115,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
         seconds=seconds,
         seed=study.options.seed,
         versions={name: version(name) for name in ("loo-advisor", "scikit-learn", "numpy", "pandas")},
-        command=_command(setup, decision),
+        command=repeating_command(setup, decision),
     )
     return Result(outcome, final_model, study, main.rounds, validation.rounds)
 
@@ -177,25 +163,3 @@ def _final_verdict(verdict: Verdict, influence: tuple[Influence, ...], repairs: 
         findings=(*repairs, *after.findings),
         passed=tuple(code for code in after.passed if all(code != finding.code for finding in repairs)),
     )
-
-
-def _command(setup: Setup, decision: Decision) -> str:
-    design, options = decision.main.design, setup.options
-    given = options.model_dump(exclude_defaults=True, exclude=_NOT_FOR_REPEATING)
-    if decision.chosen in ("recommended", "instead of the plan"):
-        given |= plan_options(design.replace(plan=design.plan.replace(repeats=len(decision.main.rounds))))
-        given |= {"inner_folds": design.plan.inner_folds} if design.plan.inner_folds != options.inner_folds else {}
-    if setup.goal.unseen != "row" and design.data and design.data.entities and design.data.calendar:
-        given["unseen"] = setup.goal.unseen
-    given = {"target": given.pop("target"), **structure(design), **given}
-    request = setup.study.request
-    live = {"cv": request.cv, "model": request.models, "metric": request.metrics, "params": request.grids}
-    live = {
-        key: value
-        for key, value in live.items()
-        if value is not None and not (isinstance(value, tuple) and not value) and key not in given
-    }
-    if is_table_file(design.location.path) and not live and not request.columns:
-        return f"loo-advisor run {shlex.quote(design.location.path)} {as_options(given)}"
-    del given["target"]
-    return python_call("run", design, given).removesuffix(")") + "".join(f", {key}={key}" for key in live) + ")"

@@ -85,6 +85,11 @@ class Setup:
                 self.measures.remove(measure)
         return methods
 
+    @property
+    def positive_label(self) -> str | None:
+        classes = self.layout.classes
+        return str(classes[self.positive]) if classes is not None and len(classes) == 2 else None
+
     def scorer(self, measure: Measure) -> Scorer:
         weight = self.options.weight or ("group" if self.goal.new_groups else "row")
         return Scorer(measure, weigh_groups=weight == "group" and bool(self.study.dataset.profile.entities))

@@ -1,5 +1,6 @@
 """What is known about each splitting scheme."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -118,7 +119,7 @@ def most_origins(points: int, horizon: int | None) -> int:
     return (points - first_window(points)) // (horizon or 1)
 
 
-def rolling_blocks(points: int, origins: int, horizon: int | None) -> list[tuple[int, int]]:
+def rolling_blocks(points: int, origins: int, horizon: int | None) -> Iterator[tuple[int, int]]:
     """The (start, stop) of each test block, in ranks of distinct time points. The last ends at the last point.
 
     With no horizon the blocks tile all that follows the first window. With one, each block is that long, and
@@ -126,7 +127,7 @@ def rolling_blocks(points: int, origins: int, horizon: int | None) -> list[tuple
     """
     if horizon is None:
         start = first_window(points)
-        return list(pairwise(start + (points - start) * edge // origins for edge in range(origins + 1)))
+        return pairwise(start + (points - start) * edge // origins for edge in range(origins + 1))
     steps = most_origins(points, horizon) - 1
-    stops = [points - horizon * (steps * back // max(origins - 1, 1)) for back in reversed(range(origins))]
-    return [(stop - horizon, stop) for stop in stops]
+    stops = (points - horizon * (steps * back // max(origins - 1, 1)) for back in reversed(range(origins)))
+    return ((stop - horizon, stop) for stop in stops)

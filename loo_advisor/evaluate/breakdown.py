@@ -17,8 +17,8 @@ from loo_advisor.evaluate.measures import Measure
 from loo_advisor.evaluate.scoring import Scorer, at
 
 WORST_ROWS = 5
-MOST_GROUPS = 1_000
-"""Only the worst are listed; the predictions hold the rest."""
+MOST_PARTS = 1_000
+"""Past this, only the worst groups are listed and neighbouring origins are merged. The predictions hold the rest."""
 DOMINANT_SHARE = 0.5
 NOTABLE_SHARE = 0.2
 FAIR_SHARES = 20
@@ -44,6 +44,7 @@ class RowLosses:
 
     def breakdown(self, names: RowNames, groups: Rows | None, *, by_origin: bool) -> Breakdown:
         metric, origins = self.scorer.measure.metric, self.rounds[0].fold_of_row
+        origins = origins * MOST_PARTS // max(origins.max() + 1, MOST_PARTS)
         by_group = self._parts(groups, names.group, worst_first=True) if groups is not None else ()
         return Breakdown(
             metric=metric.name,
@@ -59,7 +60,7 @@ class RowLosses:
         order = np.arange(len(part)) if self.layout.time is None else np.argsort(self.layout.time[self.rows])
         earliest = np.empty(len(sizes), dtype=np.intp)
         earliest[part[order[::-1]]] = self.rows[order[::-1]]
-        shown = _largest(np.bincount(part, self.badness) / sizes, MOST_GROUPS) if worst_first else range(len(sizes))
+        shown = _largest(np.bincount(part, self.badness) / sizes, MOST_PARTS) if worst_first else range(len(sizes))
         return tuple(PartScore(name=name_of(earliest[each]), rows=sizes[each], value=means[each]) for each in shown)
 
     def _reported(self, means: Any) -> Any:

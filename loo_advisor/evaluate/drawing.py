@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from loo_advisor.core.schemes import GROUP_ROLLING_FOLDS, HOLDOUT_FOLDS, SCHEMES, rolling_blocks
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, GroupForward, Listed, Partition, Rows
+from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, GroupForward, Listed, Partition, Rows, require_room
 from loo_advisor.evaluate.layout import Layout, recoded
+from loo_advisor.evaluate.splitters import rounds_of
 
 MOST_GROUPS_FOR_GREEDY_SPLIT = 1_000
 """StratifiedGroupKFold takes about a millisecond a group; with this many, dealing them out balances as well."""
@@ -30,6 +31,8 @@ def draw(splitting: Splitting, layout: Layout) -> list[Folds]:
     """One round for each repeat. A scheme that does not shuffle has one round however often it is repeated."""
     if not SCHEMES[splitting.scheme].shuffles:
         return [_fixed_round(splitting, layout)]
+    lists = (splitting.k or 1) if splitting.scheme == "trimmed-stratified-kfold" else 1
+    require_room(splitting.repeats * lists, len(layout))
     # One generator for all repeats is how RepeatedKFold seeds them.
     random = np.random.RandomState(splitting.seed)
     return [_shuffled_round(splitting, layout, random) for _ in range(splitting.repeats)]
@@ -42,7 +45,7 @@ def _fixed_round(splitting: Splitting, layout: Layout) -> Folds:
         return Partition(_required(layout.unit))
     time = _required(layout.time)
     blocks = splitting.skip + np.array(
-        rolling_blocks(layout.points - splitting.skip, splitting.k or 1, splitting.horizon)
+        list(rolling_blocks(layout.points - splitting.skip, splitting.k or 1, splitting.horizon))
     )
     block_of_point = np.full(layout.points + 1, UNTESTED)
     for block, (start, stop) in enumerate(blocks):
@@ -65,6 +68,8 @@ def _shuffled_round(splitting: Splitting, layout: Layout, random: np.random.Rand
         return Partition(_stratified_groups(layout, k, random))
     name = "StratifiedKFold" if scheme.name == "trimmed-stratified-kfold" else scheme.splitters[0]
     splitter = getattr(model_selection, name)(k, shuffle=True, random_state=random)
+    if scheme.name == "kfold":
+        return rounds_of(splitter, layout.y)[0]  # in linear time, however many folds
     folds = Partition(_assignment(splitter, layout, layout.unit if scheme.by_group else None))
     return _trimmed(folds, layout.y, random) if scheme.name == "trimmed-stratified-kfold" else folds
 

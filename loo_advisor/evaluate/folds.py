@@ -8,8 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from loo_advisor.core.errors import AdvisorError
+
 Rows = NDArray[np.intp]
 UNTESTED = -1
+MOST_STORED_ROWS = 100_000_000
+"""Over all rounds: five repeats of twenty million rows, which with their predictions take about 3 GB."""
 
 
 class Folds(ABC):
@@ -62,6 +66,11 @@ class Forward(Folds):
     def train(self, fold: int) -> Rows:
         return np.flatnonzero(self.time < self.train_stop[fold])
 
+    @property
+    def train_from(self) -> Rows:
+        """The first fold that trains on each row; the number of folds if none does."""
+        return np.searchsorted(self.train_stop, self.time, side="right")
+
 
 @dataclass(eq=False)
 class GroupForward(Folds):
@@ -74,6 +83,16 @@ class GroupForward(Folds):
     @property
     def scoring_fold(self) -> Rows:
         return self.origins.fold_of_row
+
+    def parts(self) -> Iterator[Forward]:
+        """The same splits, as one backtest for each group fold."""
+        origins = self.origins
+        for number in np.unique(self.group_fold[origins.fold_of_row != UNTESTED]):
+            held = self.group_fold == number
+            fold_of_row = np.where(held, origins.fold_of_row, UNTESTED)
+            used = np.unique(fold_of_row[fold_of_row != UNTESTED])
+            renumbered = np.where(fold_of_row == UNTESTED, UNTESTED, np.searchsorted(used, fold_of_row))
+            yield Forward(renumbered, np.where(held, origins.train_stop[-1], origins.time), origins.train_stop[used])
 
     def train(self, fold: int) -> Rows:
         row = self.test(fold)[0]
@@ -90,3 +109,11 @@ class Listed(Folds):
 
     def train(self, fold: int) -> Rows:
         return self.trains[fold]
+
+
+def require_room(rounds: int, rows: int) -> None:
+    if rounds * rows > MOST_STORED_ROWS:
+        raise AdvisorError(
+            f"These splits go through the {rows:,} rows {rounds:,} times or more, and {MOST_STORED_ROWS:,} rows in all "
+            "is the limit. Use fewer repeats, or folds that do not overlap."
+        )

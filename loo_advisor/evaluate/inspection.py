@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from loo_advisor.core.design import FoldFacts
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Partition, Rows
+from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, GroupForward, Partition, Rows
 from loo_advisor.evaluate.layout import Layout
 
 
@@ -14,7 +14,8 @@ def inspect_folds(rounds: Sequence[Folds], layout: Layout, groupings: Mapping[st
     sizes = np.concatenate([np.diff(folds.by_fold[1]) for folds in rounds])
     classes = 0 if layout.classes is None else len(layout.classes)
     varied = all(_distinct_per_fold(folds, layout.y).min() >= max(classes, 2) for folds in rounds)
-    sides = [(_partition_sides if isinstance(f, Partition) else _listed_sides)(f, layout, groupings) for f in rounds]
+    parts = (part for folds in rounds for part in (folds.parts() if isinstance(folds, GroupForward) else [folds]))
+    sides = [_sides(part, layout, groupings) for part in parts]
     return FoldFacts(
         splits=len(sizes),
         smallest_test=int(sizes.min()),
@@ -45,18 +46,51 @@ def _fold_range(folds: Folds, codes: Rows) -> tuple[Rows, Rows]:
     return lowest, highest
 
 
+def _sides(folds: Folds, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
+    """Partitions and origins take time linear in the rows, however many folds there are."""
+    if isinstance(folds, Forward):
+        return _forward_sides(folds, layout, groupings)
+    return (_partition_sides if isinstance(folds, Partition) else _listed_sides)(folds, layout, groupings)
+
+
+def _first_tested(folds: Folds, time: Rows) -> Rows:
+    order, edges = folds.by_fold
+    return np.minimum.reduceat(time[order], edges[:-1])
+
+
+def _forward_sides(folds: Forward, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
+    joins = folds.train_from
+
+    def first_trained(codes: Rows) -> Rows:
+        first = np.full(codes.max() + 1, len(folds))
+        np.minimum.at(first, codes, joins)
+        return first
+
+    lead = None
+    if (time := layout.time) is not None:
+        latest = np.zeros(len(folds) + 1, dtype=np.intp)
+        np.maximum.at(latest, joins, time)
+        lead = int((_first_tested(folds, time) - np.maximum.accumulate(latest)[:-1]).min())
+    return FoldFacts(
+        smallest_train=int((joins == 0).sum()),
+        split_groupings=tuple(
+            n for n, codes in groupings.items() if (first_trained(codes)[codes] <= folds.fold_of_row).any()
+        ),
+        lead=lead,
+        train_lacks_class=layout.classes is not None and bool(first_trained(layout.y).any()),
+        rows_on_both_sides=int((joins <= folds.fold_of_row).sum()),
+    )
+
+
 def _partition_sides(folds: Folds, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:
-    """In time linear in the rows, however many folds there are."""
     lead, lacks_class = None, False
     if (time := layout.time) is not None:
-        order, edges = folds.by_fold
-        first_tested = np.minimum.reduceat(time[order], edges[:-1])
         # Every fold trains on the latest row, but for the one fold that tests it.
         own = folds.fold_of_row[time.argmax()]
         last_trained = np.full(len(folds), time.max())
         if own != UNTESTED:
             last_trained[own] = time[folds.fold_of_row != own].max(initial=0)
-        lead = int((first_tested - last_trained).min())
+        lead = int((_first_tested(folds, time) - last_trained).min())
     if layout.classes is not None:
         lowest, highest = _fold_range(folds, layout.y)
         lacks_class = bool(((lowest == highest) & (lowest != UNTESTED)).any())

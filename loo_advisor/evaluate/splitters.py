@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, Listed, Partition, Rows
+from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, Listed, Partition, Rows, require_room
 from loo_advisor.evaluate.index_pairs import LazyRows, compress
 
 
@@ -73,7 +73,11 @@ def rounds_of(cv: Any, X: Any, y: Any = None, groups: Any = None) -> list[Folds]
 
     A new round starts whenever a row is tested again.
     """
-    return list(draw_rounds(cv, X, y, groups))
+    rounds = []
+    for folds in draw_rounds(cv, X, y, groups):
+        rounds.append(folds)
+        require_room(len(rounds), len(folds.fold_of_row))
+    return rounds
 
 
 def draw_rounds(cv: Any, X: Any, y: Any, groups: Any, *, keep_order: bool = False) -> Iterator[Folds]:

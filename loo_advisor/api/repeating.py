@@ -1,0 +1,40 @@
+"""The command, or the Python call, that repeats a run with nothing left to inference."""
+
+import shlex
+
+from loo_advisor.advice.phrasing import as_options, is_table_file, plan_options, python_call, structure
+from loo_advisor.api.decision import Decision
+from loo_advisor.api.setup import Setup
+
+_NO_EFFECT_ON_SCORES = {
+    "jobs",
+    "scheduler",
+    "resume",
+    "select",
+    "extend_select",
+    "fail_on",
+    "nested",
+    "holdout",
+    "measure",
+}
+
+
+def repeating_command(setup: Setup, decision: Decision) -> str:
+    design, options, request = decision.main.design, setup.options, setup.study.request
+    given = options.model_dump(exclude_defaults=True, exclude=_NO_EFFECT_ON_SCORES)
+    if decision.chosen in ("recommended", "instead of the plan"):
+        given |= plan_options(design)
+        given |= {"inner_folds": design.plan.inner_folds} if design.plan.inner_folds != options.inner_folds else {}
+    if setup.goal.unseen != "row" and design.data and design.data.entities and design.data.calendar:
+        given["unseen"] = setup.goal.unseen
+    target, given = given.pop("target"), {**structure(design), **given}
+    objects = {
+        "cv": request.cv is not None,
+        "model": request.models,
+        "metric": request.metrics,
+        "params": request.grids,
+    }
+    live = [key for key, is_given in objects.items() if is_given and key not in given]
+    if is_table_file(design.location.path) and not live and not request.columns:
+        return f"loo-advisor run {shlex.quote(design.location.path)} {as_options({'target': target, **given})}"
+    return python_call("run", design, given).removesuffix(")") + "".join(f", {key}={key}" for key in live) + ")"
