@@ -65,6 +65,13 @@ class Case:
         return awkward.for_mixed(model, X)
 
 
+def logistic(penalty, **settings):
+    """By whichever name this scikit-learn prefers."""
+    if "alpha" in LogisticRegression().get_params():
+        return LogisticRegression(alpha=penalty, **settings)
+    return LogisticRegression(C=1 / penalty if penalty else np.inf, **settings)
+
+
 ALPHAS = np.logspace(-2, 2, 5)
 CASES = [
     *(
@@ -87,7 +94,7 @@ CASES = [
     Case(PLSRegression(), "mixed with gaps", MANY_FOLDS),
     Case(PLSRegression(8), "scaled", PARTITIONS, columns=60),
     *(Case(LogisticRegression(), front, MANY_FOLDS, classes=2) for front in ("scaled", "mixed with gaps")),
-    Case(LogisticRegression(C=0.3), "bare", MANY_FOLDS, classes=2),
+    Case(logistic(4), "bare", MANY_FOLDS, classes=2),
     Case(LogisticRegression(), "median", MANY_FOLDS, classes=3),
     Case(LogisticRegression(), "scaled", MANY_FOLDS, columns=60, classes=2),
     Case(LogisticRegression(), "scaled", MANY_FOLDS, columns=50, classes=3),

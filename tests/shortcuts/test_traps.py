@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from loo_advisor.evaluate.folds import UNTESTED, Forward, Partition
 from loo_advisor.evaluate.shortcuts import attempt
 from tests.shortcuts.awkward import as_mixed, five_folds, for_mixed, leave_one_out, plain, with_gaps
-from tests.shortcuts.cases import CONVERGED
+from tests.shortcuts.cases import CONVERGED, logistic
 from tests.shortcuts.refits import DIRECT, assert_exact, worst_error
 
 ROWS = 24
@@ -186,20 +186,26 @@ def test_logistic_regression_that_has_not_converged_is_not_replaced_by_one_that_
 
 def test_separable_classes_hide_early_stopping_on_the_training_rows():
     X, y = plain(rows=ROWS, columns=20, classes=2)
-    assert "short of convergence" in attempt(LogisticRegression(C=1e8), X, y, LOO, ["predict"]).reason
+    assert "short of convergence" in attempt(logistic(1e-8), X, y, LOO, ["predict"]).reason
+
+
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
+def test_logistic_regression_by_its_inverse_penalty():
+    X, y = plain(rows=ROWS, classes=3)
+    assert_exact(LogisticRegression(C=0.2), X, y, LOO, converged=logistic(5, **CONVERGED[LogisticRegression]))
 
 
 def test_logistic_regression_without_a_penalty():
     X, y = plain(rows=80, columns=3, classes=2)
-    converged = LogisticRegression(C=np.inf, **CONVERGED[LogisticRegression])
-    assert_exact(LogisticRegression(C=np.inf), X, y, Partition(np.arange(80) // 3), converged=converged)
+    converged = logistic(0, **CONVERGED[LogisticRegression])
+    assert_exact(logistic(0), X, y, Partition(np.arange(80) // 3), converged=converged)
 
 
 def test_without_a_penalty_a_fold_that_separates_the_classes_is_left_to_a_refit():
     X = np.repeat([[0.0], [1.0]], ROWS // 2, axis=0)
     y = np.append(np.arange(ROWS // 2) % 2, np.arange(ROWS // 2) > 0)
-    converged = LogisticRegression(C=np.inf, **CONVERGED[LogisticRegression])
-    answer = assert_exact(LogisticRegression(C=np.inf), X, y, LOO, unsettled=1, converged=converged)
+    converged = logistic(0, **CONVERGED[LogisticRegression])
+    answer = assert_exact(logistic(0), X, y, LOO, unsettled=1, converged=converged)
     assert answer.unsettled.tolist() == [ROWS // 2]
 
 

@@ -24,14 +24,15 @@ from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
 
 MODELS = {
     "LogisticRegression": Understood(
-        "C tol max_iter random_state verbose warm_start n_jobs intercept_scaling",
+        "alpha C tol max_iter random_state verbose warm_start n_jobs intercept_scaling",
         {
             "penalty": ("deprecated", "l2", None),
             "l1_ratio": (0, None),
-            "solver": ("lbfgs", "newton-cg", "newton-cholesky", "sag", "saga"),  # liblinear penalises the intercept
+            # All but liblinear, which penalises the intercept.
+            "solver": ("auto", "lbfgs", "newton-cd", "newton-cd-gram", "newton-cg", "newton-cholesky", "sag", "saga"),
             "fit_intercept": (True,),
             "class_weight": (None,),
-            "dual": (False,),
+            "dual": ("deprecated", False),
             "multi_class": ("deprecated", "auto"),
         },
     )
@@ -83,7 +84,11 @@ def solve(problem: Problem) -> Solution:
 
 
 def _penalty(problem: Problem) -> float:
-    return 0.0 if getattr(problem.model, "penalty", "l2") is None else 1 / float(problem.model.C)
+    """scikit-learn 1.10 names it `alpha`; earlier versions have its inverse `C`, and `penalty=None` for none."""
+    model = problem.model
+    if getattr(model, "penalty", "l2") is None:
+        return 0.0
+    return float(model.alpha if model.C == "deprecated" else 1 / model.C)
 
 
 class _Model:
