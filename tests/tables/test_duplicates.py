@@ -88,3 +88,10 @@ def test_close_rows_on_a_curve_or_a_surface_are_not_copies(rng, dimensions):
 def test_the_same_readings_at_another_time_are_not_copies(rng):
     frame, _ = with_copies(rng, 150)
     assert not profile_of(frame.assign(date=pd.date_range("2020", periods=len(frame)))).duplicates
+
+
+def test_edited_copies_are_found_in_a_long_table():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(60_000, 8)), columns=[*"abcdefg", "y"])
+    edited = frame[:3_000].assign(a=random.normal(size=3_000))
+    assert profile_of(pd.concat([frame, edited], ignore_index=True), target="y").duplicates.copies == 3_000

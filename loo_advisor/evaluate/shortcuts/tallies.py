@@ -27,16 +27,20 @@ def slices(count: int, length: int) -> Iterator[slice]:
 
 def equal_folds(folds: Folds, cells_per_row: int, cells_per_fold: int = 0) -> Iterator[tuple[Rows, Rows]]:
     """Batches of folds of one size: their numbers, and their test rows with a line for each fold."""
+    for numbers, rows in _by_size(folds):
+        for part in slices(len(numbers), batch_length(rows.shape[1] * cells_per_row + cells_per_fold)):
+            yield numbers[part], rows[part]
+
+
+def _by_size(folds: Folds) -> Iterator[tuple[Rows, Rows]]:
     order, edges = folds.by_fold
+    if len(folds) == len(order):  # leave-one-out, where sorting out the sizes would be a twentieth of a ridge's time
+        yield np.arange(len(order)), order[:, None]
+        return
     sizes = np.diff(edges)
     for size in np.flatnonzero(np.bincount(sizes)):
         numbers = np.flatnonzero(sizes == size)
-        if len(numbers) == len(sizes):
-            rows = order[edges[0] :].reshape(-1, size)
-        else:
-            rows = order[edges[numbers, None] + np.arange(size)]
-        for part in slices(len(numbers), batch_length(int(size) * cells_per_row + cells_per_fold)):
-            yield numbers[part], rows[part]
+        yield numbers, order[edges[numbers, None] + np.arange(size)]
 
 
 def training_order(folds: Forward) -> tuple[Rows, Rows]:

@@ -19,7 +19,7 @@ from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_e
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.identifiers import holds_documents
 from loo_advisor.tables.inference.near_copies import FEWEST_VALUES, near_copies
-from loo_advisor.tables.survey import Survey, some_rows
+from loo_advisor.tables.survey import SAMPLE_ROWS, Survey, some_rows
 
 COMMON_COPIES = 0.02
 """A smaller share of copied rows cannot move a score by more than its own noise."""
@@ -102,6 +102,15 @@ def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
     return encode(codes)
 
 
+def _may_repeat(survey: Survey, columns: Sequence[str]) -> bool:
+    """False only if repeats are far too rare to matter. Rows are sampled by value, so equal ones stay together."""
+    if (stride := survey.rows // SAMPLE_ROWS) < 2 or survey.kinds[columns[0]] != "number":
+        return True
+    hashes = pd.util.hash_array(survey.frame[columns[0]].to_numpy())
+    sample = survey.frame[list(columns)].take(np.flatnonzero(hashes < 2**64 // stride))
+    return 2 * len(sample) < SAMPLE_ROWS or len(sample) > 2 * SAMPLE_ROWS or bool(sample.duplicated().any())
+
+
 def _finely_graded(survey: Survey, columns: Sequence[str]) -> list[str]:
     """Ratings and flags can be so correlated that any number of them give no detail. These cannot."""
     return [name for name in columns if survey.distinct[name] >= min(FEWEST_VALUES, survey.rows / 2)]
@@ -149,6 +158,8 @@ def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | Non
         return None
     fine = _finely_graded(survey, columns)
     if not _can_reach(GREAT, survey, fine):
+        return None
+    if not any(_may_repeat(survey, columns[start::2]) for start in (0, 1)):
         return None
     halves = [_matching(survey, columns[start::2]) for start in (0, 1)]
     if 2 * levels(exact) - sum(map(levels, halves)) < COMMON_COPIES * survey.rows:

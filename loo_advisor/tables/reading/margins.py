@@ -65,7 +65,7 @@ def _without_rows(raw: RawTable, unwanted: NDArray[np.bool_], *notices: str) -> 
 
 def _without_blank_rows(raw: RawTable) -> RawTable:
     blank = np.ones(len(raw.columns[0]), bool)
-    for cells in raw.columns:
+    for cells in sorted(raw.columns, key=_is_text):  # numbers are the quickest to rule it out
         blank &= _blank(cells)
         if not blank.any():
             return raw
