@@ -17,6 +17,9 @@ from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.procedure import Procedure
 from loo_advisor.evaluate.user_code import describe_failure
 
+ROUND_SECONDS = 0.002
+"""Setting thread limits and storing a round's predictions, which outlast a shortcut on a small table."""
+
 
 @dataclass
 class Pricer:
@@ -56,7 +59,7 @@ class Pricer:
     def _round_seconds(self, procedure: Procedure, folds: Folds) -> float:
         arguments = procedure.candidates[0].estimator, self.X, self.layout.labels, folds
         if not procedure.why_refit() and not shortcuts.applies(*arguments):
-            return shortcuts.estimated_seconds(*arguments)
+            return ROUND_SECONDS + shortcuts.estimated_seconds(*arguments)
         return len(folds) * self.refit_seconds(procedure, folds)
 
     def refit_seconds(self, procedure: Procedure, folds: Folds) -> float:

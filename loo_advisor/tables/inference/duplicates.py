@@ -144,7 +144,8 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level:
     for name in columns:
         values = encode(survey.frame[name]) + 1
         others = np.bincount(values)[values[examples]] - rows[sets]
-        if (partition := hash(values.tobytes())) not in seen:
+        # Unrounded measurements all divide the rows alike, into copies, without being recodings of each other.
+        if (partition := hash(values.tobytes())) not in seen or not others.any():
             seen.add(partition)
             lacking += np.log((others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1))
         if lacking.max() <= 0:
