@@ -147,7 +147,7 @@ class Downdate:
     @cached_property
     def _inverse(self) -> Floats:
         if self.rows.shape[1] == 1:
-            return np.asarray(1 / self.retained)[:, None, None]
+            return np.asarray(1 / np.where(self.trusted, self.retained, 1))[:, None, None]
         kept = np.eye(self._removed.shape[1]) - self._removed * self.trusted[:, None, None]
         return np.asarray(np.linalg.inv(kept), dtype=np.float64)
 
