@@ -183,7 +183,9 @@ def _auc_variance_over_groups(measure: Measure, tested: Tested) -> float:
             counts[:, own] = within - before if own is positive else through - within, through - before
         return counts
 
-    across = wins_and_pairs(tested.fold) - wins_and_pairs(units)
+    # Known groups that weigh the same are the units too, and those straddle the folds.
+    _, unit_in_fold = np.unique(tested.fold * len(units) + units, return_inverse=True)
+    across = wins_and_pairs(tested.fold) - wins_and_pairs(unit_in_fold)
     wins, pairs = (row.sum() / 2 - np.bincount(units, row) for row in across)
     return _jackknife_variance(wins / pairs)
 

@@ -137,7 +137,17 @@ def test_classes_on_groups(clustering, seed):
     shares = table.groupby("unit").hit.mean()
     trials = np.clip(shares.mean() * (1 - shares.mean()) / (shares.var() / 20), 20, 400 / sum(1 / np.bincount(group)))
     assert_interval(accuracy, wilson(shares.mean(), trials, t(19)))
+    assert_auc_over_twenty_groups(auc, table)
 
+
+def test_auc_on_known_groups_that_straddle_the_folds():
+    X, y, group = clustered_classes(0, 0)
+    options = {"unseen": "row", "weight": "group", "cv": "stratified-kfold:10", "metric": "auc"}
+    result = run(X, y, group=group, model=KNeighborsClassifier(), **options)
+    assert_auc_over_twenty_groups(result.scores[0], *repeats_of(result, unit=group))
+
+
+def assert_auc_over_twenty_groups(auc, table):
     pairs = [
         ({one.unit, zero.unit}, (np.sign(one.probability_1 - zero.probability_1) + 1) / 2)
         for one, zero in product(table[table.actual == 1].itertuples(), table[table.actual == 0].itertuples())
