@@ -42,13 +42,18 @@ def interval_text(score: Score) -> str:
     return " to ".join(map(figure, score.interval)) if score.interval else "-"
 
 
-def by_phrase(scores: Iterable[Score], phrase: Callable[[Score], str | None]) -> str:
-    """As in "rmse, mae: mean over rows; r2: pooled"."""
+def metrics_by(scores: Iterable[Score], phrase: Callable[[Score], str | None]) -> dict[str, list[str]]:
+    """The metrics that share each phrase."""
     metrics: defaultdict[str, list[str]] = defaultdict(list)
     for score in scores:
         if text := phrase(score):
             metrics[text].append(score.metric)
-    return "; ".join(f"{', '.join(names)}: {text}" for text, names in metrics.items())
+    return metrics
+
+
+def _by_phrase(scores: Iterable[Score], phrase: Callable[[Score], str | None]) -> str:
+    """As in "rmse, mae: mean over rows; r2: pooled"."""
+    return "; ".join(f"{', '.join(names)}: {text}" for text, names in metrics_by(scores, phrase).items())
 
 
 def why_this_scheme(outcome: Outcome) -> str:
@@ -112,14 +117,14 @@ def _table(outcome: Outcome) -> Iterator[Line]:
 def method_notes(outcome: Outcome) -> list[str]:
     """How to read the table of scores."""
     scores = outcome.scores
-    sentences = [f"{by_phrase(scores, lambda score: score.aggregation)}."]
+    sentences = [f"{_by_phrase(scores, lambda score: score.aggregation)}."]
     if outcome.positive is not None:
         sentences.append(f"The positive class is {outcome.positive}.")
     if outcome.planned_scheme:
         sentences.append(f"The score that leaks is from {outcome.planned_scheme}.")
     if any(score.interval for score in scores):
         sentences.append("Intervals are approximate 95%, usually conservative.")
-    if reasons := by_phrase(scores, lambda score: score.no_interval):
+    if reasons := _by_phrase(scores, lambda score: score.no_interval):
         sentences.append(f"No interval for {reasons}.")
     if outcome.breakdown.by_origin:
         sentences.append("This is a backtest, with the model refitted at each origin.")

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import GridSearchCV, KFold, LeavePOut, RepeatedKFold, ShuffleSplit
+from sklearn.metrics import make_scorer, roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold, LeavePOut, RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
 import loo_advisor
 from loo_advisor.core.recipes import RECIPES
@@ -63,6 +64,12 @@ CASES = {
         ["10 origins", "except the last 3", "next 2 time points", "treat consecutive blocks of time as", "carrying"],
         [],
     ),
+    "rows as time": (
+        PLAIN,
+        {"cv": TimeSeriesSplit(10), "params": {"alpha": [1, 10]}, "metric": "mae"},
+        ["inner rolling origins", "treat consecutive blocks of time as"],
+        ["inner folds"],
+    ),
     "new groups later": (
         PANEL,
         BY_DAY | {"unseen": "group-future", "cv": "group-rolling:2"},
@@ -75,6 +82,15 @@ CASES = {
         {"model": "lda", "cv": "stratified-kfold:3", "metric": ["auc", "accuracy", "f1"], "positive": "kind 00"},
         ["each test set", "Newcombe's form for ROC AUC", "Wilson interval for accuracy", "class was “kind 00”"],
         ["against the rest"],
+    ),
+    "keywords": (
+        CLASSES,
+        {
+            "cv": "stratified-kfold:3",
+            "metric": make_scorer(roc_auc_score, response_method="predict_proba", max_fpr=0.1),
+        },
+        ["The ROC AUC (max_fpr=0.1) was"],
+        ["ROC AUC was"],
     ),
     "three classes": (
         tables.classes(3),

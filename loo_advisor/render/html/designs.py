@@ -1,6 +1,7 @@
 """A verdict holds the design that was planned. These are the one that is recommended, and the one that ran."""
 
 from loo_advisor.advice.engine import apply_rules
+from loo_advisor.advice.goal import Goal, goal_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.outcome import Outcome
 from loo_advisor.core.report import Finding, Verdict
@@ -22,6 +23,12 @@ def design_that_ran(outcome: Outcome) -> Design:
     # The rounds of a splitter such as LeavePOut are not repeats.
     repeats = outcome.scheme.repeats if design.plan.traits.default_k or design.options.cv else 1
     return design.replace(plan=design.plan.replace(repeats=repeats))
+
+
+def goal_that_ran(outcome: Outcome) -> Goal:
+    """With no time axis, a run on the user's own forward splits takes the order of the rows as time."""
+    goal = goal_of(outcome.report.design)
+    return Goal("future", stated=False) if outcome.breakdown.by_origin and not goal.future else goal
 
 
 def dealt_with(outcome: Outcome) -> list[Finding]:

@@ -1,7 +1,7 @@
 """A methods paragraph for a paper. It states only what the run did, or what the recommendation will do."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from loo_advisor.advice.goal import Goal, goal_of
 from loo_advisor.advice.leaks import plan_leaks
@@ -11,10 +11,10 @@ from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.profile import Profile
 from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.core.words import counted
-from loo_advisor.render.html.designs import design_that_ran, recommended_design
+from loo_advisor.render.html.designs import design_that_ran, goal_that_ran, recommended_design
 from loo_advisor.render.html.scheme_prose import described, inner_splits, joined, quoted
 from loo_advisor.render.html.words import short_name, shortened
-from loo_advisor.render.text_result import figure, interval_text
+from loo_advisor.render.text_result import figure, interval_text, metrics_by
 
 MODEL_NAMES = {
     "linear": "least-squares linear regression",
@@ -33,6 +33,7 @@ _METRICS = {
     "root_mean_squared_error": "root mean squared error",
     "mean_absolute_error": "mean absolute error",
     "r2_score": "R²",
+    "roc_auc_score": "ROC AUC",
     "brier_score_loss": "Brier score",
 }
 _AGGREGATIONS = {
@@ -50,7 +51,7 @@ def run_methods(outcome: Outcome) -> str:
     design = design_that_ran(outcome)
     repeats = design.plan.repeats
     assert design.data is not None
-    goal = goal_of(outcome.report.design)
+    goal = goal_that_ran(outcome)
     leaking = outcome.chosen == "forced" and plan_leaks(outcome.report.design)
     versions = [f"{name} {version}" for name, version in outcome.versions.items()]
     sentences = [
@@ -79,9 +80,9 @@ def planned_methods(verdict: Verdict, advice: Recommendation) -> str:
     if design.plan.candidates != 1:
         inner = inner_splits(design, goal_of(verdict.design))
         sentences.append(f"Candidates will be compared within each training set, {inner}.")
-    pooled = [_metric(metric.name) for metric in design.plan.known_metrics if metric.aggregation == "pooled"]
+    pooled = [metric.name for metric in design.plan.known_metrics if metric.aggregation == "pooled"]
     if pooled and advice.aggregate == "pooled":
-        sentences.append(f"The {joined(pooled)} will be computed on the pooled held-out predictions.")
+        sentences.append(f"The {_metrics(pooled)} will be computed on the pooled held-out predictions.")
     if design.plan.traits.shuffles or design.plan.scheme == "group-rolling":
         sentences.append(f"The splits will be drawn with random seed {design.options.seed}.")
     return " ".join(sentences)
@@ -145,19 +146,17 @@ def _nesting(outcome: Outcome, design: Design, goal: Goal) -> Iterator[str]:
 def _metric(name: str) -> str:
     if not (metric := find_metric(name)):
         return short_name(name)
-    if metric.function == "roc_auc_score":
-        details = ["one class against another"] * ("ovo" in name) + ["weighted by class size"] * ("weighted" in name)
-        return f"ROC AUC ({', '.join(details)})" if details else "ROC AUC"
-    return _METRICS.get(metric.function, metric.name.replace("_", " "))
+    words = _METRICS.get(metric.function, metric.name.replace("_", " "))
+    details = ["one class against another"] * ("ovo" in metric.name)
+    if metric.function == "roc_auc_score" and metric.average == "weighted":
+        details.append("weighted by class size")
+    if keywords := re.search(r"\((.*)\)", name):  # with max_fpr=0.1, say, it is another quantity
+        details.append(keywords[1])
+    return f"{words} ({', '.join(details)})" if details else words
 
 
-def _grouped(scores: Sequence[Score], phrase: Callable[[Score], str | None]) -> dict[str, str]:
-    """The metrics that share each phrase."""
-    metrics: defaultdict[str, list[str]] = defaultdict(list)
-    for score in scores:
-        if text := phrase(score):
-            metrics[text].append(_metric(score.metric))
-    return {text: joined(names) for text, names in metrics.items()}
+def _metrics(names: Sequence[str]) -> str:
+    return joined([_metric(name) for name in names])
 
 
 def _scores(outcome: Outcome, repeats: int) -> Iterator[str]:
@@ -188,17 +187,17 @@ def _interval_method(score: Score) -> str | None:
 
 
 def _intervals(scores: Sequence[Score], design: Design, goal: Goal) -> Iterator[str]:
-    if methods := _grouped(scores, _interval_method):
+    if methods := metrics_by(scores, _interval_method):
         weighs_groups = design.options.weight == "group" and design.data and design.data.entities
         by_group = goal.unit or (weighs_groups and not goal.future)
         units = ["groups"] * bool(by_group) + ["consecutive blocks of time"] * goal.future or ["rows"]
-        how = "; ".join(f"{method} for {names}" for method, names in methods.items())
+        how = "; ".join(f"{method} for {_metrics(names)}" for method, names in methods.items())
         yield (
             f"Intervals are approximate: they treat {joined(units)} as the independent units, "
             f"with the variance doubled to allow for the splits' shared training rows ({how})."
         )
-    for reason, names in _grouped(scores, lambda score: score.no_interval).items():
-        yield f"No interval is given for {names} ({reason})."
+    for reason, names in metrics_by(scores, lambda score: score.no_interval).items():
+        yield f"No interval is given for {_metrics(names)} ({reason})."
 
 
 def _comparisons(outcome: Outcome, data: Profile) -> Iterator[str]:

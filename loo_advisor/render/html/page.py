@@ -134,7 +134,6 @@ def _environment() -> Environment:
         "score_rows": text_result.score_rows,
         "text": text,
         "score_labels": text_result.score_labels,
-        "by_phrase": text_result.by_phrase,
         "scheme_title": scheme_title,
         "version": version("loo-advisor"),
         "MOST_FINDINGS": MOST_FINDINGS,
