@@ -12,6 +12,7 @@ from loo_advisor.core.design import FoldFacts, Plan
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.core.report import Recommendation, Verdict
 from loo_advisor.evaluate.folds import UNTESTED, Folds, GroupForward, Rows
+from loo_advisor.evaluate.tallies import straddles
 from loo_advisor.render.html.exhibits import FoldMap, FoldMaps, RowAxis, Side, Strip
 from loo_advisor.render.html.words import short_name
 
@@ -87,7 +88,7 @@ class _Mapper:
         }
         self.time = study.layout.time if goal.future else None
         # Order by the grouping that the plan splits, or the leak might not be seen.
-        split = [name for name, codes in self.kept_whole.items() if plan and _straddling(codes, plan).any()]
+        split = [name for name, codes in self.kept_whole.items() if plan and straddles(plan, codes).any()]
         self.grouping = next(iter([*split, *self.kept_whole]), None)
         self.rows = self._sample(plan)
 
@@ -97,7 +98,7 @@ class _Mapper:
             return _evenly(order, MOST_ROWS)
         codes = self.kept_whole[self.grouping]
         sizes = np.bincount(codes)
-        interest = (sizes > 1).astype(np.intp) + (_straddling(codes, plan) if plan else 0)
+        interest = (sizes > 1).astype(np.intp) + (straddles(plan, codes) if plan else 0)
         most = MOST_GROUPS if self.time is None else MOST_GROUPS_OVER_TIME
         groups = np.empty(0, dtype=np.intp)
         for level in (2, 1, 0):
@@ -142,10 +143,3 @@ class _Mapper:
         leaking, rows = trains & forbidden, self.rows
         sides = np.select([leaking[rows], tested[rows], trains[rows]], [Side.LEAKS, Side.TESTED, Side.TRAINS])
         return Strip(fold, [Side(side) for side in sides], int(leaking.sum()))
-
-
-def _straddling(codes: Rows, folds: Folds) -> Rows:
-    """For each group, whether its rows lie in more than one fold."""
-    some_fold = np.empty(codes.max() + 1, dtype=np.intp)
-    some_fold[codes] = folds.fold_of_row
-    return np.minimum(np.bincount(codes[folds.fold_of_row != some_fold[codes]], minlength=len(some_fold)), 1)

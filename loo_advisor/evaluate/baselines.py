@@ -1,13 +1,11 @@
 """What predicting with no inputs scores on the same folds."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loo_advisor.evaluate.folds import Folds, Forward, Partition, Rows
+from loo_advisor.evaluate.folds import Floats, Folds, Forward, Rows
 from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.layout import Layout
-
-Floats = NDArray[np.float64]
+from loo_advisor.evaluate.tallies import training_order, training_sums
 
 
 def training_mean(folds: Folds, layout: Layout) -> HeldOut:
@@ -20,8 +18,8 @@ def last_value(folds: Folds, layout: Layout, entity: Rows | None) -> HeldOut:
     assert layout.time is not None
     columns, points = _columns(layout), int(layout.time.max()) + 1
     entity_start = np.zeros(len(layout), dtype=np.intp) if entity is None else entity * points
-    cells, cell_of_row = np.unique(entity_start + layout.time, return_inverse=True)
-    cell_means = _sums(cell_of_row, columns) / np.bincount(cell_of_row)[:, None]
+    cells, cell_of_row, sizes = np.unique(entity_start + layout.time, return_inverse=True, return_counts=True)
+    cell_means = np.column_stack([np.bincount(cell_of_row, column) / sizes for column in columns.T])
     training_ends = _last_training_times(folds, layout.time)[folds.fold_of_row]
     latest = np.searchsorted(cells, entity_start + training_ends, side="right") - 1
     seen = (latest >= 0) & (cells[latest] >= entity_start)
@@ -29,16 +27,10 @@ def last_value(folds: Folds, layout: Layout, entity: Rows | None) -> HeldOut:
     return _as_predictions(folds, layout, means)
 
 
-def _joins_training(folds: Forward) -> tuple[Rows, Rows]:
-    """The rows in the order in which they join the training set, and the place of each fold's last one."""
-    order = np.argsort(folds.time, kind="stable")
-    return order, np.searchsorted(folds.time[order], folds.train_stop) - 1
-
-
 def _last_training_times(folds: Folds, time: Rows) -> Rows:
     if isinstance(folds, Forward):
-        order, last = _joins_training(folds)
-        return np.maximum.accumulate(time[order])[last]
+        order, counts = training_order(folds)
+        return np.maximum.accumulate(time[order])[counts - 1]
     return np.array([time[train].max() for train, _ in folds])
 
 
@@ -49,20 +41,9 @@ def _columns(layout: Layout) -> Floats:
     return np.asarray(layout.y[:, None] == np.arange(len(layout.classes)), dtype=float)
 
 
-def _sums(codes: Rows, columns: Floats) -> Floats:
-    return np.column_stack([np.bincount(codes, column) for column in columns.T]).astype(float, copy=False)
-
-
 def _training_means(folds: Folds, columns: Floats) -> Floats:
-    with_count = np.column_stack([columns, np.ones(len(columns))])
-    if isinstance(folds, Partition):
-        sums = with_count.sum(axis=0) - _sums(folds.fold_of_row + 1, with_count)[1:]
-    elif isinstance(folds, Forward):
-        order, last = _joins_training(folds)
-        sums = with_count[order].cumsum(axis=0)[last]
-    else:
-        sums = np.array([with_count[train].sum(axis=0) for train, _ in folds])
-    return np.asarray(sums[:, :-1] / sums[:, -1:])
+    counts = training_sums(folds, np.ones(len(columns)))
+    return np.column_stack([training_sums(folds, column) / counts for column in columns.T])
 
 
 def _as_predictions(folds: Folds, layout: Layout, means: Floats) -> HeldOut:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from loo_advisor.core.errors import AdvisorError
 
 Rows = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 UNTESTED = -1
 MOST_STORED_ROWS = 100_000_000
 """Over all rounds: five repeats of twenty million rows, which with their predictions take about 3 GB."""

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loo_advisor.advice.units import FEWEST_OF_A_CLASS, too_few_for_interval
 from loo_advisor.core.words import counted
 from loo_advisor.evaluate import interval_formulas as formulas
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Rows
 from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.interval_formulas import Interval, student
 from loo_advisor.evaluate.layout import Layout
@@ -16,7 +15,6 @@ from loo_advisor.evaluate.measures import Measure
 from loo_advisor.evaluate.scoring import Scorer, Tested
 from loo_advisor.evaluate.set_metrics import ranking, rivals_below
 
-Floats = NDArray[np.float64]
 TIME_BLOCKS = 10
 """Few enough that neighbouring blocks hardly correlate, and enough to estimate a variance."""
 TREND_LEVEL = 0.05

@@ -16,8 +16,8 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate import shortcuts
 from loo_advisor.evaluate.folds import UNTESTED, Folds
 from loo_advisor.evaluate.refit import fit_predict, prepared
-from loo_advisor.evaluate.shortcuts.tallies import trains_on_every_level
 from loo_advisor.evaluate.splitters import count_rows, draw_rounds
+from loo_advisor.evaluate.tallies import trains_on_every_level
 
 METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 

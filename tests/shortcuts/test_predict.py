@@ -88,6 +88,13 @@ def test_a_class_that_a_fold_lacks_gets_no_probability_and_a_warning():
     assert ours.sum(axis=1) == pytest.approx(1)
 
 
+def test_a_sliding_window_that_lacks_a_class_gets_the_warning_too():
+    y = np.where(np.arange(ROWS) == 3, "alone", LABELS)
+    windows = ms.TimeSeriesSplit(2, max_train_size=10)
+    with pytest.warns(RuntimeWarning, match="lack a class"):
+        cross_val_predict(KNeighborsClassifier(1), X, y, cv=windows, method="predict_proba")
+
+
 def test_metadata_routing():
     with sklearn.config_context(enable_metadata_routing=True):
         model = Ridge().set_fit_request(sample_weight="weight")

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from loo_advisor.evaluate.folds import Rows
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Unsuitable
+from loo_advisor.evaluate.folds import Floats, Rows
+from loo_advisor.evaluate.shortcuts.protocol import Unsuitable
 from loo_advisor.evaluate.shortcuts.steps import TRANSFORMERS, class_name, require_understood
 
 _ORDER = ("SimpleImputer", "OneHotEncoder", "StandardScaler")

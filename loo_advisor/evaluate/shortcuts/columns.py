@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loo_advisor.evaluate.folds import Folds, Rows
+from loo_advisor.evaluate.folds import Floats, Folds, Mask, Rows
 from loo_advisor.evaluate.shortcuts.algebra import EPSILON, across, combine, gram_of
+from loo_advisor.evaluate.shortcuts.batches import batch_length, equal_folds, slices
 from loo_advisor.evaluate.shortcuts.inputs import Inputs
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import batch_length, equal_folds, slices
+from loo_advisor.evaluate.shortcuts.protocol import Unsuitable
 
 MIN_VARIANCE_SHARE = 1e-5
 """A fold that keeps less of a column's variance finds it constant, or holds out a huge outlier."""

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Rows
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, across, combine, inverse_root
+from loo_advisor.evaluate.shortcuts.batches import equal_folds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Solution, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import equal_folds
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Unsuitable
 
 POWER_STEPS = 4
 """Enough to find the largest eigenvalue within a small factor."""

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from loo_advisor.evaluate.folds import Floats
 from loo_advisor.evaluate.refit import fit_predict
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Solution, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Unsuitable
 
 MIN_FOLDS = 20
 """With fewer, the fits that the checks need cancel the gain, and refits also share the solver's stopping error."""

@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from loo_advisor.evaluate.folds import Rows
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 
 
 class Gaps:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from loo_advisor.evaluate.folds import Floats, Mask
 from loo_advisor.evaluate.shortcuts.blocks import Block, read_block
 from loo_advisor.evaluate.shortcuts.gaps import Gaps
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Unsuitable
 from loo_advisor.evaluate.shortcuts.steps import TRANSFORMERS, class_name, flatten, require_understood
 
 MAX_EXPANDED_CELLS = 50_000_000

@@ -6,15 +6,15 @@ the fit to all rows, and changes them until the optimality (KKT) conditions hold
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 from loo_advisor.evaluate.shortcuts import early_stopping
 from loo_advisor.evaluate.shortcuts.algebra import across, gram_of
+from loo_advisor.evaluate.shortcuts.batches import CACHED_CELLS, slices
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 from loo_advisor.evaluate.shortcuts.steps import split_pipeline
-from loo_advisor.evaluate.shortcuts.tallies import CACHED_CELLS, slices
 
 _UNDERSTOOD = Understood(
     "alpha l1_ratio max_iter tol copy_X warm_start random_state selection",

@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, Downdate, Whitening, dot
+from loo_advisor.evaluate.shortcuts.batches import equal_folds
 from loo_advisor.evaluate.shortcuts.columns import MIN_VARIANCE_SHARE, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import equal_folds
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 
 MODELS = {
     "LinearDiscriminantAnalysis": Understood(

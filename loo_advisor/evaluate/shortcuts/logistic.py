@@ -11,16 +11,16 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import softmax
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 from loo_advisor.evaluate.shortcuts import early_stopping
 from loo_advisor.evaluate.shortcuts.algebra import Downdate, Whitening, WideWhitening, dot, times
+from loo_advisor.evaluate.shortcuts.batches import batch_length, slices
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 from loo_advisor.evaluate.shortcuts.quasi_newton import minimise
 from loo_advisor.evaluate.shortcuts.steps import split_pipeline
-from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
 
 MODELS = {
     "LogisticRegression": Understood(

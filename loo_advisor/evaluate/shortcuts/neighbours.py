@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 from loo_advisor.evaluate.shortcuts.algebra import dot
+from loo_advisor.evaluate.shortcuts.batches import batch_length, slices
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import CLASS_MARGIN, Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 
 _UNDERSTOOD = Understood(
     "n_neighbors algorithm leaf_size n_jobs",

@@ -3,11 +3,12 @@ preconditioned by the columns' variances where it scales them."""
 
 import numpy as np
 
+from loo_advisor.evaluate.folds import Floats, Mask
 from loo_advisor.evaluate.shortcuts.algebra import dot
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 
 MODELS = {"PLSRegression": Understood("n_components scale max_iter tol copy")}
 MIN_CURVATURE = 1e-7

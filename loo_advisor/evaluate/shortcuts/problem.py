@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from loo_advisor.evaluate.folds import UNTESTED, Folds, Forward, Partition
+from loo_advisor.evaluate.folds import UNTESTED, Floats, Folds, Forward, Mask, Partition, Rows
 from loo_advisor.evaluate.shortcuts.blocks import as_floats
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, STEP_SECONDS
 from loo_advisor.evaluate.shortcuts.inputs import Inputs
-from loo_advisor.evaluate.shortcuts.protocol import Answer, Floats, Mask, Solution, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import keeps_mode, training_sums, trains_on_every_level
+from loo_advisor.evaluate.shortcuts.protocol import Answer, Solution, Unsuitable
+from loo_advisor.evaluate.tallies import training_sums, trains_on_every_level
 
 MIN_TARGET_VARIANCE = 1e-8
 """Of that of all rows. Below it, subtracting a huge held-out target would cost the others their digits."""
@@ -81,7 +81,7 @@ class Problem:
         levels = [category.codes for category in self.inputs.categories if not category.ignores_unknown]
         checks = [trains_on_every_level(folds, codes) for codes in levels]
         checks += [training_sums(folds, observed) > 0 for block in blocks for observed in block.observed]
-        checks += [keeps_mode(folds, codes) for block in blocks for codes in block.modes]
+        checks += [_keeps_mode(folds, codes) for block in blocks for codes in block.modes]
         checks.append(trains_on_every_level(folds, self.labels) if self.is_classifier else self._target_varies())
         return self._in_all(checks)
 
@@ -120,6 +120,13 @@ class Problem:
         if method == "predict_proba":
             return values if solution.are_probabilities else np.asarray(softmax(values, axis=1))
         return values[:, 1] - values[:, 0] if len(self.classes) == 2 else values
+
+
+def _keeps_mode(folds: Folds, codes: Rows) -> Mask:
+    """For each fold: the most frequent code (not counting -1) is sure to be that of all rows."""
+    counts = np.append(np.bincount(codes[codes >= 0]), 0)
+    in_training = training_sums(folds, codes == counts.argmax())
+    return np.asarray((in_training > np.sort(counts)[-2]) | (in_training == counts.max()))
 
 
 def _classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:

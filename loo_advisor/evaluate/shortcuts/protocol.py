@@ -4,17 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
-from loo_advisor.evaluate.folds import Rows
+from loo_advisor.evaluate.folds import Floats, Mask, Rows
 from loo_advisor.evaluate.shortcuts.cost import Seconds
 
 if TYPE_CHECKING:
     from loo_advisor.evaluate.shortcuts.problem import Problem
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Forward
+from loo_advisor.evaluate.folds import Floats, Forward, Mask
 from loo_advisor.evaluate.shortcuts import early_stopping
 from loo_advisor.evaluate.shortcuts.algebra import EPSILON, Downdate, combine, conjugate_gradients, dot
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 from loo_advisor.evaluate.shortcuts.ridge_forward import forward_seconds, solve_forward
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel, RidgeSystem
 from loo_advisor.evaluate.shortcuts.ridge_wide import solve_wide

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from loo_advisor.evaluate.folds import Floats, Mask
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, dot
+from loo_advisor.evaluate.shortcuts.batches import CACHED_CELLS, slices
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution, Understood, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import CACHED_CELLS, slices
+from loo_advisor.evaluate.shortcuts.protocol import Solution, Understood, Unsuitable
 
 MODELS = {
     "RidgeCV": Understood(

@@ -4,14 +4,15 @@ import numpy as np
 from scipy.linalg.blas import dtrsm, dtrsv
 from scipy.linalg.lapack import dpotrf
 
-from loo_advisor.evaluate.folds import Folds, Forward, Rows
+from loo_advisor.evaluate.folds import Floats, Folds, Forward, Mask, Rows
 from loo_advisor.evaluate.shortcuts.algebra import dot, gram_of, inverse_root
+from loo_advisor.evaluate.shortcuts.batches import batch_length, slices
 from loo_advisor.evaluate.shortcuts.columns import Columns, Prefixes
 from loo_advisor.evaluate.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution
+from loo_advisor.evaluate.shortcuts.protocol import Solution
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel, RidgeSystem
-from loo_advisor.evaluate.shortcuts.tallies import batch_length, slices, training_order
+from loo_advisor.evaluate.tallies import training_order
 
 BLOCK_ROWS = 64
 """Longer blocks need fewer fresh inverses, but the square of their length in work."""

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from loo_advisor.evaluate.folds import Folds
+from loo_advisor.evaluate.folds import Floats, Folds, Mask
 from loo_advisor.evaluate.shortcuts.algebra import EPSILON, MAX_AMPLIFICATION, Whitening
 from loo_advisor.evaluate.shortcuts.columns import Columns, Training
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Unsuitable
-from loo_advisor.evaluate.shortcuts.tallies import training_sums
+from loo_advisor.evaluate.shortcuts.protocol import Unsuitable
+from loo_advisor.evaluate.tallies import training_sums
 
 MAX_NORMAL_CONDITION = 1e9
 """Past it the normal equations, which Ridge itself solves, no longer fix predictions to 1e-8."""

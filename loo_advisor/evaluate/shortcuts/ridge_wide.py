@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from loo_advisor.evaluate.folds import Floats, Mask
 from loo_advisor.evaluate.shortcuts.algebra import MAX_AMPLIFICATION, conjugate_gradients
 from loo_advisor.evaluate.shortcuts.columns import Batch, Columns
 from loo_advisor.evaluate.shortcuts.dual import Dual
 from loo_advisor.evaluate.shortcuts.problem import Problem
-from loo_advisor.evaluate.shortcuts.protocol import Floats, Mask, Solution
+from loo_advisor.evaluate.shortcuts.protocol import Solution
 from loo_advisor.evaluate.shortcuts.ridge_system import RidgeModel
 
 
