@@ -8,14 +8,27 @@ import pandas as pd
 
 from loo_advisor.tables.codes import Floats
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, None)}
+_MONTH_NAMES = (
+    "jan january januar janvier janv enero ene",
+    "feb february februar février févr febrero",
+    "mar march märz mär mrz mars marzo",
+    "apr april avril avr abril abr",
+    "may mai mayo",
+    "jun june juni juin junio",
+    "jul july juli juillet juil julio",
+    "aug august août agosto ago",
+    "sep sept september septembre septiembre",
+    "oct october okt oktober octobre octubre",
+    "nov november novembre noviembre",
+    "dec december dez dezember décembre déc diciembre dic",
+)
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
 
 
 def month_numbers(column: "pd.Series[Any]") -> Floats | None:
     codes, labels = pd.factorize(column)
-    months = [_MONTHS.get(str(label).strip(" .").lower()) for label in labels[: len(_MONTHS) + 1]]
+    months = [MONTHS.get(str(label).strip(" .").lower()) for label in labels[: len(MONTHS) + 1]]
     return None if None in months or len(months) < len(labels) else np.array([*months, np.nan], dtype=float)[codes]
 
 

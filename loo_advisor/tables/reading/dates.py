@@ -9,24 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from loo_advisor.tables.periods import MONTHS
+
 Order = Literal["dmy", "mdy", "ymd"]
 Days = NDArray[np.datetime64]
 
-_MONTH_NAMES = (
-    "jan january januar janvier janv enero ene",
-    "feb february februar février févr febrero",
-    "mar march märz mär mrz mars marzo",
-    "apr april avril avr abril abr",
-    "may mai mayo",
-    "jun june juni juin junio",
-    "jul july juli juillet juil julio",
-    "aug august août agosto ago",
-    "sep sept september septembre septiembre",
-    "oct october okt oktober octobre octubre",
-    "nov november novembre noviembre",
-    "dec december dez dezember décembre déc diciembre dic",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|[月日]$")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. |[年月])(\d\d?)(?:\2|月)(\d{1,4})\.?")
 _MONTH_NAME = re.compile(r"(?:(\d{1,4})[-/. ]*)?([^\W\d_]{3,10})[-/., ]*(?:(\d{1,4})[-/., ]+)?(\d{1,4})?")
@@ -94,7 +81,7 @@ def _without_swapped(texts: Sequence[str], written: list[_Written | None]) -> li
 
 
 def _with_month_name(text: str) -> _Written | None:
-    if not (match := _MONTH_NAME.fullmatch(text)) or not (month := _MONTHS.get(match[2])):
+    if not (match := _MONTH_NAME.fullmatch(text)) or not (month := MONTHS.get(match[2])):
         return None
     match [number for number in (match[1], match[3], match[4]) if number]:
         case [year, day] if len(year) == 4:
