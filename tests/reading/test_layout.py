@@ -126,3 +126,25 @@ def test_one_column(read):
 @pytest.mark.parametrize(("sep", "character"), [(":", ":"), ("tab", "\t"), ("\\t", "\t")])
 def test_a_given_separator_wins(read, sep, character):
     assert list(read(f"a;b{character}c\nx;y{character}1\nz;w{character}2\n", sep=sep).frame) == ["a;b", "c"]
+
+
+@pytest.mark.parametrize("text", ["p,x,s\ne,x,y\ne,b,s\np,b,y\n", "1,2,3,a\n2,1,3,b\n3,3,1,a\n1,1,2,b\n"])
+def test_a_first_row_of_categories_is_data(read, text):
+    assert len(read(text).frame) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "city,male\nRome,male\nOslo,female\nRome,male\n",
+        "milk,tea\nmilk,\n,tea\nmilk,tea\n",
+        "city,sex\nRome,f\ncity,sex\nOslo,m\n",
+    ],
+)
+def test_names_that_come_again_below_are_still_names(read, text):
+    assert ",".join(read(text).frame) == text.partition("\n")[0]
+
+
+def test_space_as_the_separator_covers_tabs(read):
+    frame = read('18.5   8\t"ford torino"\n15.2\t\t6  "audi fox"\n16.1   4\t"saab 99"\n', sep="space").frame
+    assert frame.iloc[1].tolist() == [15.2, 6, "audi fox"]

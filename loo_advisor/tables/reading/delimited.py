@@ -106,7 +106,7 @@ def _detect_separator(lines: Sequence[str]) -> str:
 def _rows(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row with the number of its last line."""
     if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     last_line = 0
     try:

@@ -143,6 +143,8 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
     columns = {place: cells for place, cells in _figure_columns(body).items() if place < len(row)}
     if not row[0] or len(row) < len(body[0]) or any(is_word(row[place]) for place in columns):
         return False
+    if _words_recur(row, body):
+        return True
     figures = {place: row[place] for place in columns if is_figure(row[place])}
     if not figures:
         return False
@@ -157,6 +159,16 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
     evenly_spaced = len(steps) > 1 and np.allclose(steps, steps[0])
     far = [abs(value - cells.mean()) > 3 * np.ptp(cells) > 0 for value, cells in zip(first, below, strict=True)]
     return not evenly_spaced and 2 * sum(far) <= len(far)
+
+
+def _words_recur(row: Row, body: Sequence[Row]) -> bool:
+    """Categories come again in their columns. Names do not, but in a repeated header or as a tick among blanks."""
+    columns = zip(*(below for below in body if below != row), strict=False)
+    words = [(cell, cells) for cell, cells in zip(row[:_SAMPLE_COLUMNS], columns, strict=False) if is_word(cell)]
+    recurring = sum(cell in cells and any(is_word(other) and other != cell for other in cells) for cell, cells in words)
+    constant = sum(set(cells) == {cell} for cell, cells in words)
+    # One word may be chance, as in a column named male, but not in a row that holds figures too.
+    return recurring + constant > max(len(words) / 2, not any(map(is_figure, row[:_SAMPLE_COLUMNS])))
 
 
 def _rough_value(cell: str) -> float:
