@@ -95,3 +95,11 @@ def test_edited_copies_are_found_in_a_long_table():
     frame = pd.DataFrame(random.normal(size=(60_000, 8)), columns=[*"abcdefg", "y"])
     edited = frame[:3_000].assign(a=random.normal(size=3_000))
     assert profile_of(pd.concat([frame, edited], ignore_index=True), target="y").duplicates.copies == 3_000
+
+
+def test_people_who_give_one_answer_throughout_are_not_copies(rng):
+    answers = rng.integers(1, 6, (1000, 25))
+    answers[:300] = answers[:300, :1]
+    frame = pd.DataFrame(answers).assign(y=rng.integers(3, size=1000))
+    assert not profile_of(frame).copies
+    assert profile_of(pd.concat([frame[300:], frame[300:400]])).duplicates.copies == 100

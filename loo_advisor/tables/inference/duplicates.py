@@ -134,20 +134,28 @@ def _share_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -
 
 
 def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level: int) -> float:
-    """The share of the copies that reach a level of detail. A column that recodes an earlier one adds none."""
+    """The share of the copies that reach a level of detail.
+
+    A column that recodes an earlier one adds none. Nor does a rating that repeats the one before it: many people
+    give one answer to every question.
+    """
     rows = sizes(codes)
     sets = np.flatnonzero(rows > 1)
     sets = sets[some_rows(len(sets), MOST_WEIGHED_SETS)]
     examples = one_row_each(codes)[sets]
     lacking = np.full(len(sets), level * np.log(survey.rows) + MARGIN)
     seen = set()
+    before = np.full(len(sets), None)
     for name in columns:
+        cells = survey.frame[name].take(examples).to_numpy(dtype=object)
+        is_new, before = (cells != before) | (survey.distinct[name] <= 2), cells
         values = encode(survey.frame[name]) + 1
         others = np.bincount(values)[values[examples]] - rows[sets]
         # Unrounded measurements all divide the rows alike, into copies, without being recodings of each other.
         if (partition := hash(values.tobytes())) not in seen or not others.any():
             seen.add(partition)
-            lacking += np.log((others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1))
+            chance = (others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1)
+            lacking += is_new * np.log(chance)
         if lacking.max() <= 0:
             break
     return float(np.average(lacking <= 0, weights=rows[sets] - 1))
