@@ -17,6 +17,8 @@ MOST_CODED_CLASSES = 30
 """A number with more values than this is taken for a quantity unless the user says otherwise."""
 FEWEST_ROWS_PER_CODE = 5
 """With fewer rows a value on average, the shape of the counts says nothing."""
+CODES_IN_USE = 0.8
+"""The share of their range that class codes fill: a table may hold no row of some class."""
 CLEAR_DIP = 4.0
 """Standard deviations by which a count must fall below counts on both sides of it."""
 CLEAR_EFFECT = 10.0
@@ -94,7 +96,7 @@ def _holds_class_codes(survey: Survey, name: str, counts: "pd.Series[int]") -> b
     if mentions(name, CATEGORY) or mentions(name, AMOUNT):
         return not mentions(name, AMOUNT)
     values, rows = counts.index.to_numpy(dtype=float), as_floats(counts)
-    if values[0] not in (0, 1) or (np.diff(values) != 1).any():
+    if values[0] not in (0, 1) or len(values) < CODES_IN_USE * (values[-1] - values[0] + 1):
         return False
     flat = rows.max() <= (3 if values[0] == 0 and len(values) <= 4 else 1) * rows.min()
     return bool(flat) or _has_a_dip(rows) or _order_means_nothing(survey, name)

@@ -163,3 +163,8 @@ def test_a_fold_column_is_no_input_and_minus_one_is_never_tested(rng):
 def test_a_useless_fold_column_is_refused(rng, folds, cause):
     with pytest.raises(AdvisorError, match=cause):
         profile_of(noise(rng, 4).assign(part=folds), cv="column:part")
+
+
+def test_class_codes_may_skip_a_number(rng):
+    code = rng.choice([1, 2, 3, 5, 6, 7], 300)
+    assert profile_of(noise(rng, 300).assign(x0=code % 2 + rng.random(300), y=code)).task == "classification"
