@@ -10,21 +10,24 @@ def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-AMOUNT = _vocabulary("n count total amount of per mean avg age size years months days rate score rating")
+AMOUNT = _vocabulary(
+    "n count total amount of per mean avg age size years months days rate score rating decile percentile quantile"
+)
 CATEGORY = _vocabulary("type kind category class label status species treatment condition arm level grade diagnosis")
 POSTCODE = _vocabulary("zip zipcode postcode postal")
 PLACE = _vocabulary("country state province county city town village district")
 UNIT = _vocabulary(
     """subject subj patient participant person individual respondent volunteer donor child infant baby mother
     student pupil teacher worker employee physician doctor rater judge speaker writer author player athlete driver
-    user customer client member account household family couple animal mouse rat dog cow bird plant tree litter herd
-    school classroom hospital clinic center centre site lab laboratory firm company store shop branch team
-    station plot block field farm well cluster device machine engine sensor vehicle unit batch
-    specimen session ticker"""
+    user visitor reviewer customer client buyer seller member account household family couple animal mouse rat dog
+    cow bird plant tree litter herd school classroom hospital clinic center centre site lab laboratory firm company
+    store shop branch team station plot block field farm well cluster device machine engine sensor vehicle unit
+    batch specimen session ticker"""
 )
 YEAR = _vocabulary("year yr yyyy season")
 CLOCK = YEAR | _vocabulary("date datetime timestamp ts time t period quarter qtr month week day")
-STEP = CLOCK | _vocabulary("hour hr minute weekday visit wave occasion trial round cycle step replicate rep dose")
+TIME_OF_DAY = _vocabulary("time hour hr minute")
+STEP = CLOCK | TIME_OF_DAY | _vocabulary("weekday visit wave occasion trial round cycle step replicate rep dose")
 EVENT = _vocabulary("order transaction sale sold purchase invoice trade event visit created posted recorded observed")
 LIFE_EVENT = _vocabulary("birth birthdate birthday birthyear born dob built founded joined signup hired hire expiry")
 

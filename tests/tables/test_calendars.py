@@ -68,6 +68,15 @@ def test_weekdays_and_hours_are_inputs_and_not_entities(rng):
     assert {"c5", "c6"} <= set(profile.features)
 
 
+@pytest.mark.parametrize(("name", "spelling"), [("Hour", "H%H"), ("c5", "%H:00-%H:59")])
+def test_hours_in_words_are_inputs_too(rng, name, spelling):
+    hours = pd.date_range("2020", periods=24 * 40, freq="h")
+    frame = noise(rng, len(hours)).assign(date=hours.normalize(), **{name: hours.strftime(spelling)})
+    profile = profile_of(frame.assign(y=frame["y"] + 3 * np.sin(hours.hour / 4)))
+    assert not profile.groups
+    assert name in profile.features
+
+
 @pytest.mark.parametrize(
     ("name", "origin"), [("order_date", "inferred"), ("c4", "possible"), ("date_of_birth", None), ("signup_date", None)]
 )

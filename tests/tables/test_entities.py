@@ -121,6 +121,8 @@ def test_the_classes_under_another_name_are_a_giveaway_and_no_entity(rng):
         "data/p{owner}/clip{row}.wav",
         "img{row}_subject{owner}.png",
         "S{owner}T{take}",
+        "C:\\scans\\P{owner}\\img{row}.png",
+        "/srv/study/data/raw/v2/train/all/p{owner}/slice_{row}.png",
     ],
 )
 def test_an_entity_is_found_inside_a_row_id_and_its_pattern_confirms_it(rng, spelling):
@@ -167,3 +169,18 @@ def test_a_wide_table_of_counts_raises_no_alarm_but_shows_its_entity(rng):
     assert not profile_of(frame).groups
     frame.insert(300, "c", np.arange(60) // 4)
     assert held(profile_of(frame)) == ["c"]
+
+
+def test_a_column_that_changes_in_long_blocks_is_no_attribute():
+    levels = [["low", "mid", "high", "top"]] * 2 + [["2", "3", "4", "5more"]] + [["a", "b", "c"]] * 3
+    frame = pd.MultiIndex.from_product(levels, names=list("abcdef")).to_frame(index=False)
+    assert not profile_of(frame.assign(y=(frame["d"] == "a") | (frame["f"] == "b"))).groups
+
+
+@pytest.mark.parametrize("steps", [range(1, 13), [0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000]])
+def test_a_sorted_setting_that_the_target_follows_is_an_input(rng, steps):
+    step = np.arange(72) // 6
+    frame = noise(rng, 72).assign(c=np.array(steps)[step], y=step + rng.normal(size=72))
+    profile = profile_of(frame if steps[0] else frame.assign(d=np.arange(72) % 6))
+    assert not profile.entities
+    assert "c" in profile.features

@@ -48,7 +48,10 @@ def weigh(
         *_structure_points(signs, order_counts, coded=look > 0),
     ]
     phrases = tuple(phrase for _, phrase in items if phrase)
-    return Evidence(sum(points for points, _ in items), phrases, is_label=hint > 0 or look > 0 or not signs.ordered)
+    total = sum(points for points, _ in items)
+    if signs.trends and hint <= 0 and not (signs.attributes or signs.alike or signs.key_with):
+        total = min(total, WORTH_ASKING)  # a file sorted by a dose from 1 to 10 has runs and serial numbers too
+    return Evidence(total, phrases, is_label=hint > 0 or look > 0 or not signs.ordered)
 
 
 def name_points(name: str) -> float:
@@ -86,7 +89,7 @@ def _structure_points(signs: Signs, order_counts: bool, coded: bool) -> Iterator
     if signs.counts_up:  # a reused counter has no attributes
         yield -1.5 if signs.attributes else -2.5, ""
     if signs.trends:  # entities are sometimes numbered by size, but then they are stored in runs as well
-        yield -1 if signs.in_runs else -2.5, ""
+        yield -1 if signs.in_runs and coded else -2.5, ""
 
 
 def _numbering_points(signs: Signs, values: Floats) -> float:

@@ -14,8 +14,8 @@ from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, Signs
 from loo_advisor.tables.names import names_an_entity
 
 MOST_TOKENS = 6
+"""Counted from the first that varies, so that a long common folder hides nothing."""
 _SEPARATORS = "-_/. "
-_TOKEN, _BREAK = f"[^{_SEPARATORS}]+", f"[{_SEPARATORS}]+"
 
 
 def embedded_entity(examiner: Examiner, name: str) -> tuple[str, Evidence] | None:
@@ -24,7 +24,7 @@ def embedded_entity(examiner: Examiner, name: str) -> tuple[str, Evidence] | Non
     ids = examiner.survey.frame[name].take(rows)
     found: list[tuple[str, Evidence]] = []
     witnesses = None
-    for pattern in _patterns(str(ids.iloc[0])):
+    for pattern in _patterns(ids.tolist()):
         if None in captures(ids.head(20), pattern) or None in (parts := captures(ids, pattern)):
             continue
         codes, values = pd.factorize(pd.Series(parts, dtype=str))
@@ -53,15 +53,21 @@ def _is_counted(signs: Signs, ids: "pd.Series[str]", pattern: str) -> bool:
     return len(set(rests)) <= min(signs.levels, 2 * signs.sizes.max())
 
 
-def _patterns(example: str) -> Iterator[str]:
+def _patterns(ids: list[str]) -> Iterator[str]:
     """All but a last number; then each leading part, longest first; then each inner part."""
-    tokens = min(len(re.findall(_TOKEN, example)), MOST_TOKENS)
+    example = ids[0]
+    separators = _SEPARATORS + (r"\\" if "\\" in example else "")
+    token, gap = f"[^{separators}]+", f"[{separators}]+"
+    extremes = zip(re.findall(token, min(ids)), re.findall(token, max(ids)), strict=False)
+    shared = next((place for place, (first, last) in enumerate(extremes) if first != last), 0)
+    tokens = min(len(re.findall(token, example)), shared + MOST_TOKENS)
+    start = f"^{gap}" if re.match(gap, example) else "^"
     if ending := re.search(r"([-_/.])\d+$", example):
         yield rf"^(.*){re.escape(ending[1]) if ending[1] == '.' else ending[1]}\d+$"
-    for before in reversed(range(tokens - 1)):
-        yield f"^((?:{_TOKEN}{_BREAK}){{{before}}}{_TOKEN})" if before else f"^({_TOKEN})"
-    for before in range(1, tokens):
-        yield f"^(?:{_TOKEN}{_BREAK}){{{before}}}({_TOKEN})"
+    for before in reversed(range(shared, tokens - 1)):
+        yield f"{start}((?:{token}{gap}){{{before}}}{token})" if before else f"{start}({token})"
+    for before in range(max(shared, 1), tokens):
+        yield f"{start}(?:{token}{gap}){{{before}}}({token})"
     yield r"^(\D*\d+)[A-Za-z]"
 
 

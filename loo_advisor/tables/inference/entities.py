@@ -18,7 +18,7 @@ from loo_advisor.tables.inference.candidates import (
 from loo_advisor.tables.inference.embedded import embedded_entity
 from loo_advisor.tables.inference.examiner import Examiner
 from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, NEARLY_ALL
-from loo_advisor.tables.names import names_an_entity, names_an_id
+from loo_advisor.tables.names import TIME_OF_DAY, names_an_entity, names_an_id, says_only
 from loo_advisor.tables.periods import month_numbers
 from loo_advisor.tables.survey import Survey, some_rows
 from loo_advisor.tables.target import Target
@@ -35,6 +35,7 @@ TIMELIKE_HANDICAP = 3.0
 """In a panel the years show the same signs as the entities. Of the two, what looks like time comes second."""
 ALIAS = 0.95
 """A nested grouping with this share of the other's count is the same entity under another name."""
+_CLOCK_RANGE = r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d"
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,7 @@ def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
     unique = is_unique_text(survey, name)
     if is_prose(survey, name) if unique else holds_documents(survey, name):
         return
-    if survey.kinds[name] == "text" and not unique and month_numbers(survey.sample[name]) is not None:
+    if survey.kinds[name] == "text" and not unique and _labels_times(survey, name):
         return
     evidence = examiner.evidence(name)
     if evidence.points < WORTH_ASKING and _is_id_with_repeats(survey, name):
@@ -146,6 +147,14 @@ def _examine(examiner: Examiner, name: str) -> Iterator[_Candidate]:
         pattern, evidence = best
         if (codes := extract(survey.frame[name], pattern)) is not None:
             yield from _graded(Entities.of(name, "inferred", codes, evidence.phrases, pattern), evidence)
+
+
+def _labels_times(survey: Survey, name: str) -> bool:
+    """Months, or slots of the day such as 07:00-08:00. Each has one row for each year or date, as an entity would."""
+    labels = survey.sample[name].dropna()
+    if says_only(name, TIME_OF_DAY) or month_numbers(labels) is not None:
+        return True
+    return bool(labels.head(200).str.fullmatch(_CLOCK_RANGE).all())
 
 
 def _is_id_with_repeats(survey: Survey, name: str) -> bool:

@@ -100,7 +100,9 @@ class Signs:
         self.sizes = sizes(self.codes)
         self.rows, self.levels = len(rows), levels(self.codes)
         self.repeats = self.rows - self.levels
-        self.by_value = np.argsort(self.codes, kind="stable")
+        # In file order, a column that changes in long blocks would seem constant within every value.
+        shuffled = np.random.default_rng(0).permutation(self.rows)
+        self.by_value = shuffled[np.argsort(self.codes[shuffled], kind="stable")]
         self.starts = self.sizes.cumsum() - self.sizes
 
     @property
