@@ -1,7 +1,6 @@
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.core.design import Design
-from loo_advisor.core.schemes import SCHEMES
 
 
 @rule("LOO104", "ordered-rows", needs="data")
@@ -24,11 +23,11 @@ def ordered_rows(design: Design) -> Outcomes:
     loo-advisor check examples/readings.csv --target level --time reading --cv rolling:5
     ```
     """
-    data, scheme = design.data, SCHEMES.get(design.plan.scheme or "")
+    data = design.data
     assert data is not None
     if not data.inspected or data.target is None:
         yield NotChecked("no target given" if data.inspected else "no data seen")
-    elif data.row_order and not goal_of(design).rows_declared and not (scheme and scheme.forward):
+    elif data.row_order and not goal_of(design).rows_declared and not design.plan.traits.forward:
         yield Problem(
             "note",
             f"{data.target} is much like its value in the row before (correlation {data.row_order.correlation:.2f}), "
