@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import isfinite
 from statistics import fmean
 from time import perf_counter
 from typing import Any
@@ -57,9 +58,10 @@ class Pricer:
         return self._priced[key] * sum(map(len, rounds)) / len(rounds[0])
 
     def _round_seconds(self, procedure: Procedure, folds: Folds) -> float:
-        arguments = procedure.candidates[0].estimator, self.X, self.layout.labels, folds
-        if not procedure.why_refit() and not shortcuts.applies(*arguments):
-            return ROUND_SECONDS + shortcuts.estimated_seconds(*arguments)
+        if not procedure.why_refit():
+            seconds = shortcuts.estimated_seconds(procedure.candidates[0].estimator, self.X, self.layout.labels, folds)
+            if isfinite(seconds):
+                return ROUND_SECONDS + seconds
         return len(folds) * self.refit_seconds(procedure, folds)
 
     def refit_seconds(self, procedure: Procedure, folds: Folds) -> float:

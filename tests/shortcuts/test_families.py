@@ -2,7 +2,7 @@
 
 import pytest
 
-from loo_advisor.evaluate.shortcuts import Answer, applies, attempt, estimated_seconds
+from loo_advisor.evaluate.shortcuts import Answer, attempt, estimated_seconds
 from tests.shortcuts import awkward
 from tests.shortcuts.cases import CASES
 from tests.shortcuts.refits import DIRECT, ITERATIVE, methods_of, worst_error
@@ -18,7 +18,6 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_runs_and_matches_refits_on_a_plain_table(case):
     for seed in range(len(case.schemes)):
         estimator, converged, X, y, folds = case.draw(seed, awkward.plain)
-        assert applies(estimator, X, y, folds) is None
         assert 0 < estimated_seconds(estimator, X, y, folds) < 1
         answer = attempt(estimator, X, y, folds, methods_of(estimator))
         assert isinstance(answer, Answer), answer

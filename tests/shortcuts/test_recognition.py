@@ -20,7 +20,7 @@ from sklearn.svm import SVR
 
 from loo_advisor.evaluate.folds import UNTESTED, Listed, Partition
 from loo_advisor.evaluate.recipes import build_recipe
-from loo_advisor.evaluate.shortcuts import Answer, applies, attempt, estimated_seconds
+from loo_advisor.evaluate.shortcuts import Answer, attempt, estimated_seconds
 from tests.shortcuts.awkward import as_mixed, five_folds, leave_one_out, origins, plain, small_groups, with_gaps
 from tests.shortcuts.refits import DIRECT, assert_exact, methods_of, worst_error
 
@@ -36,8 +36,7 @@ class Shrunk(Ridge):
 
 
 def reason(estimator, X=X, y=Y, folds=LOO):
-    aside = applies(estimator, X, y, folds)
-    assert attempt(estimator, X, y, folds, ["predict"]) == aside
+    aside = attempt(estimator, X, y, folds, ["predict"])
     assert estimated_seconds(estimator, X, y, folds) == math.inf
     return aside.reason
 

@@ -12,7 +12,7 @@ from loo_advisor.evaluate.shortcuts.problem import Problem
 from loo_advisor.evaluate.shortcuts.protocol import Answer, Family, SteppedAside, Unsuitable
 from loo_advisor.evaluate.shortcuts.steps import class_name, require_understood, split_pipeline
 
-__all__ = ["Answer", "SteppedAside", "applies", "attempt", "estimated_seconds", "ignores_row_order"]
+__all__ = ["Answer", "SteppedAside", "attempt", "estimated_seconds", "ignores_row_order"]
 
 _FAMILIES: tuple[Family, ...] = (ridge, ridge_cv, kernel_ridge, logistic, pls, lasso, neighbours, lda)
 _BY_MODEL = {name: family for family in _FAMILIES for name in family.MODELS}
@@ -32,17 +32,8 @@ def attempt(estimator: Any, X: Any, y: Any, folds: Folds, methods: Sequence[str]
         return SteppedAside("the inputs are too close to collinear")
 
 
-def applies(estimator: Any, X: Any, y: Any, folds: Folds) -> SteppedAside | None:
-    """Why `attempt` would step aside, as far as that shows without fitting a model."""
-    try:
-        _recognise(estimator, X, y, folds)
-    except Unsuitable as unsuitable:
-        return SteppedAside(str(unsuitable))
-    return None
-
-
 def estimated_seconds(estimator: Any, X: Any, y: Any, folds: Folds) -> float:
-    """The time that `attempt` takes on one core, by formula; infinite where no shortcut applies."""
+    """The time that `attempt` takes on one core, by formula; infinite if it is sure to step aside. Fits nothing."""
     try:
         family, problem = _recognise(estimator, X, y, folds)
     except Unsuitable:
