@@ -39,12 +39,6 @@ def test_the_callers_random_numbers_are_left_alone():
     assert np.random.random() == np.random.RandomState(3).random()
 
 
-def test_without_a_seed_folds_draw_from_the_callers_generator():
-    np.random.seed(3)
-    drawn = run(lambda fold: {"x": np.random.random(1)}, folds=[0], seed=None)
-    assert drawn[0]["x"][1] == [np.random.RandomState(3).random()]
-
-
 def test_folds_are_streamed():
     begun = []
     with Execution() as execution:

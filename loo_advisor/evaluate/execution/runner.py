@@ -35,7 +35,7 @@ class FoldWarning(NamedTuple):
 class Execution:
     """Where and how folds run. Enter it once for a run: that opens the cluster and the folder to resume from.
 
-    `seed` makes estimators that have no seed of their own repeatable; None leaves numpy's global generator alone.
+    `seed` makes estimators that have no seed of their own repeatable.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class Execution:
         scheduler: str | None = None,
         resume: str | Path | None = None,
         progress: bool = False,
-        seed: int | None = 0,
+        seed: int = 0,
     ) -> None:
         self.jobs, self.scheduler, self.progress, self.seed = jobs, scheduler, progress, seed
         self.resume = None if resume is None else Path(resume).expanduser()
@@ -75,7 +75,7 @@ class Execution:
     @contextmanager
     def conditions(self) -> Iterator[None]:
         """For fits outside the folds: the folds' treatment of threads, seeds, prints and warnings."""
-        with conditions(None if self.seed is None else [self.seed]) as caught:
+        with conditions([self.seed]) as caught:
             yield
         self._note(caught, folds=0)
 

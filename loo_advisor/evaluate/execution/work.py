@@ -38,11 +38,11 @@ class Outcome(NamedTuple):
 class Work:
     job: Job
     label: str
-    seed: int | None
+    seed: int
     sklearn_config: dict[str, Any] = field(default_factory=get_config)
 
     def run(self, fold: int) -> Outcome:
-        seed = None if self.seed is None else [self.seed, crc32(self.label.encode()), fold]
+        seed = [self.seed, crc32(self.label.encode()), fold]
         with conditions(seed) as caught, config_context(**self.sklearn_config):
             try:
                 arrays = self.job(fold)
@@ -66,12 +66,12 @@ class Work:
 
 
 @contextmanager
-def conditions(seed: list[int] | None) -> Iterator[Caught]:
+def conditions(seed: list[int]) -> Iterator[Caught]:
     """One thread, because sums round differently when shared out among more; prints and warnings are set aside."""
     with _PROCESS.borrowed() as caught, _one_thread(), ExitStack() as stack:
-        if seed is not None:  # an estimator with `random_state=None` draws from numpy's global generator
-            stack.callback(np.random.set_state, np.random.get_state())
-            np.random.seed(seed)
+        # An estimator with `random_state=None` draws from numpy's global generator.
+        stack.callback(np.random.set_state, np.random.get_state())
+        np.random.seed(seed)
         yield caught
 
 
