@@ -43,18 +43,25 @@ class RowLosses:
         self.badness = self.values if measure.metric.is_loss else 1 - self.values
 
     def breakdown(self, names: RowNames, groups: Rows | None, *, by_origin: bool) -> Breakdown:
-        metric, origins = self.scorer.measure.metric, self.rounds[0].fold_of_row
-        origins = origins * MOST_PARTS // max(origins.max() + 1, MOST_PARTS)
         by_group = self._parts(groups, names.group, worst_first=True) if groups is not None else ()
         return Breakdown(
-            metric=metric.name,
+            metric=self.scorer.measure.metric.name,
             by_group=by_group,
-            by_origin=self._parts(origins, names.time, worst_first=False) if by_origin else (),
+            by_origin=self._parts(self._origins(), names.time, worst_first=False) if by_origin else (),
             worst_rows=tuple(self._worst_row(index, names) for index in _largest(self.badness, WORST_ROWS)),
         )
 
+    def _origins(self) -> Rows:
+        """The first split that tests each row. Test periods that overlap lie in separate rounds."""
+        origins, splits = np.full(len(self.layout), UNTESTED), 0
+        for each in self.rounds:
+            new = (origins == UNTESTED) & (each.fold_of_row != UNTESTED)
+            origins[new] = splits + each.fold_of_row[new]
+            splits += int(each.fold_of_row.max()) + 1
+        return np.asarray(origins * MOST_PARTS // max(splits, MOST_PARTS))
+
     def _parts(self, codes: Rows, name_of: Callable[[int], str], *, worst_first: bool) -> tuple[PartScore, ...]:
-        part = recoded(codes[self.rows] - UNTESTED)
+        part = recoded(codes[self.rows])
         sizes = np.bincount(part)
         means = self._reported(np.bincount(part, self.values) / sizes)
         order = np.arange(len(part)) if self.layout.time is None else np.argsort(self.layout.time[self.rows])
