@@ -29,9 +29,8 @@ def _inner_origins(inner: Splitting, layout: Layout) -> Folds:
             f"An inner loop has too few time points left after the gap, or after a new class. {NO_CHOICE}"
         )
     horizon = inner.horizon if most_origins(points, inner.horizon) else None
-    return draw(replace(inner, k=min(inner.k or 1, most_origins(points, horizon)), horizon=horizon, skip=skip), layout)[
-        0
-    ]
+    origins = min(inner.k or 1, most_origins(points, horizon))
+    return draw(replace(inner, k=origins, horizon=horizon, skip=skip), layout)[0]
 
 
 def inner_folds(inner: Splitting, layout: Layout) -> Folds:

@@ -30,13 +30,12 @@ def sarif(findings: Sequence[Finding], errors: Sequence[str], root: Path) -> dic
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
+    description = " ".join(rule.doc.partition("\n## ")[0].split())
     return {
         "id": rule.code,
         "name": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {
-            "text": " ".join(rule.doc.partition("\n## ")[0].split())[:1_000]
-        },  # GitHub's limit is 1,024
+        "fullDescription": {"text": description[:1_000]},  # GitHub's limit is 1,024
         "help": {"text": rule.doc, "markdown": rule.doc},
     }
 

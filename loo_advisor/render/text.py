@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from loo_advisor.advice.phrasing import COUNTS, scheme_title
+from loo_advisor.core.record import Severity
 from loo_advisor.core.report import Cost, Finding, Recommendation, Verdict
 from loo_advisor.core.words import counted, duration, listed
 from loo_advisor.render.lines import Line
@@ -46,6 +48,11 @@ def price(cost: Cost | Recommendation) -> str:
     return "".join(f", {part}" for part in [*fits, *([f"about {duration(cost.seconds)}"] if cost.seconds else [])])
 
 
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(counted(counts[each], each) for each in get_args(Severity) if counts[each]) or "no findings"
+
+
 def not_checked(verdicts: Sequence[Verdict]) -> str:
     codes: defaultdict[str, set[str]] = defaultdict(set)
     for entry in (entry for verdict in verdicts for entry in verdict.not_checked):
@@ -81,7 +88,9 @@ def check_lines(verdicts: Sequence[Verdict]) -> Iterator[Line]:
     if scripts:
         blocks.append(list(_script_lines(scripts)))
     for index, block in enumerate(blocks):
-        yield from [Line(), *block] if index and block[0].text else block[not (index or block[0].text) :]
+        if index:
+            yield Line()
+        yield from block if block[0].text else block[1:]
 
 
 def _script_lines(verdicts: Sequence[Verdict]) -> Iterator[Line]:
@@ -90,13 +99,10 @@ def _script_lines(verdicts: Sequence[Verdict]) -> Iterator[Line]:
         yield from finding_lines(finding, located=True)
     evaluations = [verdict for verdict in verdicts if verdict.design.location.line]
     files = len({verdict.design.location.path for verdict in verdicts})
-    tally = [counted(count, severity) for severity, count in Counter(each.severity for each in findings).items()]
     yield Line()
     yield from (Line(notice, "dim") for notice in dict.fromkeys(n for each in verdicts for n in each.notices))
     yield Line(
-        f"Checked {counted(len(evaluations), 'evaluation')} in {counted(files, 'file')}: "
-        f"{', '.join(tally) or 'no findings'}.",
-        "bold",
+        f"Checked {counted(len(evaluations), 'evaluation')} in {counted(files, 'file')}: {tally(findings)}.", "bold"
     )
     if reasons := not_checked(evaluations):
         yield Line(f"Not checked{' in some' * (len(evaluations) > 1)}: {reasons}.", "dim")

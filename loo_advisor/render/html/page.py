@@ -52,12 +52,12 @@ def _files(verdicts: Sequence[Verdict]) -> list[str]:
 
 
 def _scripts(verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    found = [(finding, verdict) for verdict in verdicts for finding in verdict.findings]
-    found.sort(key=lambda entry: (not entry[0].reaches("error"), not entry[0].reaches("warning")))
+    found = [finding for verdict in verdicts for finding in verdict.findings]
+    found.sort(key=lambda finding: (not finding.reaches("error"), not finding.reaches("warning")))
     evaluations = [verdict for verdict in verdicts if verdict.design.location.line]
     evaluations.sort(key=lambda verdict: not verdict.findings)
     return {
-        "findings": [finding for finding, _ in found],
+        "findings": found,
         "evaluations": evaluations,
         "without": _files([verdict for verdict in verdicts if not verdict.design.location.line]),
         "notices": list(dict.fromkeys(notice for verdict in verdicts for notice in verdict.notices)),

@@ -1,20 +1,18 @@
 """The verdict in a sentence or two, and users' text made fit to show."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.leaks import plan_leaks
 from loo_advisor.advice.phrasing import assumption, scheme_title, unit_name
 from loo_advisor.core.outcome import Outcome, Score
-from loo_advisor.core.record import Severity
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import counted, listed
 from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
-from loo_advisor.render.text import price
+from loo_advisor.render.text import price, tally
 from loo_advisor.render.text_result import figure, interval_text, method_notes, why_this_scheme
 
 LONGEST_TEXT = 1_200
@@ -37,11 +35,6 @@ def shortened(text: str, most: int = LONGEST_TEXT) -> str:
 
 def short_name(name: str) -> str:
     return shortened(name, LONGEST_NAME)
-
-
-def tally(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.severity for finding in findings)
-    return ", ".join(counted(counts[each], each) for each in get_args(Severity) if counts[each]) or "no findings"
 
 
 def _tone(findings: Sequence[Finding]) -> Literal["error", "warning", "good"]:
