@@ -1,6 +1,7 @@
 """Jobs that worker processes can import, and a run of them that a test can kill: python -m tests.execution.jobs."""
 
 import os
+import signal
 import sys
 import time
 from dataclasses import dataclass
@@ -60,6 +61,7 @@ def run(job, folds=range(ROWS), identity="same", **settings):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it as ignored
     folder = Path(sys.argv[1])
     try:
         run(LeaveOut(folder, stall_from=ROWS // 2), jobs=int(sys.argv[2]), resume=folder / "folds")
