@@ -80,5 +80,5 @@ def _fix(design: Design, time: TimeAxis, *, asks: bool) -> str:
         options = as_options({"time": named, "unseen": "future" if goal.new_groups else None})
         return f"if the future is the goal, train on the past only ({options})."
     options = options_for(design, None if goal.future else "future")
-    dismissal = "group" if goal.new_groups else "row"
+    dismissal = "group" if design.data and design.data.entities else "row"
     return f"train on the past only{options}. If the future is not the goal, say --unseen {dismissal}."

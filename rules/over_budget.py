@@ -27,7 +27,10 @@ def over_budget(design: Design) -> Outcomes:
     price, budget = cost.cost_of(design), design.options.budget
     if not design.plan.stated:
         return
-    if price.fits is None:
+    has_shortcut = bool(design.plan.models) and all(model.shortcut for model in design.plan.models)
+    if has_shortcut and design.code and design.code.takes_shortcuts:
+        yield NotChecked("a shortcut may replace the refits")
+    elif price.fits is None:
         yield NotChecked("the number of fits is not known")
     elif cost.over_budget(price, budget):
         message = f"The plan takes {counted(price.fits, 'fit')}"
@@ -36,6 +39,6 @@ def over_budget(design: Design) -> Outcomes:
         if price.seconds:
             message += f", about {duration(price.seconds)}; the budget is {duration(budget)}"
         fix = "use fewer folds, or raise --budget." if price.seconds else "use fewer folds, or give --fit-seconds."
-        if design.seconds is None and design.plan.models and all(model.shortcut for model in design.plan.models):
+        if design.seconds is None and has_shortcut:
             fix += " For this model `loo-advisor run` and loo_advisor.cross_val_predict may skip the refits exactly."
         yield Problem("warning", f"{message}.", fix)

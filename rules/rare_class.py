@@ -3,6 +3,7 @@ from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.advice.units import FEWEST_OF_A_CLASS, rarest_class
 from loo_advisor.core.design import Design
+from loo_advisor.core.profile import Profile
 from loo_advisor.core.words import counted
 
 
@@ -30,7 +31,7 @@ def rare_class(design: Design) -> Outcomes:
     assert data is not None
     if not (rarest := rarest_class(data, goal_of(design))):
         if data.task != "regression":
-            yield NotChecked("no target given" if data.inspected else "no class counts given")
+            yield NotChecked(_no_counts(data))
         return
     count, unit = rarest
     evidence = f"The rarest class occurs in {counted(count, unit)}."
@@ -42,3 +43,9 @@ def rare_class(design: Design) -> Outcomes:
         yield Problem("warning", f"{evidence} That cannot fill {plan.k} stratified folds.", f"use {count} folds.")
     elif count < FEWEST_OF_A_CLASS:
         yield Problem("note", f"{evidence} Any score for it rests on those few.", more)
+
+
+def _no_counts(data: Profile) -> str:
+    if not data.inspected:
+        return "no class counts given"
+    return "the profile was made for regression: profile again" if data.target else "no target given"

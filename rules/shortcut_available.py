@@ -28,7 +28,7 @@ def shortcut_available(design: Design) -> Outcomes:
     ```
     """
     plan, fits = design.plan, cost_of(design).fits
-    if design.seconds is not None or not plan.stated:
+    if design.seconds is not None or not plan.stated or (design.code and design.code.takes_shortcuts):
         return
     if not plan.models:
         yield NotChecked("no model given")

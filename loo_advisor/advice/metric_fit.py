@@ -125,7 +125,7 @@ def scorings(design: Design) -> Iterator[Scoring | NotChecked]:
         yield Scoring(inner.metric, metric, inner_folds, classes, inner.owner)
     if not plan.stated:
         return
-    if not plan.metrics and design.seconds is None:  # `run` picks defaults that suit its folds
+    if not plan.metrics:
         yield NotChecked("no metric given")
     folds = folds_of(design)
     for use in plan.metrics:

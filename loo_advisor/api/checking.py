@@ -1,12 +1,11 @@
 """`check`: a design in, a report out. Nothing is fitted unless `measure` asks for it."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 from loo_advisor.advice.engine import judge
 from loo_advisor.advice.folds import infeasible
 from loo_advisor.api.counts import design_from_counts
-from loo_advisor.api.profiles import PROFILE_SUFFIX, check_profile
+from loo_advisor.api.profiles import check_profile, is_profile
 from loo_advisor.api.report import Report
 from loo_advisor.api.request import Request
 from loo_advisor.core.errors import AdvisorError
@@ -31,12 +30,11 @@ def check(data: Any = None, target: Any = None, **options: Any) -> Report:
 
 def check_request(request: Request) -> Report:
     options = request.options
-    is_path = isinstance(request.data, str | os.PathLike)
-    is_profile = request.is_profile or (is_path and str(request.data).endswith(PROFILE_SUFFIX))
-    if request.data is None or is_profile:
+    from_profile = request.is_profile or is_profile(request.data)
+    if request.data is None or from_profile:
         if request.cv is not None or request.models or request.metrics or request.grids or options.measure:
             raise AdvisorError("Without the table itself, give cv, model and metric by name, and no --measure.")
-        return Report(check_profile(request.data, options) if is_profile else judge(design_from_counts(options)))
+        return Report(check_profile(request.data, options) if from_profile else judge(design_from_counts(options)))
     if counts := [name for name in COUNT_OPTIONS if getattr(options, name)]:
         raise AdvisorError(f"--{counts[0].replace('_', '-')} is for checking without a table; give one or the other.")
 

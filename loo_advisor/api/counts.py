@@ -9,6 +9,7 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.profile import Grouping, Profile, TimeAxis
 from loo_advisor.core.record import Location
+from loo_advisor.core.words import counted
 
 
 def design_from_counts(options: Options) -> Design:
@@ -41,7 +42,7 @@ def _even_groups(rows: int, count: int, classes: tuple[int, ...]) -> Grouping:
     return Grouping(
         column="group",
         origin="declared",
-        evidence=f"{count:,} groups in {rows:,} rows",
+        evidence=f"{rows:,} rows in {counted(count, 'group')}",
         count=count,
         smallest=rows // count,
         largest=ceil(rows / count),

@@ -65,6 +65,9 @@ def decide(setup: Setup) -> Decision:
     advice = _recommend(setup, design, setup.measures)
     if planned:
         design = design.replace(folds=planned.design.folds, seconds=planned.seconds)
+    if setup.default_metrics:  # they are aggregated properly, but the rules may still have a note about them
+        uses = tuple(MetricUse(name=measure.metric.name, aggregate="pooled") for measure in pointwise)
+        design = design.replace(plan=design.plan.replace(metrics=uses))
     verdict = apply_rules(design).replace(
         recommendation=advice if isinstance(advice, Recommendation) else None,
         refusal=advice.reason if isinstance(advice, Refusal) else None,

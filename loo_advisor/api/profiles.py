@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,8 @@ from loo_advisor.api.plans import lacking, plan_of, task_of
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import READING_OPTIONS, ROLE_OPTIONS, Options
-from loo_advisor.core.profile import Profile
-from loo_advisor.core.record import Location, Record
+from loo_advisor.core.profile import Grouping, Profile
+from loo_advisor.core.record import Location, Record, Task
 from loo_advisor.core.report import Verdict
 
 PROFILE_SUFFIX = ".profile.json"
@@ -94,16 +96,17 @@ def facts_for(saved: SavedProfile, options: Options) -> Profile | str:
     main = next(iter(facts.entities), None)
     inferred = {
         "target": facts.target,
-        "task": facts.task,
         "group": main and main.column,
         "group_pattern": main and main.pattern,
         "time": facts.calendar and facts.calendar.columns,
         "features": facts.features,
     }
-    for role in ROLE_OPTIONS:
+    for role in (role for role in ROLE_OPTIONS if role != "task"):
         wanted = _spelling(getattr(options, role))
         if wanted and wanted not in (_spelling(saved.roles.get(role)), _spelling(inferred.get(role))):
             return role.replace("_", "-")
+    if options.task and options.task != facts.task:
+        facts = _for_other_task(facts, options.task)
     # Naming what was inferred confirms it.
     if options.group and main:
         if main.pattern and not options.group_pattern and not saved.roles.get("group"):
@@ -112,6 +115,33 @@ def facts_for(saved: SavedProfile, options: Options) -> Profile | str:
     if options.time and facts.time:
         facts = facts.replace(time=facts.time.replace(origin="declared"))
     return facts
+
+
+def _for_other_task(facts: Profile, task: Task) -> Profile:
+    """Entities, time and copies hold for either task. Class counts do not, so rules that need them say so."""
+
+    def classless(grouping: Grouping) -> Grouping:
+        return grouping.replace(per_class=(), lacking_a_class=0)
+
+    return facts.replace(
+        task=task,
+        class_counts=(),
+        groups=tuple(map(classless, facts.groups)),
+        linked=facts.linked and classless(facts.linked),
+        time=facts.time and facts.time.replace(class_gaps=(), all_classes_after=0),
+        duplicates=facts.duplicates and facts.duplicates.replace(sets=classless(facts.duplicates.sets)),
+    )
+
+
+def is_profile(data: object) -> bool:
+    """By its name or, for one that was saved under another, by how it starts."""
+    if not isinstance(data, str | os.PathLike):
+        return False
+    path = Path(data)
+    if path.suffix != ".json" or path.name.endswith(PROFILE_SUFFIX) or not path.is_file():
+        return path.name.endswith(PROFILE_SUFFIX)
+    with path.open("rb") as file:
+        return bool(re.match(rb'\s*{\s*"version":\s*\d+,\s*"fingerprint"', file.read(100)))
 
 
 def check_profile(path: str | Path, options: Options) -> Verdict:

@@ -35,6 +35,6 @@ def repeating_command(setup: Setup, decision: Decision) -> str:
         "params": request.grids,
     }
     live = [key for key, is_given in objects.items() if is_given and key not in given]
-    if is_table_file(design.location.path) and not live and not request.columns:
+    if (is_table_file(design.location.path) or design.location.path == "-") and not live and not request.columns:
         return f"loo-advisor run {shlex.quote(design.location.path)} {as_options({'target': target, **given})}"
     return python_call("run", design, given).removesuffix(")") + "".join(f", {key}={key}" for key in live) + ")"

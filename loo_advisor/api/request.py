@@ -29,7 +29,7 @@ class Request:
         columns = {role: rest.pop(role) for role in ("target", "group", "time") if _is_sequence(rest.get(role))}
         cv = None if isinstance(rest.get("cv"), str) else rest.pop("cv", None)
         models, metrics = (_live(rest, key) for key in ("model", "metric"))
-        grids = _grids(rest.pop("params", None))
+        grids = _grids(rest.pop("param" if isinstance(rest.get("param"), Mapping) else "params", None))
         for key in ("features", "drop", "class_counts", "top_features"):
             if _is_sequence(rest.get(key)):
                 rest[key] = [str(item) for item in rest[key]]

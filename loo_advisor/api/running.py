@@ -12,6 +12,7 @@ from loo_advisor.advice.engine import apply_rules
 from loo_advisor.advice.phrasing import scheme_title
 from loo_advisor.api.decision import Evaluation, decide
 from loo_advisor.api.leaking_columns import settle_columns
+from loo_advisor.api.profiles import is_profile
 from loo_advisor.api.repeating import repeating_command
 from loo_advisor.api.request import Request
 from loo_advisor.api.result import Result
@@ -51,6 +52,8 @@ def run_request(request: Request, announce: Callable[[str], None] = lambda line:
     options = request.options
     if unused := [name for name in (*COUNT_OPTIONS, "candidates") if getattr(options, name)]:
         raise AdvisorError(f"--{unused[0].replace('_', '-')} is for check; run counts for itself.")
+    if is_profile(request.data):
+        raise AdvisorError(f"{request.data} is a profile, which holds no values to fit. Give the table itself.")
     study = Study(request, load_models=True)
     with (
         Execution(options.jobs, options.scheduler, options.resume, True, options.seed) as execution,
@@ -91,6 +94,8 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
     final_model, winner, _ = setup.pricer.fitted_on_all_rows(main.procedure)
     training = _training_outputs(setup, main, final_model, execution)
     seconds = perf_counter() - start
+    if execution.resumed:
+        announce(f"{counted(execution.resumed, 'fold')} came from {execution.resume}.")
 
     names, profile = study.row_names, study.dataset.profile
     losses = RowLosses(setup.scorer(setup.measures[0]), layout, validation.rounds)

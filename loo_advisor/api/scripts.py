@@ -11,7 +11,7 @@ from loo_advisor.core.code import CodeFacts, TableUse
 from loo_advisor.core.design import Design, Plan
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
-from loo_advisor.core.profile import Profile
+from loo_advisor.core.profile import Profile, TargetFormula
 from loo_advisor.core.record import Location
 from loo_advisor.core.report import Finding, Unchecked, Verdict
 from loo_advisor.scripts.scan import scan_file
@@ -63,6 +63,9 @@ class ScriptChecker:
         data, notices = self._facts[table, roles]
         if data and not use.inputs_known:
             data = _for_inputs(data, set()).replace(features=data.features)
+        if data and data.target and use.target_picked:
+            itself = TargetFormula(columns=(data.target,), formula="itself among the inputs")
+            data = data.replace(target_formulas=(itself, *data.target_formulas))
         if table in self._profiles and not options.unseen:
             declared = self._profiles[table][1]
             options = options.replace(unseen=declared.unseen, horizon=declared.horizon, gap=declared.gap)

@@ -17,7 +17,7 @@ from loo_advisor.cli.inputs import checks
 from loo_advisor.cli.outputs import require_writable, write_text
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.report import JSON_SCHEMA_VERSION, Verdict
-from loo_advisor.render.lines import show
+from loo_advisor.render.lines import printable, show
 from loo_advisor.render.text import check_lines
 
 format_option = click.option(
@@ -102,6 +102,8 @@ def print_verdicts(verdicts: Sequence[Verdict], errors: Sequence[str], output_fo
         from loo_advisor.render.github import annotation
         from loo_advisor.render.sarif import sarif
 
+        for notice in dict.fromkeys(notice for verdict in verdicts for notice in verdict.notices):
+            click.echo(printable(notice), err=True)
         root = project_root(Path.cwd()) or Path.cwd()
         if output_format == "sarif":
             print_json(sarif(findings, errors, root))

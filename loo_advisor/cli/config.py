@@ -97,6 +97,8 @@ def load_config(path: Path | None) -> Config:
         section = tools.get(TOOL, {}) if isinstance(tools, dict) else tools
         if not isinstance(section, dict):
             raise AdvisorError(f"[tool.{TOOL}] must be a table.")
+        if not section and TOOL.replace("-", "_") in tools:
+            raise AdvisorError(f"Write [tool.{TOOL}], with a hyphen.")
         settings = _Settings.parse(section)
         shared = Options.parse(settings.model_dump(include=set(Options.model_fields), exclude_unset=True))
         designs = {name: _design(name, values, shared, path, text) for name, values in settings.designs.items()}

@@ -71,6 +71,11 @@ def _check_design(design: NamedDesign, config: Config, options: Options) -> list
             )
         if notices or options.measure or (options.cv or "").startswith("column:"):
             profile = None
+    elif profile and isinstance(role := facts_for(load_profile(profile), options), str):
+        raise AdvisorError(
+            f"{profile} is stale: it was made with another {role} than the design {design.name!r} has, and the data is "
+            f"not here. Profile again where it is: `loo-advisor profile --design {design.name}`."
+        )
     source = profile or data
     if not source and not any(getattr(options, name) for name in COUNT_OPTIONS):
         wanted = " nor ".join(str(path) for path in (design.data, design.profile) if path) or "data nor profile"

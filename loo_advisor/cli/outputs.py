@@ -17,8 +17,10 @@ _FORMULA, _HARMLESS = r"\s*[=+\-@]|[\t\r]", r"[+-]?[\d.]*"
 
 
 def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | str | None]) -> None:
-    taken = {Path(each).resolve(): "an input" for each in inputs if each}
+    taken = {Path("/dev/stdin" if each == "-" else each).resolve(): "an input" for each in inputs if each}
     for path in filter(None, outputs):
+        if path.name == "-" or path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise AdvisorError(f"{path} cannot be written: name a file, such as a .csv or .parquet for a table.")
         target = path.resolve()
         for other, role in taken.items():
             if other == target or (other.exists() and target.exists() and other.samefile(target)):
@@ -55,7 +57,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_table(path: Path, table: "pd.DataFrame") -> None:
-    """Parquet if the name says so, else CSV."""
+    """CSV, unless the name says Parquet or tabs. A name ending in .gz is compressed."""
     with replacing(path) as scratch:
         if path.suffix.lower() == ".parquet":
             table.to_parquet(scratch, index=False)
@@ -66,7 +68,7 @@ def write_table(path: Path, table: "pd.DataFrame") -> None:
         columns = [each if each.dtype.kind in "iuf" else _as_text(each.astype("str")) for _, each in table.items()]
         cells = pyarrow.table([pyarrow.array(each) for each in columns], names=list(_as_text(table.columns)))
         with pyarrow.output_stream(scratch) as file:
-            csv.write_csv(cells, file)
+            csv.write_csv(cells, file, csv.WriteOptions(delimiter="\t" if ".tsv" in path.suffixes else ","))
 
 
 def _as_text(cells: Any) -> Any:

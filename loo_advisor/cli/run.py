@@ -55,7 +55,9 @@ def run(
     settings = load_config(config)
     request = table_request(table, design, settings, spec.given_options(values))
     model_files = [name.rpartition(":")[0] for name in request.options.model]
-    require_writable([predictions, save_model, html], [request.data, *model_files, *settings.files])
+    require_writable(
+        [predictions, save_model, html], [request.data, request.options.resume, *model_files, *settings.files]
+    )
     if html:
         from loo_advisor.api.pages import require_page_extra
 

@@ -30,6 +30,8 @@ class TableUse(Record):
     """What the script shows of `target`, `features`, `drop`, `group`, `sep` and the like."""
     in_file_order: bool = True
     """False where the script sorts or shuffles the rows."""
+    target_picked: bool = False
+    """The script lists the target itself among the inputs."""
     inputs_known: bool = True
     """False where the script picks columns in a way that was not followed, so a column may not be an input."""
 
@@ -53,6 +55,8 @@ class Exposure(Record):
 class CodeFacts(Record):
     table: TableUse | None = None
     early_steps: tuple[EarlyStep, ...] = ()
+    takes_shortcuts: bool = False
+    """It calls loo_advisor.cross_val_predict."""
     scale_free: bool = False
     """Shifting or rescaling a column cannot change the model's predictions, as with least squares or trees."""
     only_tunes: bool = False

@@ -37,6 +37,13 @@ def _comma_separated(value: object) -> object:
     return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
 
 
+def _as_assignments(value: object) -> object:
+    """A table of parameters, as the command line spells them."""
+    if not isinstance(value, Mapping):
+        return value
+    return [f"{name}={','.join(map(repr, each if isinstance(each, list) else [each]))}" for name, each in value.items()]
+
+
 def _as_text(value: object) -> object:
     return str(value) if isinstance(value, int | float) else value
 
@@ -122,7 +129,7 @@ class Options(Vocabulary):
     weight: Literal["group", "row"] | None = None
     metric: Annotated[tuple[MetricName, ...], BeforeValidator(_comma_separated)] = ()
     model: Texts = ()
-    param: Texts = ()
+    param: Annotated[Texts, BeforeValidator(_as_assignments)] = ()
     top_features: Counts = ()
     candidates: Count | None = None
     nested: bool = False
@@ -164,5 +171,6 @@ class Options(Vocabulary):
         return self.select and self.select + self.extend_select
 
     def overridden_by(self, other: Self) -> Self:
-        """A new `cv` is a new plan, so the old one's repeats do not carry over."""
-        return Vocabulary.overridden_by(self.replace(repeats=None) if other.cv else self, other)
+        """A new `cv` is a new plan, so the old one's repeats lapse; and a rule selected anew is no longer ignored."""
+        kept = self.replace(ignore=tuple(code for code in self.ignore if code not in other.select))
+        return Vocabulary.overridden_by(kept.replace(repeats=None) if other.cv else kept, other)

@@ -87,6 +87,7 @@ class Call:
     name: str
     args: list[Value]
     kwargs: dict[str, Value]
+    package: str = ""
 
     def arg(self, position: int | None, *keywords: str) -> Value | None:
         if position is not None and position < len(self.args):

@@ -51,6 +51,7 @@ class _Writer:
             for step in leaks.early_steps(evaluation)
         ]
         return CodeFacts(
+            takes_shortcuts=evaluation.takes_shortcuts,
             table=table_use(evaluation),
             early_steps=tuple(dict.fromkeys(steps)),
             scale_free=is_scale_free(evaluation.model),

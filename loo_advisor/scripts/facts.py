@@ -209,6 +209,7 @@ class Evaluation:
     """Of its first test row, from the loop variable."""
     inner: "Evaluation | None" = None
     """The search that its model runs inside each training fold."""
+    takes_shortcuts: bool = False
     is_inner: bool = False
     is_bare: bool = False
     """Only the split was seen, and no prediction."""

@@ -14,7 +14,8 @@ def table_use(evaluation: Evaluation) -> TableUse | None:
     target, group = _column_of(fit.target, table), _column_of(evaluation.split.groups, table)
     if fit.target and fit.target.table and fit.target.table.recoded:
         target = None  # the column's classes or values are not the ones that are predicted
-    features = [name for name in table.kept or () if name not in (target, group)]
+    picked = [name for name in table.kept or () if name not in table.dropped]
+    features = [name for name in picked if name != target]
     facts = {
         **dict(table.reading),
         "target": target,
@@ -26,6 +27,7 @@ def table_use(evaluation: Evaluation) -> TableUse | None:
     return TableUse(
         path=table.path,
         options=Options.parse(facts),
+        target_picked=table.inputs_known and target in picked,
         in_file_order=table.in_file_order,
         inputs_known=table.inputs_known and table.kept != (),
     )

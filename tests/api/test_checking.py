@@ -81,3 +81,9 @@ def test_repeated_groups_are_linked_or_refused():
     for train, test in loo_advisor.check(frame, "y", group=["patient", "household"]).splitter.split(frame):
         assert not set(frame.household[train]) & set(frame.household[test])
     assert "crossed" in loo_advisor.check(frame, "y", group=["patient", "rater"]).refusal
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_noise_does_not_give_away_a_target_with_one_rare_value(seed):
+    noise = np.random.default_rng(seed).normal(size=(60, 100))
+    assert "LOO106" not in codes(loo_advisor.check(noise, [0, 1] * 29 + [1, 2]))

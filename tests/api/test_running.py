@@ -57,6 +57,7 @@ def test_auc_is_never_pooled_over_leave_one_out():
     assert loo_advisor.run(frame, "y", cv="loo", metric="auc").outcome.scheme.scheme == "trimmed-stratified-kfold"
     unasked = loo_advisor.run(frame, "y", cv="loo")
     assert unasked.outcome.scheme.scheme == "loo"
+    assert codes(unasked.report) == {"LOO203"}
     assert [score.metric for score in unasked.scores] == ["accuracy", "log_loss"]
 
 

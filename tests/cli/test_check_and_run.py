@@ -234,3 +234,11 @@ def test_ctrl_c_is_clean_and_leaves_no_output(cli, tmp_path):
     called = cli("run", "visits.csv", "--target", "severity", "--model", "mine.py:model", "--predictions", "out.csv")
     assert (called.exit_code, called.stderr.splitlines()[-1]) == (130, "Interrupted.")
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_redirected_input_is_not_overwritten(tmp_path):
+    before = (tmp_path / "visits.csv").read_bytes()
+    with (tmp_path / "visits.csv").open("rb") as table:
+        command = [sys.executable, "-m", "loo_advisor", "split", "-", "--target", "severity", "-o", "visits.csv"]
+        assert subprocess.run(command, stdin=table, capture_output=True).returncode == 2
+    assert (tmp_path / "visits.csv").read_bytes() == before

@@ -182,3 +182,47 @@ def test_config_quiets_files_however_they_are_named(cli, project, setting, path)
     assert cli("check", path).exit_code == 1
     (project / "pyproject.toml").write_text(f"[tool.loo-advisor]\n{setting}")
     assert cli("check", path).exit_code == 0
+
+
+def test_a_profile_that_no_longer_fits_its_design_is_never_a_pass(cli, project):
+    cli("profile", "--design", "severity")
+    (project / "data/visits.csv").unlink()
+    (project / "pyproject.toml").write_text(DESIGN + 'drop = ["gait"]')
+    called = cli("check")
+    assert (called.exit_code, "stale" in called.stderr) == (2, True)
+
+
+def test_a_metric_of_the_other_task_does_not_lose_the_leak(cli, project):
+    cli("profile", "data/visits.csv", "--target", "sex", "-o", "facts.json")
+    assert "LOO101" in cli("check", "facts.json", "--metric", "mae", "--format", "json").codes
+    assert "holds no values" in cli("run", "facts.json", "--target", "sex").stderr
+
+
+def test_selecting_a_rule_overrides_the_configs_ignore(cli, project):
+    (project / "pyproject.toml").write_text('[tool.loo-advisor]\nignore = ["LOO101"]\n' + DESIGN)
+    assert (cli("check").exit_code, cli("check", "--select", "LOO101").exit_code) == (0, 1)
+
+
+def test_a_design_takes_its_parameters_as_a_table(cli, project):
+    (project / "pyproject.toml").write_text(DESIGN + 'param = { alpha = [1, 10], solver = "svd" }')
+    assert cli("run", "--design", "severity", "--format", "json").json["candidates"] == 2
+
+
+@pytest.mark.parametrize(("column", "code"), [("severity", "LOO106"), ("patient", "LOO105")])
+def test_a_script_that_picks_the_target_or_the_group_as_an_input(cli, project, column, code):
+    script = SCRIPT.format(path="data/visits.csv", comment="").replace('"tremor"', repr(column))
+    script = script.replace("cv=5", "cv=GroupKFold(5), groups=visits.patient").replace(
+        "import cross", "import GroupKFold, cross"
+    )
+    (project / "train.py").write_text(script)
+    assert cli("check", "train.py", "--format", "json").codes == {code}
+
+
+@pytest.mark.parametrize(
+    ("package", "codes"), [("sklearn.model_selection", {"LOO101", "LOO303"}), ("loo_advisor", {"LOO101"})]
+)
+def test_taking_the_shortcut_keeps_a_script_in_view(cli, project, package, codes):
+    script = SCRIPT.format(path="data/visits.csv", comment="").replace("cv=5", "cv=len(visits)")
+    script = script.replace("sklearn.model_selection", package).replace("cross_val_score", "cross_val_predict")
+    (project / "train.py").write_text(script)
+    assert cli("check", "train.py", "--format", "json").codes == codes

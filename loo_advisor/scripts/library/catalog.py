@@ -12,7 +12,7 @@ def words(text: str) -> frozenset[str]:
 
 ML_PACKAGES = words(
     "sklearn imblearn xgboost lightgbm catboost skopt category_encoders feature_engine mlxtend umap boruta cuml "
-    "dask_ml sklearnex keras tensorflow optuna_integration skrub"
+    "dask_ml sklearnex keras tensorflow optuna_integration skrub loo_advisor"
 )
 
 _LESSONS: dict[Lesson, str] = {

@@ -1,5 +1,7 @@
 """Sends each call into a library to the model of that library. What is not modelled yields an unknown value."""
 
+from dataclasses import replace
+
 from loo_advisor.core.schemes import SCHEME_OF_SPLITTER
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
@@ -59,7 +61,7 @@ def function(call: Call, imported: Imported) -> Value:
     package = imported.path.partition(".")[0]
     result: Value | None = None
     if package in ML_PACKAGES:
-        result = _machine_learning(call, imported.path)
+        result = _machine_learning(replace(call, package=package), imported.path)
     elif package in _NUMERIC_PACKAGES:
         result = _numeric(call, imported.path)
     elif package in ("os", "pathlib"):

@@ -108,6 +108,7 @@ def cross_validate(call: Call) -> Value:
         _nest(context, evaluation, search, fit)
     inherited = context.varying | confirmations(model, evaluation.tested)
     if call.name == "cross_val_predict":
+        evaluation.takes_shortcuts = call.package == "loo_advisor"
         return Data("rows", *evaluation.tested, marks=inherited | {Outcome(evaluation, "prediction")})
     scores.confirm(inherited)
     results = apply_scoring(context, evaluation, call.arg(None, "scoring") or unread)

@@ -20,6 +20,8 @@ MOST_COLUMNS = 150
 MOST_FORMULAS = 5
 HOLDS = 0.95
 """The share of rows in which a formula must hold: derived columns are patched here and there."""
+NEARLY_CONSTANT = 0.8
+"""Where one value has this share of the rows that are compared, a flat line through any input nearly holds."""
 COARSEST_ROUNDING = 0.02
 """Rounded inputs excuse a difference only up to this share of the target's spread: whole numbers may be exact."""
 COARSEST_TARGET = 0.05
@@ -120,7 +122,7 @@ def _arithmetic(survey: Survey, target: str, numbers: list[str]) -> Iterator[Tar
     # The commonest value, often 0, is too easy to match.
     codes = encode(everywhere)
     rows = np.flatnonzero(codes != sizes(codes).argmax())
-    if len(rows) + 1 < FEWEST_ROWS:
+    if len(rows) + 1 < FEWEST_ROWS or np.bincount(codes[rows]).max() > NEARLY_CONSTANT * len(rows):
         return
     rows = rows[some_rows(len(rows), MOST_ROWS)]
     y = _Rounded(target, everywhere[rows])
