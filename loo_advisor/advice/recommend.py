@@ -66,6 +66,17 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
     return _described(outcome, design, choice.reason, tuple(steps))
 
 
+def following(design: Design, advice: Recommendation) -> Design:
+    """The design once the advice is taken, with the goal that it was given for."""
+    inner_folds, goal = advice.inner_folds or design.options.inner_folds, goal_of(design)
+    plan = design.plan.replace(
+        scheme=advice.scheme, k=advice.k, repeats=advice.repeats, reshuffled=True, inner_folds=inner_folds
+    )
+    unseen = design.options.unseen if goal.unseen == "row" else goal.unseen
+    options = design.options.replace(cv=plan.traits.spelled(plan.k), unseen=unseen)
+    return design.replace(plan=plan, options=options, folds=None)
+
+
 def options_for(design: Design, unseen: Unseen | None = None) -> str:
     """For a finding's fix: the recommended options in brackets, for this use or the design's own."""
     advice = recommend(design.replace(options=design.options.replace(unseen=unseen)) if unseen else design)

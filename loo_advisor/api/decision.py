@@ -9,7 +9,7 @@ from loo_advisor.advice.engine import apply_rules
 from loo_advisor.advice.folds import folds_of, infeasible
 from loo_advisor.advice.goal import Goal, goal_of
 from loo_advisor.advice.leaks import leaks
-from loo_advisor.advice.recommend import Refusal, recommend, unfit
+from loo_advisor.advice.recommend import Refusal, following, recommend, unfit
 from loo_advisor.advice.schemes import FOLDS
 from loo_advisor.api.plans import named_model
 from loo_advisor.api.setup import Setup
@@ -87,7 +87,7 @@ def decide(setup: Setup) -> Decision:
         raise AdvisorError(
             "Your forward splits are over budget or cannot give this score. Name the time axis with time=."
         )
-    main = _recommended(setup, design, advice, advice.repeats)
+    main = _recommended(setup, design, advice)
     return Decision(
         verdict, main, "instead of the plan" if stated else "recommended", _beside(setup, design, main, planned)
     )
@@ -137,17 +137,8 @@ def _auc_is_in_the_way(setup: Setup, design: Design, pointwise: list[Measure], p
     return setup.goal.future and with_auc.splits < without.splits
 
 
-def _recommended(setup: Setup, design: Design, advice: Recommendation, repeats: int) -> Evaluation:
-    goal = goal_of(design)
-    plan = design.plan.replace(
-        scheme=advice.scheme,
-        k=advice.k,
-        reshuffled=True,
-        repeats=repeats,
-        inner_folds=advice.inner_folds or design.plan.inner_folds,
-    )
-    options = design.options if goal.unseen == "row" else design.options.replace(unseen=goal.unseen)
-    return _evaluation(setup, design.replace(plan=plan, options=options), goal)
+def _recommended(setup: Setup, design: Design, advice: Recommendation) -> Evaluation:
+    return _evaluation(setup, following(design, advice), goal_of(design))
 
 
 def _beside(setup: Setup, design: Design, main: Evaluation, planned: Evaluation | None) -> dict[str, Evaluation]:
@@ -166,7 +157,7 @@ def _beside(setup: Setup, design: Design, main: Evaluation, planned: Evaluation 
         other = design.replace(options=design.options.replace(unseen=unseen, budget=room), folds=None)
         with suppress(AdvisorError):  # too few units for an inner loop on the other axis must not cost the score
             if isinstance(advice := _recommend(setup, other, setup.measures), Recommendation):
-                beside[field] = _recommended(setup, other, advice, repeats=1)
+                beside[field] = _recommended(setup, other, advice.replace(repeats=1))
     return beside
 
 

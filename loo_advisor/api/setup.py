@@ -16,7 +16,7 @@ from loo_advisor.core.words import listed
 from loo_advisor.evaluate.candidates import build_candidates
 from loo_advisor.evaluate.drawing import Splitting
 from loo_advisor.evaluate.execution import Execution
-from loo_advisor.evaluate.folds import Forward
+from loo_advisor.evaluate.inspection import follow_row_order
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.measures import Measure, implied_positive, known_metric, users_measure
 from loo_advisor.evaluate.pricing import Pricer
@@ -32,8 +32,8 @@ class Setup:
         self.goal = goal_of(study.design)
         self.notices = list(study.dataset.notices)
         self.gap, own = self.options.gap, study.own_rounds
-        self.rows_are_time = bool(own and all(isinstance(folds, Forward) for folds in own)) and self.goal == Goal(
-            "row", False
+        self.rows_are_time = (
+            self.goal == Goal("row", stated=False) and follow_row_order(own, self.layout) if own else False
         )
         if self.rows_are_time:  # the inner loop and the interval must respect the order that the user's splits do
             self.goal, self.gap = Goal("future", stated=False), getattr(study.request.cv, "gap", 0)

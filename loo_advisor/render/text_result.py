@@ -66,6 +66,12 @@ def why_this_scheme(outcome: Outcome) -> str:
     return f"Your plan {'leaks' if plan_leaks(design) else fault}, so the recommended scheme ran instead."
 
 
+def use_assumed(outcome: Outcome) -> str:
+    if outcome.breakdown.by_origin and outcome.report.unseen == "row":  # the user's own splits run forward
+        return "Assumes that the model will predict later rows."
+    return assumption(outcome.report.design)
+
+
 def result_lines(outcome: Outcome) -> Iterator[Line]:
     verdict, scheme = outcome.report, outcome.scheme
     yield from heading_lines(verdict)
@@ -78,7 +84,7 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
     yield Line(
         f"{outcome.model}, {scheme.title}: {counted(scheme.fits, 'fit')}{engine}, {duration(outcome.seconds)}.", "bold"
     )
-    yield Line(f"{why_this_scheme(outcome)} {assumption(verdict.design)}".strip())
+    yield Line(f"{why_this_scheme(outcome)} {use_assumed(outcome)}".strip())
     if (
         outcome.chosen in ("recommended", "instead of the plan")
         and (advice := verdict.recommendation)

@@ -11,7 +11,14 @@ from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import (
+    KFold,
+    LeaveOneOut,
+    ShuffleSplit,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -280,3 +287,14 @@ def test_overlapping_holdouts_average_as_in_scikit_learn():
     ).mean()
     result = loo_advisor.run(frame, "y", model=Ridge(), cv=cv, metric="mse")
     assert (result.score, result.outcome.scheme.title) == (pytest.approx(expected), "8 holdouts")
+
+
+@pytest.mark.parametrize(
+    ("cv", "is_backtest"),
+    [
+        (TimeSeriesSplit(3, max_train_size=10), True),
+        (ShuffleSplit(5, train_size=0.5, test_size=0.2, random_state=0), False),
+    ],
+)
+def test_only_splits_that_follow_the_rows_are_a_backtest(cv, is_backtest):
+    assert ("later rows" in repr(loo_advisor.run(independent(), "y", cv=cv))) == is_backtest

@@ -2,19 +2,15 @@
 
 from loo_advisor.advice.engine import apply_rules
 from loo_advisor.advice.goal import Goal, goal_of
+from loo_advisor.advice.recommend import following
 from loo_advisor.core.design import Design
 from loo_advisor.core.outcome import Outcome
 from loo_advisor.core.report import Finding, Verdict
 
 
 def recommended_design(verdict: Verdict) -> Design:
-    design, advice = verdict.design, verdict.recommendation
-    assert advice is not None
-    inner_folds = advice.inner_folds or design.options.inner_folds
-    plan = design.plan.replace(scheme=advice.scheme, k=advice.k, repeats=advice.repeats, inner_folds=inner_folds)
-    unseen = design.options.unseen if verdict.unseen == "row" else verdict.unseen
-    options = design.options.replace(cv=plan.traits.spelled(plan.k), unseen=unseen)
-    return design.replace(plan=plan, options=options, folds=None)
+    assert verdict.recommendation is not None
+    return following(verdict.design, verdict.recommendation)
 
 
 def design_that_ran(outcome: Outcome) -> Design:

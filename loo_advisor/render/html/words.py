@@ -6,14 +6,14 @@ from typing import Literal
 
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.leaks import plan_leaks
-from loo_advisor.advice.phrasing import assumption, scheme_title, unit_name
+from loo_advisor.advice.phrasing import scheme_title, unit_name
 from loo_advisor.core.outcome import Outcome, Score
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import counted, listed
 from loo_advisor.render.html.designs import dealt_with
 from loo_advisor.render.lines import printable
 from loo_advisor.render.text import price, tally
-from loo_advisor.render.text_result import figure, interval_text, method_notes, why_this_scheme
+from loo_advisor.render.text_result import figure, interval_text, method_notes, use_assumed, why_this_scheme
 
 LONGEST_TEXT = 1_200
 """Several times any sentence of ours, so only a cell that holds a whole document is cut."""
@@ -86,7 +86,7 @@ def result_headline(outcome: Outcome) -> Headline:
     if outcome.chosen == "forced":
         warning = "This plan is unsound and ran only because of --force."
         return Headline("error", f"Do not report this score: {title}", [warning, ran])
-    sentences = [f"{ran} {assumption(verdict.design)}"]
+    sentences = [f"{ran} {use_assumed(outcome)}"]
     if score.interval:
         title += f" (95% interval {interval_text(score)})"
     else:
