@@ -11,7 +11,10 @@ from loo_advisor.core.report import Finding, Recommendation, Unchecked, Verdict
 
 
 def judge(design: Design, probe: Probe = lambda design: design) -> Verdict:
-    advice = recommend(design, probe)
+    return verdict_of(design, recommend(design, probe))
+
+
+def verdict_of(design: Design, advice: Recommendation | Refusal | None) -> Verdict:
     return apply_rules(design).replace(
         recommendation=advice if isinstance(advice, Recommendation) else None,
         refusal=advice.reason if isinstance(advice, Refusal) else None,

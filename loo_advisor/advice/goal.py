@@ -42,7 +42,7 @@ def _stated(design: Design) -> Unseen | None:
     options, data = design.options, design.data
     if options.unseen or not data:
         return options.unseen
-    group = any(grouping.origin == "declared" for grouping in data.groups)
+    group = bool(data.declared)
     time = data.time is not None and data.time.origin == "declared"
     if data.calendar and (options.horizon or options.gap or (time and not group)):
         return "future"

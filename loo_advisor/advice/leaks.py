@@ -7,8 +7,7 @@ from loo_advisor.core.design import Design, FoldFacts
 
 def splits_groups(design: Design, folds: FoldFacts) -> bool:
     """The main entity, or any other that was declared, falls on both sides."""
-    entities = design.data.entities if design.data else ()
-    binding = [grouping for grouping in entities if grouping.origin == "declared"] or entities[:1]
+    binding = (design.data.declared or design.data.entities[:1]) if design.data else ()
     return any(grouping.column in (folds.split_groupings or ()) for grouping in binding)
 
 

@@ -19,8 +19,7 @@ _NOT_TABLES = (".py", ".ipynb", ".toml", ".profile.json")
 def unit_name(data: Profile | None) -> str:
     if not data or not data.unit:
         return "group"
-    declared = [grouping for grouping in data.entities if grouping.origin == "declared"]
-    unit = data.unit if len(declared) > 1 else next(iter(data.entities), data.unit)
+    unit = data.unit if len(data.declared) > 1 else next(iter(data.entities), data.unit)
     if unit.column == DUPLICATE_SETS:
         return "set of duplicates"
     return f"entity in {unit.column}" if unit.pattern else unit.column
@@ -66,7 +65,7 @@ def structure(design: Design) -> dict[str, Any]:
     data, goal, options = design.data, goal_of(design), design.options
     values: dict[str, Any] = {}
     if data and data.inspected and goal.new_groups and data.entities:
-        declared = [grouping.column for grouping in data.entities if grouping.origin == "declared"]
+        declared = [grouping.column for grouping in data.declared]
         values |= {"group": declared or [data.entities[0].column], "group_pattern": data.entities[0].pattern}
     if data and data.time and goal.future:
         values |= {"time": list(data.time.columns)} if data.inspected else {}

@@ -36,7 +36,7 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
         return Refusal(reason)
 
     def trial(choice: Choice) -> Design | Refusal:
-        candidate = _planned(design, goal, choice)
+        candidate = _on_trial(design, choice)
         if reason := infeasible(candidate):
             return Refusal(reason)
         candidate = probe(candidate)
@@ -68,13 +68,11 @@ def recommend(design: Design, probe: Probe = lambda design: design) -> Recommend
 
 def following(design: Design, advice: Recommendation) -> Design:
     """The design once the advice is taken, with the goal that it was given for."""
-    inner_folds, goal = advice.inner_folds or design.options.inner_folds, goal_of(design)
-    plan = design.plan.replace(
-        scheme=advice.scheme, k=advice.k, repeats=advice.repeats, reshuffled=True, inner_folds=inner_folds
+    choice = Choice(
+        advice.scheme, advice.reason, advice.k, advice.repeats, advice.inner_folds or design.options.inner_folds
     )
-    unseen = design.options.unseen if goal.unseen == "row" else goal.unseen
-    options = design.options.replace(cv=plan.traits.spelled(plan.k), unseen=unseen)
-    return design.replace(plan=plan, options=options, folds=None)
+    taken = _with_choice(design, choice)
+    return taken.replace(options=taken.options.replace(cv=taken.plan.traits.spelled(advice.k)))
 
 
 def options_for(design: Design, unseen: Unseen | None = None) -> str:
@@ -102,21 +100,22 @@ def _hopeless(data: Profile, goal: Goal) -> str | None:
     return None
 
 
-def _planned(design: Design, goal: Goal, choice: Choice) -> Design:
+def _with_choice(design: Design, choice: Choice) -> Design:
     """The design with this choice as its plan, and with the goal that it was chosen for."""
     plan = design.plan.replace(
-        scheme=choice.scheme,
-        k=choice.k,
-        repeats=choice.repeats,
-        inner_folds=choice.inner_folds,
-        stated=True,
-        reshuffled=True,
-        selection="nested",
-        inner=None,
-        metrics=tuple(use.replace(aggregate="per-fold") for use in design.plan.metrics),
+        scheme=choice.scheme, k=choice.k, repeats=choice.repeats, inner_folds=choice.inner_folds, reshuffled=True
     )
-    options = design.options if goal.unseen == "row" else design.options.replace(unseen=goal.unseen)
-    return design.replace(plan=plan, options=options, folds=None, seconds=None, code=None)
+    unseen = goal_of(design).unseen
+    options = design.options if unseen == "row" else design.options.replace(unseen=unseen)
+    return design.replace(plan=plan, options=options, folds=None)
+
+
+def _on_trial(design: Design, choice: Choice) -> Design:
+    """A choice is judged as nested and scored fold by fold, whatever the user's own plan or code does."""
+    candidate = _with_choice(design, choice)
+    metrics = tuple(use.replace(aggregate="per-fold") for use in design.plan.metrics)
+    plan = candidate.plan.replace(stated=True, selection="nested", inner=None, metrics=metrics)
+    return candidate.replace(plan=plan, seconds=None, code=None)
 
 
 def _objections(candidate: Design) -> list[tuple[Scoring, str]]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from loo_advisor.advice.cost import cost_of, over_budget
-from loo_advisor.advice.engine import apply_rules
 from loo_advisor.advice.folds import folds_of, infeasible
 from loo_advisor.advice.goal import Goal, goal_of
 from loo_advisor.advice.leaks import leaks
@@ -16,7 +15,7 @@ from loo_advisor.api.setup import Setup
 from loo_advisor.core.design import Design, MetricUse
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.recipes import DEFAULT_RECIPE
-from loo_advisor.core.report import Recommendation, Verdict
+from loo_advisor.core.report import Recommendation
 from loo_advisor.evaluate.estimators import search_size
 from loo_advisor.evaluate.folds import Folds
 from loo_advisor.evaluate.measures import Measure
@@ -32,12 +31,17 @@ class Evaluation:
     design: Design
     rounds: list[Folds]
     procedure: Procedure
-    seconds: float
+
+    @property
+    def seconds(self) -> float:
+        return self.design.seconds or 0.0
 
 
 @dataclass(frozen=True)
 class Decision:
-    verdict: Verdict
+    design: Design
+    """The plan that the report is about, which need not be the one that runs."""
+    advice: Recommendation | Refusal
     main: Evaluation
     chosen: Literal["recommended", "as planned", "instead of the plan", "forced"]
     beside: dict[str, Evaluation]
@@ -68,19 +72,15 @@ def decide(setup: Setup) -> Decision:
     if setup.default_metrics:  # they are aggregated properly, but the rules may still have a note about them
         uses = tuple(MetricUse(name=measure.metric.name, aggregate="pooled") for measure in pointwise)
         design = design.replace(plan=design.plan.replace(metrics=uses))
-    verdict = apply_rules(design).replace(
-        recommendation=advice if isinstance(advice, Recommendation) else None,
-        refusal=advice.reason if isinstance(advice, Refusal) else None,
-    )
     if planned and _is_sound(setup, planned.design):
         if options.force or not over_budget(cost_of(planned.design), options.budget):
             if len(planned.rounds) < design.plan.repeats:
                 setup.notices.append("The plan runs once: every repeat would have the same folds and the same seed.")
-            return Decision(verdict, planned, "as planned", _beside(setup, design, planned, None))
+            return Decision(design, advice, planned, "as planned", _beside(setup, design, planned, None))
     elif options.force:
         if not planned:
             raise AdvisorError(str(infeasible(design)))
-        return Decision(verdict, planned, "forced", {})
+        return Decision(design, advice, planned, "forced", {})
     if isinstance(advice, Refusal):
         raise AdvisorError(advice.reason)
     if setup.rows_are_time:
@@ -89,7 +89,7 @@ def decide(setup: Setup) -> Decision:
         )
     main = _recommended(setup, design, advice)
     return Decision(
-        verdict, main, "instead of the plan" if stated else "recommended", _beside(setup, design, main, planned)
+        design, advice, main, "instead of the plan" if stated else "recommended", _beside(setup, design, main, planned)
     )
 
 
@@ -103,7 +103,7 @@ def _evaluation(setup: Setup, design: Design, goal: Goal, rounds: list[Folds] | 
         rounds, design = setup.study.rounds(design.plan), setup.study.measured(design)
     procedure = setup.procedure(goal, design.plan.inner_folds)
     seconds = setup.pricer.seconds(procedure, rounds) if folds_of(design).smallest_train else 0.0
-    return Evaluation(design.replace(seconds=seconds), rounds, procedure, seconds)
+    return Evaluation(design.replace(seconds=seconds), rounds, procedure)
 
 
 def _planned(setup: Setup, design: Design) -> Evaluation:

@@ -1,10 +1,9 @@
 """The part of a plan that live objects describe: estimators, searches, scorers and parameter grids."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
 from typing import Any
 
-from loo_advisor.api.plans import is_own_model, named_model, parse_params, plan_of
+from loo_advisor.api.plans import count_candidates, is_own_model, named_model, parse_params, plan_of
 from loo_advisor.api.request import Request
 from loo_advisor.core.design import MetricUse, Plan
 
@@ -25,8 +24,7 @@ def grids_of(request: Request) -> tuple[Mapping[str, Any], ...]:
 
 def live_plan(request: Request, models: Sequence[Any]) -> Plan:
     options = request.options
-    settings = sum(prod(map(len, grid.values())) for grid in grids_of(request)) or 1
-    candidates = options.candidates or settings * max(len(models), 1) * max(len(options.top_features), 1)
+    candidates = count_candidates(options, len(models), grids_of(request))
     plan = plan_of(options).replace(candidates=candidates)
     if request.metrics:
         from loo_advisor.evaluate.measures import metric_name

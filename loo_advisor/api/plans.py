@@ -1,7 +1,7 @@
 """The plan that options describe. Nothing here loads numpy, so it serves counts and profiles too."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -17,18 +17,22 @@ from loo_advisor.core.schemes import parse_scheme
 
 def plan_of(options: Options) -> Plan:
     choice = parse_scheme(options.cv or "loo")
-    settings = prod(map(len, parse_params(options.param).values()))
     return Plan(
         scheme=choice.scheme.name,
         k=choice.k,
         repeats=options.repeats or 1,
         metrics=tuple(MetricUse(name=name, aggregate=options.aggregate) for name in options.metric),
         models=tuple(map(named_model, options.model)),
-        candidates=options.candidates or settings * max(len(options.model), 1) * max(len(options.top_features), 1),
+        candidates=count_candidates(options, len(options.model), [parse_params(options.param)]),
         selection="nested" if options.nested else "holdout" if options.holdout else "reported",
         inner_folds=options.inner_folds,
         fit_seconds=options.fit_seconds,
     )
+
+
+def count_candidates(options: Options, models: int, grids: Iterable[Mapping[str, Any]]) -> int:
+    settings = sum(prod(map(len, grid.values())) for grid in grids) or 1
+    return options.candidates or settings * max(models, 1) * max(len(options.top_features), 1)
 
 
 def is_own_model(name: str) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from loo_advisor.advice.cost import fits_per_split
-from loo_advisor.advice.engine import apply_rules
+from loo_advisor.advice.engine import verdict_of
 from loo_advisor.advice.phrasing import scheme_title
-from loo_advisor.api.decision import Evaluation, decide
+from loo_advisor.api.decision import Decision, Evaluation, decide
 from loo_advisor.api.leaking_columns import settle_columns
 from loo_advisor.api.profiles import is_profile
 from loo_advisor.api.repeating import repeating_command
@@ -103,7 +103,7 @@ def _run(study: Study, execution: Execution, repairs: list[Finding], announce: C
     influence = losses.influence(names, setup.X, profile.features, main.rounds[0])
     planned = decision.beside.get("planned")
     outcome = Outcome(
-        report=_final_verdict(decision.verdict, influence, repairs).replace(notices=tuple(notices)),
+        report=_final_verdict(decision, influence, repairs).replace(notices=tuple(notices)),
         model=_model_name([candidate.name for candidate in setup.candidates]),
         candidates=len(setup.candidates),
         scheme=scheme,
@@ -161,10 +161,9 @@ def _training_outputs(setup: Setup, main: Evaluation, final_model: Any, executio
     return everyone.outputs
 
 
-def _final_verdict(verdict: Verdict, influence: tuple[Influence, ...], repairs: list[Finding]) -> Verdict:
-    after = apply_rules(verdict.design.replace(influence=influence))
+def _final_verdict(decision: Decision, influence: tuple[Influence, ...], repairs: list[Finding]) -> Verdict:
+    verdict = verdict_of(decision.design.replace(influence=influence), decision.advice)
     return verdict.replace(
-        design=after.design,
-        findings=(*repairs, *after.findings),
-        passed=tuple(code for code in after.passed if all(code != finding.code for finding in repairs)),
+        findings=(*repairs, *verdict.findings),
+        passed=tuple(code for code in verdict.passed if all(code != finding.code for finding in repairs)),
     )

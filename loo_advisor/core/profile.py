@@ -155,6 +155,10 @@ class Profile(Record):
         return tuple(grouping for grouping in self.groups if grouping.origin != "possible")
 
     @property
+    def declared(self) -> tuple[Grouping, ...]:
+        return tuple(grouping for grouping in self.groups if grouping.origin == "declared")
+
+    @property
     def calendar(self) -> TimeAxis | None:
         """The time axis, if the advice rests on it."""
         return self.time if self.time and self.time.origin != "possible" else None
