@@ -1,22 +1,24 @@
 """What users' own estimators bring along: frozen parts, inner loops, other libraries' parameters and threads."""
 
+from threading import Lock
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneOut, RepeatedKFold, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import loo_advisor
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.models.estimators import cv_owners, fresh_copy, model_settings, search_size
+from loo_advisor.evaluate.models.prefitted import prefitted_parts
 from loo_advisor.inputs.parameters import parse_params
 
 
@@ -34,36 +36,41 @@ PREFITTED = {
     "pipeline": lambda X, y: FrozenEstimator(make_pipeline(StandardScaler(), Ridge()).fit(X, y)),
     "selector": lambda X, y: make_pipeline(FrozenEstimator(SelectKBest(f_regression, k=3).fit(X, y)), Ridge()),
     "bound method": lambda X, y: make_pipeline(FunctionTransformer(PCA(2).fit(X).transform), Ridge()),
+    "closure": lambda X, y: make_pipeline(through_a_lambda(PCA(2).fit(X)), Ridge()),
+    "after a lock": lambda X, y: make_pipeline(holding(Lock()), FrozenEstimator(Ridge().fit(X, y))),
+    "in a grid": lambda X, y: GridSearchCV(make_pipeline(Ridge()), {"ridge": [FrozenEstimator(Ridge().fit(X, y))]}),
 }
 
 
+def through_a_lambda(fitted):
+    return FunctionTransformer(lambda X: fitted.transform(X))
+
+
+def holding(lock):
+    return FunctionTransformer(lambda X: lock and X)
+
+
 @pytest.mark.parametrize("kind", PREFITTED)
-def test_a_part_fitted_on_the_same_rows_is_refused(kind):
-    with pytest.raises(AdvisorError, match="as if it had been fitted on these rows"):
-        loo_advisor.run(X, y, model=PREFITTED[kind](X, y), **PLAN)
+def test_a_part_fitted_on_some_of_the_rows_is_refused(kind):
+    with pytest.raises(AdvisorError, match=r"holds a fitted .* --ignore LOO405"):
+        loo_advisor.run(X, y, model=PREFITTED[kind](X[:20], y[:20]), **PLAN)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in PREFITTED if kind != "selector"])
-def test_a_part_fitted_on_other_rows_is_scored_with_a_notice(kind):
-    result = loo_advisor.run(X, y, model=PREFITTED[kind](*sample(60, seed=1)), **PLAN)
+@pytest.mark.parametrize("consent", [{"ignore": "LOO405"}, {"ignore": "held-out-rows-in-fit"}, {"force": True}])
+def test_a_pretrained_part_is_scored_as_it_is_once_the_user_vouches_for_it(consent):
+    pretrained = PREFITTED["pipeline"](*sample(60, seed=1))
+    result = loo_advisor.run(X, y, model=pretrained, **PLAN, **consent)
+    assert result.score == pytest.approx(np.mean((pretrained.predict(X) - y) ** 2))
     assert any("frozen step" in notice for notice in result.to_dict()["report"]["notices"])
 
 
-def test_a_classifier_fitted_on_most_of_the_rows_is_refused_unless_forced():
-    labels = y > 0
-    frozen = FrozenEstimator(RandomForestClassifier(20, random_state=0).fit(X[:50], labels[:50]))
-    plan = {"model": CalibratedClassifierCV(frozen, cv=2), "cv": "stratified-kfold:3", "metric": "accuracy"}
-    with pytest.raises(AdvisorError, match="frozen RandomForestClassifier"):
-        loo_advisor.run(X, labels, **plan)
-    assert loo_advisor.run(X, labels, force=True, **plan).score > 0.8
+def test_a_model_that_cloning_resets_is_not_prefitted():
+    class Untidy(Ridge):
+        def __init__(self, alpha=1.0):
+            super().__init__(alpha)
+            self.coef_, self.history_ = None, []
 
-
-def test_a_frozen_step_that_learns_nothing_is_harmless():
-    frozen, plain = (
-        make_pipeline(step, Ridge()) for step in (FrozenEstimator(PolynomialFeatures().fit(X)), PolynomialFeatures())
-    )
-    scores = [loo_advisor.run(X, y, model=model, **PLAN).score for model in (frozen, plain)]
-    assert scores[0] == pytest.approx(scores[1])
+    assert not prefitted_parts(make_pipeline(StandardScaler(), Untidy()).fit(X, y))
 
 
 def search(model, cv):

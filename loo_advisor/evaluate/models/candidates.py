@@ -15,7 +15,7 @@ from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.options import Options
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.models.estimators import as_assignments, cv_owners, fresh_copy, last_step
-from loo_advisor.evaluate.models.prefitted import require_unseen_rows
+from loo_advisor.evaluate.models.prefitted import refuse_prefitted_parts
 from loo_advisor.evaluate.models.recipes import SMALLEST_TRAINING_SHARE, build_recipe
 from loo_advisor.evaluate.models.text_for_trees import with_numbered_text
 
@@ -63,6 +63,8 @@ def build_candidates(
             estimator = clone(base.estimator)
             if setting:
                 _apply({full_names[name]: value for name, value in setting.items()}, estimator)
+            if not base.recipe:
+                refuse_prefitted_parts(estimator, options)
             label = " ".join([base.name, *as_assignments(setting)])
             if any(label == earlier.name for earlier in candidates):
                 label += f" #{len(candidates) + 1}"
@@ -81,10 +83,7 @@ def _bases(model: Any, X: Any, layout: Layout, options: Options, methods: Collec
     if not isinstance(model, str):
         if options.top_features:
             raise AdvisorError("top-features is for the built-in recipes. Put a SelectKBest inside your own Pipeline.")
-        estimator = fresh_copy(model, options.seed)
-        if not options.force:
-            require_unseen_rows(estimator, X, layout)
-        return [Candidate(type(last_step(model)).__name__, with_numbered_text(estimator, X))]
+        return [Candidate(type(last_step(model)).__name__, with_numbered_text(fresh_copy(model, options.seed), X))]
     bases, smallest_class = [], _smallest_class(layout)
     for top in options.top_features or [None]:
         pipeline = build_recipe(

@@ -1,96 +1,61 @@
-"""Parts of a model that were fitted beforehand and stay fitted in every fold, such as a `FrozenEstimator`."""
+"""Parts of a model that were fitted beforehand and stay fitted in every fold, such as a `FrozenEstimator`.
 
-import warnings
+Nothing in such a part shows which rows it has seen: a linear model fitted on half of the table behaves like one
+fitted on other data. So only the user can say that it is safe.
+"""
+
 from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
-import numpy as np
-import pandas as pd
+import cloudpickle
 from sklearn.base import clone
-from sklearn.model_selection import KFold
-from sklearn.utils import _safe_indexing
 
+from loo_advisor.advice.registry import selected_rules
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.evaluate.arrays import Floats, Rows
-from loo_advisor.evaluate.layout import Layout
+from loo_advisor.core.options import Options
+from loo_advisor.core.words import listed
 from loo_advisor.evaluate.models.estimators import is_estimator, is_frozen, parts_of
 
-TRIAL_FOLDS = 5
-MEMORISED_LOSS = 0.5
-"""A flexible model's loss on its training rows is below this share of its held-out loss; a forest's is about 0.15."""
+_HELD_OUT_ROWS_IN_FIT = "LOO405"
 
 
 def prefitted_parts(model: Any) -> list[str]:
-    """The classes of the parts that cloning leaves fitted: frozen ones, and those reached through a bound method."""
-    copy = clone(model)
-    parts = (getattr(part, "__self__", part) for part in (copy, *copy.get_params().values()))
-    inner = (part.estimator if is_frozen(part) else part for part in parts)
-    return sorted({type(part).__name__ for part in inner if _is_fitted(part)})
+    """The classes of the parts that cloning leaves fitted."""
+    finder = _FittedPartFinder()
+    for part in parts_of(clone(model)):
+        with suppress(Exception):  # what cannot be pickled, such as a lock, ends the search of this part alone
+            finder.dump(part)
+    return sorted(finder.found)
 
 
-def require_unseen_rows(model: Any, X: Any, layout: Layout) -> None:
-    """Raise if the prefitted parts behave as they would had they been fitted on these rows."""
-    if not (parts := prefitted_parts(model)):
-        return
-    # A second stage, such as calibration, can hide what a frozen predictor remembers, so each is also tried alone.
-    frozen = [part for part in parts_of(model) if part is not model and is_frozen(part)]
-    predictors = [part for part in frozen if hasattr(part, "predict")]
-    for tried in (model, *predictors):
-        has_seen = False
-        with suppress(Exception), warnings.catch_warnings(action="ignore"):  # what fails on these rows never saw them
-            has_seen = _has_seen(tried, _unfitted(tried), X, layout)
-        if has_seen:
-            raise AdvisorError(
-                f"The model's frozen {' and '.join(parts)} behaves as if it had been fitted on these rows, so they "
-                "cannot be held out. Pass it unfitted, for each fold to fit. If it saw only other data, add --force."
-            )
+def refuse_prefitted_parts(model: Any, options: Options) -> None:
+    parts = [] if options.force else prefitted_parts(model)
+    if parts and any(rule.code == _HELD_OUT_ROWS_IN_FIT for rule in selected_rules((), options.ignore)):
+        raise AdvisorError(
+            f"The model holds a fitted {listed(parts)} that no fold refits, so any row that it has seen cannot be held "
+            f"out. Pass it unfitted. If it saw none of these rows, add --ignore {_HELD_OUT_ROWS_IN_FIT}."
+        )
 
 
-def _has_seen(model: Any, unfitted: Any, X: Any, layout: Layout) -> bool:
-    """Whether it equals a refit on all rows, or is as far ahead of held-out refits as only memorising allows."""
-    all_rows = np.arange(len(layout))
-    folds = list(KFold(min(TRIAL_FOLDS, len(layout)), shuffle=True, random_state=0).split(all_rows))
-    order = np.argsort(np.concatenate([test for _, test in folds]))
-    frozen, held_out = (
-        np.concatenate([_outputs(each, X, layout, *fold) for fold in folds])[order] for each in (model, unfitted)
-    )
-    if np.allclose(frozen, held_out):  # the parts learn nothing
-        return False
-    frozen_on_all, refitted = (_outputs(each, X, layout, all_rows, all_rows) for each in (model, unfitted))
-    truth = layout.target.columns
-    frozen_loss, training_loss, held_out_loss = (np.mean((each - truth) ** 2) for each in (frozen, refitted, held_out))
-    is_refit = np.allclose(frozen_on_all, refitted, rtol=0, atol=1e-6 * truth.std())
-    return bool(is_refit or max(frozen_loss, training_loss) < MEMORISED_LOSS * held_out_loss)
+class _FittedPartFinder(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickling visits all that a model refers to: parameters, bound methods, and the variables that a lambda uses."""
 
+    def __init__(self) -> None:
+        super().__init__(BytesIO())
+        self.found: set[str] = set()
 
-def _outputs(model: Any, X: Any, layout: Layout, train: Rows, test: Rows) -> Floats:
-    """One column of predictions, or a column of probabilities for each class."""
-    fitted = clone(model).fit(_safe_indexing(X, train), layout.labels[train])
-    X_test = _safe_indexing(X, test)
-    if layout.classes is None:
-        return np.reshape(fitted.predict(X_test), (-1, 1))
-    if not hasattr(fitted, "predict_proba"):
-        return np.asarray(np.reshape(fitted.predict(X_test), (-1, 1)) == layout.classes, dtype=float)
-    chances = pd.DataFrame(fitted.predict_proba(X_test), columns=fitted.classes_)
-    return chances.reindex(columns=layout.classes, fill_value=0.0).to_numpy()
-
-
-def _unfitted(part: Any) -> Any:
-    """The same model with nothing fitted."""
-    if isinstance(part, list | tuple):
-        return type(part)(map(_unfitted, part))
-    if is_frozen(part):
-        return _unfitted(part.estimator)
-    if not is_estimator(part):
-        return part
-    if _is_fitted(owner := getattr(getattr(part, "func", None), "__self__", None)):  # FunctionTransformer(x.transform)
-        return _unfitted(owner)
-    return type(part)(**{name: _unfitted(value) for name, value in part.get_params(deep=False).items()})
+    def persistent_id(self, part: Any) -> str | None:
+        if not (is_frozen(part) or _is_fitted(part)):
+            return None
+        name = type(part.estimator if is_frozen(part) else part).__name__
+        self.found.add(name)
+        return name
 
 
 def _is_fitted(part: Any) -> bool:
-    """By scikit-learn's convention, what a fit has learned has a name that ends in an underscore."""
+    """By scikit-learn's convention, what a fit learns ends in an underscore. Some constructors set such names too."""
     if not is_estimator(part):
         return False
-    steps = (step for _, step in getattr(part, "steps", ()))
-    return any(name.endswith("_") and not name.endswith("__") for name in vars(part)) or any(map(_is_fitted, steps))
+    learned = [name for name, value in vars(part).items() if name.endswith("_") and value is not None]
+    return any(getattr(type(part)(**part.get_params(deep=False)), name, None) is None for name in learned)
