@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from loo_advisor.scripts.facts import Learned, Loop, Mark, Marks, Part, ScoreStage, ScriptSplit, Varies
+from loo_advisor.scripts.data import Data, Mark, Marks, TableView, Value
+from loo_advisor.scripts.facts import Loop, ScriptModel, ScriptSplit
+from loo_advisor.scripts.marks import Learned, ScoreStage, Varies
+from loo_advisor.scripts.rows import Part
 from loo_advisor.scripts.values import (
     MOST_CONTENTS,
     Const,
-    Data,
     Entries,
     Instance,
     Items,
-    ScriptModel,
     Splitter,
-    TableView,
-    Value,
     all_marks,
     contents,
     is_given,

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loo_advisor.core.code import StepKind
-from loo_advisor.scripts.facts import GroupBy, Learned, Loop, Marks, Place, Rows, ScriptEvaluation, ScriptSplit, Varies
-from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, ScriptModel, Value, all_marks, union
+from loo_advisor.scripts.data import Marks, Value
+from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel, ScriptSplit
+from loo_advisor.scripts.marks import GroupBy, Learned, Varies
+from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, all_marks, union
 
 Names = dict[object, Value]
 Journal = dict[tuple[int, object], tuple[Names, Value | None]]

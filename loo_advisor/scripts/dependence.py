@@ -8,20 +8,11 @@ from loo_advisor.concepts import names
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import DependenceKind
 from loo_advisor.scripts import leaks
-from loo_advisor.scripts.facts import (
-    Derived,
-    GroupBy,
-    Marks,
-    Nested,
-    Ordered,
-    Place,
-    RowNumber,
-    ScriptEvaluation,
-    ScriptFit,
-    ScriptSplit,
-)
+from loo_advisor.scripts.data import Data, Marks
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
+from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumber
 from loo_advisor.scripts.operations import catalog
-from loo_advisor.scripts.values import Data, ScriptModel, all_marks, family, only
+from loo_advisor.scripts.values import all_marks, only
 
 _PEOPLE = frozenset({"subject", "subj", "patient", "participant", "speaker", "person", "animal"})
 

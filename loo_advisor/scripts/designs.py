@@ -11,10 +11,11 @@ from loo_advisor.core.paths import shown_path
 from loo_advisor.core.record import Location
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.dependence import dependences
-from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Unfollowed, Use
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Use
 from loo_advisor.scripts.flow.interpreter import Interpreter
 from loo_advisor.scripts.model_facts import model_facts
 from loo_advisor.scripts.relations import MOST_COMPARED, Relations
+from loo_advisor.scripts.rows import Unfollowed
 from loo_advisor.scripts.table_use import table_use
 
 

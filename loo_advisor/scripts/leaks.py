@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import ExposureKind
-from loo_advisor.scripts.facts import Choice, Learned, Marks, Place, ScriptEvaluation, ScriptFit, Unfollowed, Varies
-from loo_advisor.scripts.values import Data, all_marks, family, only
+from loo_advisor.scripts.data import Data, Marks
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, family
+from loo_advisor.scripts.marks import Choice, Learned, Varies
+from loo_advisor.scripts.rows import Unfollowed
+from loo_advisor.scripts.values import all_marks, only
 
 _USES_LABELS = ("selection", "target-encoding", "supervised-features")
 _DROPS_ROWS = ("listed-rows", "test-rows", "trimming", "undersampling")

@@ -2,9 +2,10 @@
 
 from loo_advisor.concepts.models import class_facts
 from loo_advisor.core.design import ModelFacts
+from loo_advisor.scripts.facts import ScriptModel, family
 from loo_advisor.scripts.operations import catalog, estimators
 from loo_advisor.scripts.operations.validation import predicted_task, predictor
-from loo_advisor.scripts.values import Const, ScriptModel, constant, family, is_constant
+from loo_advisor.scripts.values import Const, constant, is_constant
 
 _ENCODERS = ("OneHotEncoder", "OrdinalEncoder")
 

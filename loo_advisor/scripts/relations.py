@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
-from loo_advisor.scripts.facts import Loop, Rows, ScriptEvaluation, ScriptSplit, Varies
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptSplit, family
+from loo_advisor.scripts.marks import Varies
 from loo_advisor.scripts.operations.validation import predictor
-from loo_advisor.scripts.values import Const, Entries, Items, all_marks, family, is_constant, only
+from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.values import Const, Entries, Items, all_marks, is_constant, only
 
 MOST_COMPARED = 200
 """Evaluations that each one is compared with. It is far beyond a real file, and keeps time linear."""

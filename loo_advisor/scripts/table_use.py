@@ -2,9 +2,9 @@
 
 from loo_advisor.core.code import TableUse
 from loo_advisor.core.options import Options
+from loo_advisor.scripts.data import Data, TableView
 from loo_advisor.scripts.facts import ScriptEvaluation, ScriptSplit
 from loo_advisor.scripts.operations.validation import predicted_task
-from loo_advisor.scripts.values import Data, TableView
 
 
 def table_use(evaluation: ScriptEvaluation) -> TableUse | None:

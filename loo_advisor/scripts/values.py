@@ -1,86 +1,23 @@
-"""The abstract values that stand in for a script's real ones."""
+"""The abstract values that stand in for constants, containers and the script's own code, and how marks are read."""
 
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import TypeVar
 
-from loo_advisor.core.record import Task
-from loo_advisor.scripts.facts import (
-    Choice,
-    Loop,
-    Mark,
-    Marks,
-    Part,
-    Position,
-    Rows,
-    ScoreStage,
-    ScriptEvaluation,
-    ScriptFit,
-    Varies,
-)
+from loo_advisor.scripts.data import Data, Mark, Marks, Value
+from loo_advisor.scripts.facts import Loop, ScriptModel
+from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 
 MOST_MARKS = 256
 """On one value. It is far beyond a real script, and keeps time linear on a generated one."""
 MOST_CONTENTS = 512
 """How many values inside a nest of containers are looked at, for the same reason."""
-MOST_STEPS = 64
-"""How many estimators inside one model are looked at, likewise."""
 LONGEST_TEXT = 4_096
 """Of a text that is built from others, likewise."""
-
 T = TypeVar("T")
-Kind = Literal[
-    "rows",
-    "summary",  # a statistic of rows
-    "number",
-    "size",  # the number of rows
-    "group-count",
-    "shape",
-    "labels",  # column names
-    "positions",  # row numbers or labels
-    "unique",  # a column's distinct values
-    "key",  # a fold's indices, or a loop variable that may serve as such
-    "mask",
-    "fold-mask",  # true on one side of a fold
-    "grouped",
-    "window",
-    "batches",  # what a data loader yields
-    "carried",  # what an earlier pass of a loop left in a variable
-]
-Picked = tuple[int | None, int | None] | int | Literal["numbers"]
-
-
-class TableView(NamedTuple):
-    """Which of a file's columns a value holds. With no path, it is a table that cannot be traced to a file."""
-
-    path: str | None = None
-    reading: tuple[tuple[str, object], ...] = ()
-    kept: tuple[str, ...] | None = None
-    dropped: tuple[str, ...] = ()
-    inputs_known: bool = True
-    in_file_order: bool = True
-    recoded: bool = False
-    is_frame: bool = True
-    """Plain indexing picks its columns. For an array or a single column, it picks rows."""
-    all_columns: bool = False
-    """It has every column that was read, but for those that `kept` and `removed` leave out."""
-    removed: tuple[str, ...] = ()
-    """The names that were dropped, those of columns that the script made included."""
-    picked: Picked | None = None
-    """The last thing done to its columns, if that was to take a slice of them, one position, or the numeric ones."""
-
-
-@dataclass(eq=False, kw_only=True)
-class Value:
-    marks: Marks = frozenset()
-
-    def but(self, **changes: Any) -> Self:
-        changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
-        return changed
 
 
 @dataclass(eq=False)
@@ -108,48 +45,6 @@ class Module(Value):
 class ModuleMember(Value):
     module: Module
     name: str
-
-
-@dataclass(eq=False)
-class Data(Value):
-    """An array or a table, and also anything about which nothing is known."""
-
-    kind: Kind = "rows"
-    sources: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
-    parts: frozenset[Part] = frozenset()
-    column: str | None = None
-    variable: object = field(default_factory=object)
-    """Which column or array it holds values of, whatever the rows: a column's name, or else a token."""
-    reads: frozenset[str] | None = None
-    """The columns that it is computed from, if each value rests on its own row alone."""
-    grouped_by: object = None
-    labels: "Data | None" = None
-    """The target, where a dataset holds it beside the inputs."""
-    shuffled: Rows | None = None
-    """The rows among which its own were shuffled."""
-    position: Position | None = None
-    fraction_of: Value | None = None
-    template: str | None = None
-    """Of a text that is partly known, with `*` for the rest."""
-    columns: dict[str, Marks] = field(default_factory=dict)
-    """The marks of single columns, beyond those of the whole. Replaced, never changed in place."""
-    table: TableView | None = None
-    ranked: bool = False
-    estimator: "ScriptModel | None" = None
-    """Set once an unknown object is fitted."""
-    offset: int | None = None
-    """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
-    if they are training rows, and of the first if they are test rows."""
-    divisor: int | None = None
-    """It is the number of rows divided by this."""
-
-    @property
-    def rows(self) -> Rows:
-        return Rows(self.sources, self.parts)
-
-    @property
-    def has_rows(self) -> bool:
-        return self.kind not in ("summary", "number", "size", "group-count", "shape", "labels", "carried")
 
 
 @dataclass(eq=False)
@@ -215,7 +110,7 @@ class Instance(Value):
     names: dict[object, Value] = field(default_factory=dict)
     given: tuple[Value, ...] = ()
     """The arguments that it was made with."""
-    estimator: "ScriptModel | None" = None
+    estimator: ScriptModel | None = None
     """Set if it is a library's kind of network."""
     rows: Data | None = None
     """Set once it is used as a dataset."""
@@ -246,26 +141,6 @@ class Splitter(Value):
 class ScriptScorer(Value):
     function: Value
     kwargs: dict[str, Value]
-
-
-@dataclass(eq=False)
-class ScriptModel(Value):
-    """An estimator, a transformer or a pipeline. Its name is empty where its class is not known."""
-
-    name: str = ""
-    settings: dict[str, Value] = field(default_factory=dict)
-    steps: tuple["ScriptModel", ...] = ()
-    """What it wraps, with the one that predicts last."""
-    born: tuple[Loop, ...] = ()
-    step_names: tuple[str, ...] = ()
-    task: Task | None = None
-    fit: ScriptFit | None = None
-    search: ScriptEvaluation | None = None
-    """Its own cross-validation, once it has been fitted."""
-    best: "ScriptModel | None" = None
-    """A fitted search's `best_estimator_`."""
-    scored_in: ScriptEvaluation | None = None
-    """Set on the stand-in that is handed to the script's own scorer."""
 
 
 def constant(value: Value | None, kind: type[T]) -> T | None:
@@ -361,11 +236,3 @@ def only(kind: type[T], marks: Marks) -> list[T]:
 
 def without(marks: Marks, *kinds: type) -> Marks:
     return frozenset(mark for mark in marks if not isinstance(mark, kinds))
-
-
-def family(model: ScriptModel) -> list[ScriptModel]:
-    """The model and all that it wraps."""
-    members = [model]
-    for member in members:
-        members += member.steps[: MOST_STEPS - len(members)]
-    return members

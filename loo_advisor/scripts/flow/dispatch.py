@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Choice, Marks, NetworkOutput, Ordered, ScriptFit, Unfollowed
+from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.facts import ScriptFit, ScriptModel
 from loo_advisor.scripts.library import registry
+from loo_advisor.scripts.marks import Choice, NetworkOutput, Ordered
 from loo_advisor.scripts.operations import (
     arrays,
     choices,
@@ -27,18 +29,16 @@ from loo_advisor.scripts.operations import (
 )
 from loo_advisor.scripts.operations.catalog import SEARCHES, STEP_KINDS, words
 from loo_advisor.scripts.operations.validation import as_model
+from loo_advisor.scripts.rows import Unfollowed
 from loo_advisor.scripts.values import (
     LONGEST_TEXT,
     Const,
-    Data,
     Entries,
     Function,
     Imported,
     Items,
     Method,
-    ScriptModel,
     Splitter,
-    Value,
     all_marks,
     constant,
     marked,
@@ -150,7 +150,7 @@ def attribute(context: Context, owner: Value, name: str) -> Value:
         return owner.but(kind="key" if owner.kind in ("key", "fold-mask") else "positions", columns={}, table=None)
     if name in ("columns", "index"):
         return indexing.labels_of(owner)
-    if owner.estimator and (found := estimators.attribute(context, owner.estimator, name)):
+    if owner.estimator and (found := estimators.attribute(context, as_model(owner), name)):
         return found
     return indexing.select_columns(context, owner, Const(name))
 

@@ -13,13 +13,13 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.record import Location
 from loo_advisor.scripts.combine import as_data, either, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Marks
+from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.operations import containers, estimators, files, indexing, masks, series, stacking, statistics
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.values import (
     LONGEST_TEXT,
     Const,
-    Data,
     Entries,
     Imported,
     Items,
@@ -27,8 +27,6 @@ from loo_advisor.scripts.values import (
     Module,
     ModuleMember,
     Scope,
-    ScriptModel,
-    Value,
     all_marks,
     constant,
     is_constant,

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Choice, ScoreStage, Varies
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch, objects
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
+from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 from loo_advisor.scripts.operations import containers, estimators, masks, scores, series
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import (
     Class,
     Const,
-    Data,
     Entries,
     Function,
     Imported,
@@ -27,9 +28,7 @@ from loo_advisor.scripts.values import (
     Module,
     Partial,
     Scope,
-    ScriptModel,
     ScriptScorer,
-    Value,
     all_marks,
     constant,
     contents,

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from loo_advisor.core.errors import AdvisorError
+from loo_advisor.scripts.data import Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch
 from loo_advisor.scripts.flow.statements import Frame, Statements
 from loo_advisor.scripts.library.registry import known_packages
 from loo_advisor.scripts.operations import files
 from loo_advisor.scripts.project import MOST_BORROWED_CODE, MOST_MODULES, Project
 from loo_advisor.scripts.source import Cell
-from loo_advisor.scripts.values import Const, Imported, Instance, Module, ModuleMember, Scope, ScriptModel, Value
+from loo_advisor.scripts.values import Const, Imported, Instance, Module, ModuleMember, Scope
 
 MOST_IMPORT_DEPTH = 40
 """In levels of nesting. A module that is first used below this is not read."""

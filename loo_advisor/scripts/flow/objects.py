@@ -3,8 +3,9 @@
 import ast
 
 from loo_advisor.scripts.context import Context, Names
-from loo_advisor.scripts.facts import Argument
-from loo_advisor.scripts.values import Class, Data, Function, Imported, Instance, Partial, Value
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.rows import Argument
+from loo_advisor.scripts.values import Class, Function, Imported, Instance, Partial
 
 FORWARD_METHODS = ("forward", "call")
 MOST_BASES = 32

@@ -10,16 +10,18 @@ from pathlib import Path
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Journal
-from loo_advisor.scripts.facts import Loop, Marks, Rows, ScoreStage, Varies
+from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_rows_first
 from loo_advisor.scripts.flow.syntax import Changes, changes_in, initialises, keeps_the_best, subject_of
+from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
 from loo_advisor.scripts.operations.series import stepping
+from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import (
     Class,
     Const,
-    Data,
     Entries,
     Imported,
     Instance,
@@ -27,8 +29,6 @@ from loo_advisor.scripts.values import (
     Method,
     Module,
     ModuleMember,
-    ScriptModel,
-    Value,
     all_marks,
     constant,
     marked,

@@ -2,10 +2,12 @@
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import ScoreStage, ScriptFit
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import estimators, splitting, validation
-from loo_advisor.scripts.values import Const, Data, Entries, ScriptModel, Splitter, Value, all_marks
+from loo_advisor.scripts.values import Const, Entries, Splitter, all_marks
 
 _DEFAULT_FOLDS = {"lightgbm": 5, "xgboost": 3}
 

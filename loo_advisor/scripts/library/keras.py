@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Loop, ScoreStage
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_attribute, handles_method
+from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import arrays, estimators, files, scores
 from loo_advisor.scripts.operations.iteration import unpack
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Data, Items, ScriptModel, Value, only
+from loo_advisor.scripts.values import Const, Items, only
 
 _LOGGED = "val_loss val_accuracy val_acc val_auc val_mae val_mse val_binary_accuracy val_categorical_accuracy"
 

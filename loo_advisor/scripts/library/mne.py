@@ -2,9 +2,10 @@
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.operations import series
-from loo_advisor.scripts.values import Const, Value
+from loo_advisor.scripts.values import Const
 
 
 @handles("mne", "make_fixed_length_epochs")

@@ -1,11 +1,12 @@
-"""NumPy, and the functions of `math` and `statistics`. What arrays do is in `operations.arrays`."""
+"""NumPy, and the functions of `math` and `statistics`."""
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Learned, Statistic, Varies
+from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
+from loo_advisor.scripts.marks import Learned, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, files, iteration, series, stacking
-from loo_advisor.scripts.values import Const, Data, Imported, TableView, Value, is_constant, only, without
+from loo_advisor.scripts.values import Const, Imported, is_constant, only, without
 
 handles("numpy", "concatenate concat vstack hstack column_stack stack append")(stacking.stack)
 handles("numpy", "arange")(iteration.counting)

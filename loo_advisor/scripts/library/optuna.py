@@ -1,9 +1,10 @@
 """Optuna."""
 
 from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.library.registry import handles_method
 from loo_advisor.scripts.operations import choices
-from loo_advisor.scripts.values import Const, Data, Function, Instance, Partial, Value
+from loo_advisor.scripts.values import Const, Function, Instance, Partial
 
 
 @handles_method("optimize")

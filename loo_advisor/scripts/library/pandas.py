@@ -1,12 +1,13 @@
-"""pandas and Polars. What tables do is in `operations.arrays`."""
+"""Making, reading and writing tables with pandas and Polars."""
 
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Learned, Marks, Ordered, ScoreStage, Varies
+from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
+from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
 from loo_advisor.scripts.operations import arrays, files, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import Data, TableView, Value, constant, only, strings
+from loo_advisor.scripts.values import constant, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {

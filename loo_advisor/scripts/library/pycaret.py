@@ -2,10 +2,11 @@
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import ScriptFit, ScriptSplit
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptFit, ScriptModel, ScriptSplit
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.operations import indexing, validation
-from loo_advisor.scripts.values import Data, ScriptModel, Value, strings
+from loo_advisor.scripts.values import strings
 
 _OWN_SPLITS = ("test_data", "fold_strategy", "fold_groups", "data_split_shuffle", "**")
 

@@ -5,20 +5,18 @@ from math import isfinite
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Statistic, Varies
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import MOST_STEPS, ScriptModel
 from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.marks import Statistic, Varies
 from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
 from loo_advisor.scripts.values import (
-    MOST_STEPS,
     Const,
-    Data,
     Entries,
     Imported,
     Instance,
     Items,
     Partial,
-    ScriptModel,
-    Value,
     all_marks,
     constant,
     marked,

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from loo_advisor.scripts import library
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.values import Value
+from loo_advisor.scripts.data import Value
 
 FunctionHandler = Callable[[Call], Value | None]
 MemberHandler = Callable[[Call, Value], Value | None]

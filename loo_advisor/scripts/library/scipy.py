@@ -2,10 +2,11 @@
 
 from loo_advisor.scripts.combine import side_by_side
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import ScoreStage
+from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import arrays, scores, stacking, statistics
-from loo_advisor.scripts.values import Data, Function, Value, only
+from loo_advisor.scripts.values import Function, only
 
 handles("scipy", "hstack vstack")(stacking.stack)
 

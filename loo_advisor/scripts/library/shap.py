@@ -1,10 +1,10 @@
 """SHAP, whose values rate columns by what a model learned from its targets."""
 
 from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.operations import statistics
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Value
 
 
 @handles("shap", "Explainer TreeExplainer LinearExplainer")

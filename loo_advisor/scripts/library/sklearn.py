@@ -3,10 +3,11 @@
 from loo_advisor.concepts.schemes import SCHEME_OF_SPLITTER
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import ScoreStage, Thresholds
+from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.marks import ScoreStage, Thresholds
 from loo_advisor.scripts.operations import arrays, catalog, estimators, scores, splitting, statistics, validation
-from loo_advisor.scripts.values import Const, Data, ScriptScorer, TableView, Value, is_constant, is_given, only, without
+from loo_advisor.scripts.values import Const, ScriptScorer, is_constant, is_given, only, without
 
 _ALIKE = (
     "sklearn imblearn xgboost lightgbm catboost skopt category_encoders feature_engine mlxtend umap boruta cuml "

@@ -2,9 +2,10 @@
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.operations import arrays, estimators
-from loo_advisor.scripts.values import ScriptModel, Value
 
 handles("statsmodels", "add_constant")(arrays.on_first_argument)
 

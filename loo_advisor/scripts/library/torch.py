@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Loop, NetworkOutput, Ordered, Position, ScoreStage, ScriptFit
+from loo_advisor.scripts.data import Data, Position, Value
+from loo_advisor.scripts.facts import Loop, ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
+from loo_advisor.scripts.marks import NetworkOutput, Ordered, ScoreStage
 from loo_advisor.scripts.operations import arrays, estimators, files, indexing, scores, splitting, stacking
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Data, Instance, Items, ScriptModel, Value, all_marks, only
+from loo_advisor.scripts.values import Const, Instance, Items, all_marks, only
 
 _ALIKE = "torch torch_geometric"
 _LOSSES = "cross_entropy nll_loss mse_loss l1_loss binary_cross_entropy binary_cross_entropy_with_logits"

@@ -1,9 +1,9 @@
 """yfinance, whose rows are always a series of prices."""
 
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Ordered
+from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.library.registry import handles
-from loo_advisor.scripts.values import Data, TableView, Value
+from loo_advisor.scripts.marks import Ordered
 
 
 @handles("yfinance", "download")

@@ -5,8 +5,10 @@ from itertools import dropwhile
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import Choice, Loop, Marks, ScoreStage, ScriptEvaluation, Thresholds, Varies
-from loo_advisor.scripts.values import Data, Value, all_marks, contents, family, marked, only
+from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, family
+from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
+from loo_advisor.scripts.values import all_marks, contents, marked, only
 
 
 def choose(context: Context, value: Value) -> Marks:

@@ -2,22 +2,12 @@
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import ScoreStage, Varies
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, indexing, labels, masks, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.iteration import Pass, passes, together, typical, unpack, view
-from loo_advisor.scripts.values import (
-    Const,
-    Data,
-    Entries,
-    Items,
-    Value,
-    all_marks,
-    constant,
-    marked,
-    union,
-    without,
-)
+from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constant, marked, union, without
 
 
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:

@@ -5,35 +5,21 @@ from dataclasses import replace
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import (
-    Choice,
-    Learned,
-    Marks,
-    Rows,
-    ScoreStage,
-    ScriptEvaluation,
-    ScriptFit,
-    ScriptSplit,
-    Statistic,
-    Varies,
-)
+from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
+from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import catalog, files, scores, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
+from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import (
-    MOST_STEPS,
     Const,
-    Data,
     Instance,
-    ScriptModel,
     ScriptScorer,
-    TableView,
-    Value,
     all_marks,
     constant,
     contents,
-    family,
     is_constant,
     is_given,
     only,

@@ -5,10 +5,12 @@ import re
 from fnmatch import fnmatchcase
 
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import ScoreStage
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptModel
+from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import scores
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import Const, Data, ScriptModel, Value, all_marks, constant, contents, only
+from loo_advisor.scripts.values import Const, all_marks, constant, contents, only
 
 _LONGEST_PATH = 4_096
 

@@ -5,30 +5,15 @@ from typing import NamedTuple
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import (
-    Choice,
-    Derived,
-    Learned,
-    Mark,
-    Marks,
-    Ordered,
-    Part,
-    RowNumber,
-    ScoreStage,
-    Statistic,
-    Unfollowed,
-    Varies,
-)
+from loo_advisor.scripts.data import Data, Mark, Marks, Picked, TableView, Value
+from loo_advisor.scripts.marks import Choice, Derived, Learned, Ordered, RowNumber, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import choices, labels, series, statistics
 from loo_advisor.scripts.operations.masks import after, before, complement, folds_in
+from loo_advisor.scripts.rows import Part, Unfollowed
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
-    Data,
     Items,
-    Picked,
-    TableView,
-    Value,
     all_marks,
     constant,
     marked,

@@ -5,21 +5,11 @@ from typing import NamedTuple
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Loop, Position, ScriptSplit, Varies
+from loo_advisor.scripts.data import Data, Position, Value
+from loo_advisor.scripts.facts import Loop, ScriptSplit
+from loo_advisor.scripts.marks import Varies
 from loo_advisor.scripts.operations import indexing, series
-from loo_advisor.scripts.values import (
-    MOST_CONTENTS,
-    Const,
-    Data,
-    Entries,
-    Items,
-    Value,
-    all_marks,
-    constant,
-    marked,
-    only,
-    union,
-)
+from loo_advisor.scripts.values import MOST_CONTENTS, Const, Entries, Items, all_marks, constant, marked, only, union
 
 MOST_UNROLLED = 12
 """A loop over a literal list of up to this many models, splitters or metrics is followed once for each."""

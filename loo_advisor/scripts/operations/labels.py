@@ -6,8 +6,11 @@ counts as a leak if that is then the target.
 
 from loo_advisor.core.words import counted
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import Learned, Marks, Part, ScoreStage, ScriptSplit, Statistic, Varies
-from loo_advisor.scripts.values import Data, Items, Value, all_marks, constant, only
+from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.facts import ScriptSplit
+from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.rows import Part
+from loo_advisor.scripts.values import Items, all_marks, constant, only
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""

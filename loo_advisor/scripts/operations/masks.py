@@ -2,9 +2,11 @@
 
 from loo_advisor.scripts.combine import side_by_side
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.facts import Choice, Marks, ScoreStage, ScriptSplit, Statistic, Thresholds, Varies
+from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.facts import ScriptSplit
+from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
-from loo_advisor.scripts.values import Data, TableView, Value, all_marks, marked, only, without
+from loo_advisor.scripts.values import all_marks, marked, only, without
 
 
 def folds_in(data: Data) -> list[tuple[ScriptSplit, str]]:

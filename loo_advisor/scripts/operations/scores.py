@@ -5,21 +5,10 @@ from collections.abc import Callable, Sequence
 from loo_advisor.concepts.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import (
-    Choice,
-    Confirms,
-    Mark,
-    Marks,
-    NetworkOutput,
-    ScoreStage,
-    ScriptEvaluation,
-    ScriptSplit,
-    Spread,
-    Thresholds,
-    Use,
-    Varies,
-)
-from loo_advisor.scripts.values import Const, Data, Value, all_marks, constant, contents, is_given, only, union, without
+from loo_advisor.scripts.data import Data, Mark, Marks, Value
+from loo_advisor.scripts.facts import ScriptEvaluation, ScriptSplit, Use
+from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Varies
+from loo_advisor.scripts.values import Const, all_marks, constant, contents, is_given, only, union, without
 
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}

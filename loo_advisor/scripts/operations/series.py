@@ -5,8 +5,10 @@ from math import inf
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Loop, Marks, Nested, Ordered, Position, ScoreStage
-from loo_advisor.scripts.values import Data, Value, all_marks, constant, is_constant, marked, only, without
+from loo_advisor.scripts.data import Data, Marks, Position, Value
+from loo_advisor.scripts.facts import Loop
+from loo_advisor.scripts.marks import Nested, Ordered, ScoreStage
+from loo_advisor.scripts.values import all_marks, constant, is_constant, marked, only, without
 
 
 def stepping(step: Value, start: int = 0) -> Position | None:

@@ -3,19 +3,10 @@
 from loo_advisor.concepts.schemes import SCHEME_OF_SPLITTER, SCHEMES
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import Loop, ScriptSplit, Varies
-from loo_advisor.scripts.values import (
-    Const,
-    Data,
-    Items,
-    Splitter,
-    Value,
-    all_marks,
-    constant,
-    is_constant,
-    is_given,
-    only,
-)
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import Loop, ScriptSplit
+from loo_advisor.scripts.marks import Varies
+from loo_advisor.scripts.values import Const, Items, Splitter, all_marks, constant, is_constant, is_given, only
 
 _DEFAULT_FOLDS = 5
 _DEFAULT_REPEATS = 10

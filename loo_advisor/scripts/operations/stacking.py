@@ -2,11 +2,12 @@
 
 from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.facts import Nested
+from loo_advisor.scripts.data import Data, TableView, Value
+from loo_advisor.scripts.marks import Nested
 from loo_advisor.scripts.operations import labels, series
 from loo_advisor.scripts.operations.iteration import typical
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import Data, Items, TableView, Value, is_constant, without
+from loo_advisor.scripts.values import Items, is_constant, without
 
 
 def stack(call: Call) -> Value:

@@ -5,31 +5,13 @@ import ast
 from loo_advisor.core.code import StepKind
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import (
-    Learned,
-    Marks,
-    Ordered,
-    Part,
-    ScoreStage,
-    ScriptSplit,
-    Spread,
-    Statistic,
-    Thresholds,
-)
+from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.facts import ScriptSplit
+from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Spread, Statistic, Thresholds
 from loo_advisor.scripts.operations import choices, labels, scores, series
 from loo_advisor.scripts.operations.catalog import IMPORTANCES, words
-from loo_advisor.scripts.values import (
-    Const,
-    Data,
-    TableView,
-    Value,
-    all_marks,
-    is_constant,
-    marked,
-    only,
-    union,
-    without,
-)
+from loo_advisor.scripts.rows import Part
+from loo_advisor.scripts.values import Const, all_marks, is_constant, marked, only, union, without
 
 _CENTRES = words("mean median average mode fmean")
 _SPREADS = words("std var stdev pstdev variance")

@@ -1,8 +1,10 @@
 """Which rows decide when a fit stops, or which of its epochs is kept."""
 
 from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.operations.catalog import words
-from loo_advisor.scripts.values import Const, Data, Items, ScriptModel, Value, constant, contents, is_given
+from loo_advisor.scripts.values import Const, Items, constant, contents, is_given
 
 _WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X")
 """The arguments of a fit that name data to evaluate as it goes."""

@@ -7,33 +7,19 @@ from loo_advisor.concepts.models import task_of_class
 from loo_advisor.core.record import Task
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.facts import (
-    Choice,
-    Confirms,
-    Loop,
-    Marks,
-    Rows,
-    ScoreStage,
-    ScriptEvaluation,
-    ScriptFit,
-    ScriptSplit,
-    Use,
-    Varies,
-)
+from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, Use, family
+from loo_advisor.scripts.marks import Choice, Confirms, ScoreStage, Varies
 from loo_advisor.scripts.operations import catalog, scores, splitting, stopping
+from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import (
     Const,
-    Data,
     Entries,
     Imported,
     Instance,
     Items,
-    ScriptModel,
-    TableView,
-    Value,
     all_marks,
     constant,
-    family,
     is_constant,
     is_given,
     only,
@@ -49,7 +35,7 @@ def as_model(value: Value | None) -> ScriptModel:
     if isinstance(value, Data):
         born = tuple(mark.loop for mark in only(Varies, value.marks))
         value.estimator = value.estimator or ScriptModel(born=born, marks=value.marks)
-    if isinstance(value, Data | Instance) and value.estimator:
+    if isinstance(value, Data | Instance) and isinstance(value.estimator, ScriptModel):
         return value.estimator
     bases = [base.name for base in value.of.bases if isinstance(base, Imported)] if isinstance(value, Instance) else []
     tasks = [task_of_class(base.removesuffix("Mixin")) for base in bases]

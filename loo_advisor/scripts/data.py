@@ -1,0 +1,111 @@
+"""The abstract value that stands in for an array or a table."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+from loo_advisor.scripts.rows import Part, Rows
+
+Mark = Hashable
+"""Something that is known of a value and passes to whatever is computed from it. The kinds are in `marks`."""
+Marks = frozenset[Mark]
+Kind = Literal[
+    "rows",
+    "summary",  # a statistic of rows
+    "number",
+    "size",  # the number of rows
+    "group-count",
+    "shape",
+    "labels",  # column names
+    "positions",  # row numbers or labels
+    "unique",  # a column's distinct values
+    "key",  # a fold's indices, or a loop variable that may serve as such
+    "mask",
+    "fold-mask",  # true on one side of a fold
+    "grouped",
+    "window",
+    "batches",  # what a data loader yields
+    "carried",  # what an earlier pass of a loop left in a variable
+]
+Picked = tuple[int | None, int | None] | int | Literal["numbers"]
+
+
+class Position(NamedTuple):
+    """A number that grows by `stride` with each pass of a loop, and lies `offset` from the loop's counter."""
+
+    stride: int
+    offset: int | None
+    width: object = None
+    """With a stride of 0: a length that is not known, of which the real stride is a fraction."""
+
+
+class TableView(NamedTuple):
+    """Which of a file's columns a value holds. With no path, it is a table that cannot be traced to a file."""
+
+    path: str | None = None
+    reading: tuple[tuple[str, object], ...] = ()
+    kept: tuple[str, ...] | None = None
+    dropped: tuple[str, ...] = ()
+    inputs_known: bool = True
+    in_file_order: bool = True
+    recoded: bool = False
+    is_frame: bool = True
+    """Plain indexing picks its columns. For an array or a single column, it picks rows."""
+    all_columns: bool = False
+    """It has every column that was read, but for those that `kept` and `removed` leave out."""
+    removed: tuple[str, ...] = ()
+    """The names that were dropped, those of columns that the script made included."""
+    picked: Picked | None = None
+    """The last thing done to its columns, if that was to take a slice of them, one position, or the numeric ones."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Value:
+    marks: Marks = frozenset()
+
+    def but(self, **changes: Any) -> Self:
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+
+@dataclass(eq=False)
+class Data(Value):
+    """An array or a table, and also anything about which nothing is known."""
+
+    kind: Kind = "rows"
+    sources: frozenset[object] = field(default_factory=lambda: frozenset([object()]))
+    parts: frozenset[Part] = frozenset()
+    column: str | None = None
+    variable: object = field(default_factory=object)
+    """Which column or array it holds values of, whatever the rows: a column's name, or else a token."""
+    reads: frozenset[str] | None = None
+    """The columns that it is computed from, if each value rests on its own row alone."""
+    grouped_by: object = None
+    labels: "Data | None" = None
+    """The target, where a dataset holds it beside the inputs."""
+    shuffled: Rows | None = None
+    """The rows among which its own were shuffled."""
+    position: Position | None = None
+    fraction_of: Value | None = None
+    template: str | None = None
+    """Of a text that is partly known, with `*` for the rest."""
+    columns: dict[str, Marks] = field(default_factory=dict)
+    """The marks of single columns, beyond those of the whole. Replaced, never changed in place."""
+    table: TableView | None = None
+    ranked: bool = False
+    estimator: Value | None = None
+    """The model that an unknown object turns out to be, once it is fitted."""
+    offset: int | None = None
+    """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
+    if they are training rows, and of the first if they are test rows."""
+    divisor: int | None = None
+    """It is the number of rows divided by this."""
+
+    @property
+    def rows(self) -> Rows:
+        return Rows(self.sources, self.parts)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.kind not in ("summary", "number", "size", "group-count", "shape", "labels", "carried")

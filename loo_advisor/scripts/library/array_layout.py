@@ -1,0 +1,175 @@
+"""The methods of NumPy, pandas and their kin that pick, order, group or join rows and columns."""
+
+from loo_advisor.scripts.combine import as_data, some_rows
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Data, Kind, TableView, Value
+from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Statistic
+from loo_advisor.scripts.operations import indexing, series, statistics
+from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
+from loo_advisor.scripts.operations.catalog import words
+from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.values import (
+    Const,
+    Function,
+    Imported,
+    all_marks,
+    constant,
+    is_constant,
+    only,
+    strings,
+    union,
+    without,
+)
+
+_SUBSETS = words(
+    "head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split "
+    "pivot pivot_table melt crosstab wide_to_long merge_asof tile"
+)
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("groupby", "resample"), "grouped"),
+    **dict.fromkeys(("rolling", "expanding", "ewm"), "window"),
+    **dict.fromkeys(("unique", "set"), "unique"),
+    "nunique": "group-count",
+}
+
+
+def _ranked(call: Call, data: Data) -> Data:
+    """The order tells of the statistics in the column that it goes by."""
+    by = [data.columns.get(name, frozenset()) for value in call.values for name in strings(value) or ()]
+    return data.but(ranked=True, marks=data.marks | set(only(Statistic, union(by))))
+
+
+@handles(*_KINDS)
+def _regarded(call: Call, data: Data) -> Value:
+    if data.kind in ("labels", "key"):
+        return data
+    result, context = data.but(kind=_KINDS[call.name]), call.context
+    if result.kind == "window":
+        result.marks |= series.in_sequence(call, data)
+    elif call.name == "groupby":
+        key = call.arg(0, "by")
+        columns = strings(key) or ((key.column,) if isinstance(key, Data) and key.column else ())
+        result.grouped_by = key.variable if isinstance(key, Data) else columns[0] if columns else None
+        context.groupings += [GroupBy(column, data.rows, context.place) for column in columns[:1]]
+    return result
+
+
+@handles("shift", "pct_change")
+def _shift(call: Call, data: Data) -> Value:
+    return series.shifted(call, as_data(elementwise(call, data)))
+
+
+@handles(*_SUBSETS)
+def _subset(call: Call, data: Data) -> Value:
+    if call.name in ("nlargest", "nsmallest"):
+        data = _ranked(call, data)
+    if call.name == "drop_duplicates" and data.column:
+        data = data.but(kind="unique")
+    if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
+        data = data.but(kind="rows")
+    return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
+@handles("repeat")
+def _repeat(call: Call, data: Data) -> Value:
+    copies, context = as_data(_subset(call, data)), call.context
+    if data.has_rows and is_constant(call.arg(1, "axis"), 0):  # with no axis it mostly spells out labels
+        copies.marks |= {context.learned("repeat()", "oversampling", copies.rows)}
+    return copies
+
+
+@handles("transpose")
+def _transpose(call: Call, data: Data) -> Value:
+    """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
+    if not data.has_rows:
+        return data
+    by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable}
+    return data.but(
+        marks=without(all_marks(data), Ordered) - by_column,
+        columns={},
+        table=data.table and TableView(is_frame=data.table.is_frame),
+    )
+
+
+@handles("merge", "join")
+def _merge(call: Call, data: Data) -> Value:
+    other = as_data(call.arg(0, "right", "other"))
+    marks = statistics.encoded(call.context, all_marks(other))
+    return data.but(marks=data.marks | without(marks, Statistic), table=TableView())
+
+
+@handles("assign")
+def _assign(call: Call, data: Data) -> Value:
+    result = data.but()
+    for name, value in call.kwargs.items():
+        column = call.context.call(value, [result], {}) if isinstance(value, Function) else value
+        indexing.store(call.context, result, [Const(name)], column)
+    return result
+
+
+@handles("pop")
+def _pop(call: Call, data: Data) -> Value:
+    key = call.arg(0, "item") or Data()
+    if not strings(key) and folds_in(as_data(key)):
+        taken, rest = indexing.select_rows(call.context, data, key), indexing.drop_rows(call.context, data, key)
+    else:
+        taken, rest = indexing.select_columns(call.context, data, key), indexing.drop_columns(call.context, data, key)
+    vars(data).update(vars(rest))
+    return taken
+
+
+@handles("drop", "delete", "setdiff1d", "difference")
+def _drop(call: Call, data: Data) -> Value:
+    names = call.arg(0, "labels", "columns", "index", "obj") or Data()
+    is_columns = "columns" in call.kwargs or is_constant(call.arg(1, "axis"), 1, -1, "columns") or strings(names)
+    if is_columns or data.kind == "labels":
+        return indexing.drop_columns(call.context, data, names)
+    return indexing.drop_rows(call.context, data, names)
+
+
+@handles("take", "get", "get_group")
+def _take(call: Call, data: Data) -> Value:
+    index = call.arg(0, "indices") or Data()
+    if is_constant(call.arg(1, "axis"), 1):
+        return indexing.select_columns(call.context, data, index)
+    return indexing.select(call.context, data, [index])
+
+
+@handles("select_dtypes", "filter", "rename", "set_index", "get_dummies", "add_constant")
+def _reshape_columns(call: Call, data: Data) -> Value:
+    if data.kind == "grouped":
+        return some_rows(data.but(kind="rows"))
+    if call.name == "rename":  # the script's names are no longer the file's
+        return data.but(table=data.table and TableView())
+    if not data.table or call.name in ("get_dummies", "add_constant"):
+        return retabled(data)
+    kinds = call.arg(0, "include")
+    is_numbers = strings(kinds) == ("number",) or (isinstance(kinds, Imported) and kinds.name == "number")
+    return data.but(table=indexing.picking(data.table, "numbers" if is_numbers else None))
+
+
+@handles("sort_values", "sort_index", "sort", "argsort")
+def _sort(call: Call, data: Data) -> Value:
+    if call.name == "argsort" and data.has_rows and not only(ScoreStage, data.marks):
+        return data.but(kind="positions")
+    return _ranked(call, retabled(data, in_file_order=False))
+
+
+@handles("sample", "resample_rows", "shuffle", "permutation")
+def _sample(call: Call, data: Data) -> Value:
+    context = call.context
+    is_seeded = constant(call.arg(None, "random_state"), int) is not None
+    data = data.but(marks=data.marks | call.marks | (frozenset() if is_seeded else context.varying))
+    if data.kind == "grouped":
+        data.kind = "rows"
+        if "frac" not in call.kwargs and data.grouped_by:
+            data.marks |= {context.learned("sample()", "undersampling", data.rows, data.grouped_by)}
+    if call.name in ("shuffle", "permutation") or (
+        is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
+    ):
+        return retabled(data, in_file_order=False).but(shuffled=data.rows)
+    subset = some_rows(data)
+    if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
+        name = f"{call.name.removesuffix('_rows')}()"
+        subset.marks |= {context.learned(name, "oversampling", subset.rows)}
+    return subset

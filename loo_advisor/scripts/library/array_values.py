@@ -1,0 +1,137 @@
+"""The methods of NumPy, pandas and their kin that compute new values."""
+
+from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.marks import ScoreStage, Statistic
+from loo_advisor.scripts.operations import labels, masks, scores, statistics
+from loo_advisor.scripts.operations.arrays import OPERATORS, apply, elementwise, handles, retabled
+from loo_advisor.scripts.operations.catalog import SCALING_FUNCTIONS, TARGET_TESTS
+from loo_advisor.scripts.values import (
+    Const,
+    Function,
+    Imported,
+    all_marks,
+    is_constant,
+    is_given,
+    only,
+    strings,
+    without,
+)
+
+
+@handles(*statistics.REDUCTIONS, *(f"nan{name}" for name in statistics.REDUCTIONS))
+def _reduce(call: Call, data: Data) -> Value:
+    other = call.arg(0, "other")
+    if call.name == "corr" and isinstance(other, Data):
+        return _rate(call, data)
+    position = None if call.name.endswith(("quantile", "percentile", "corr")) else 0
+    return statistics.reduce(call, data, call.arg(position, "axis", "dim"))
+
+
+@handles(*TARGET_TESTS)
+def _rate(call: Call, data: Data) -> Value:
+    operands = [data, *call.args[:2]]
+    if any(mark.stage == "prediction" for mark in only(ScoreStage, all_marks(*operands))):
+        return scores.score(call.context, scores.metric_name(call), operands[:2])
+    if call.name == "corrcoef" and not call.args:
+        return statistics.reduce(Call(call.context, "corr", [], {}), data, None)
+    return statistics.rating(call.context, call.name, operands)
+
+
+@handles("svd", "eig", "eigh")
+def _decompose(call: Call, data: Data) -> Value:
+    context = call.context
+    step = context.learned(f"{call.name}()", "projection", data.rows)
+    marks = without(all_marks(data, *call.args), Statistic) | labels.by_class(context, step.name, data)
+    return Data("summary", *data.rows, marks=marks | {step})
+
+
+@handles("sqrt")
+def _root(call: Call, data: Data) -> Value:
+    return scores.rooted(retabled(data, recoded=True))
+
+
+@handles("square")
+def _square(call: Call, data: Data) -> Value:
+    return scores.squared(retabled(data, recoded=True))
+
+
+@handles("abs", "absolute", "fabs")
+def _absolute(call: Call, data: Data) -> Value:
+    return scores.absolute(data)
+
+
+@handles(*OPERATORS)
+def _operate(call: Call, data: Data) -> Value:
+    other = call.arg(0, "other")
+    if is_constant(call.arg(None, "axis"), 0, "index"):  # matched by row, as in dividing by each row's total
+        return elementwise(call, data)
+    power = other.value if isinstance(other, Const) and call.name.startswith("pow") else None
+    return statistics.arithmetic(call.context, data, OPERATORS[call.name], as_data(other), power)
+
+
+@handles("fillna", "nan_to_num", "clip", "mask", "replace")
+def _fill(call: Call, data: Data) -> Value:
+    filled = statistics.filled(call.context, data, call.values, "binning" if call.name == "clip" else "imputation")
+    return retabled(filled, recoded=True)
+
+
+@handles("where", "argwhere")
+def _where(call: Call, data: Data) -> Value:
+    if not call.values:
+        return call.context.new_list([data]) if call.name == "where" else data
+    operands = [as_data(value) for value in (data, *call.args)]
+    result = side_by_side([each for each in operands if each.kind != "summary"] or operands)
+    fillers: list[Value] = [each for each in operands if each.kind == "summary"]
+    return statistics.filled(
+        call.context, result.but(kind="rows" if result.has_rows else result.kind), fillers, "imputation"
+    )
+
+
+@handles(*SCALING_FUNCTIONS, "qcut")
+def _rescale(call: Call, data: Data) -> Value:
+    axis = call.arg(0 if call.name == "zscore" else None, "axis")
+    if is_given(axis) and not is_constant(axis, 0):
+        return elementwise(call, data)
+    context = call.context
+    step = context.learned(f"{call.name}()", "binning" if call.name == "qcut" else "scaling", data.rows)
+    return retabled(data.but(marks=data.marks | {step}), recoded=True)
+
+
+@handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate", "apply_along_axis")
+def _map(call: Call, data: Data) -> Value:
+    context, function = call.context, call.arg(0, "func", "arg")
+    if names := strings(function):
+        results = {name: as_data(apply(Call(context, name, [], call.kwargs), data)) for name in names}
+        result: Value = results[names[0]]
+        if len(names) > 1 and only(ScoreStage, all_marks(data)):
+            result = results[names[0]].but(
+                marks=frozenset(), columns={n: all_marks(each) for n, each in results.items()}
+            )
+    elif not isinstance(function, Function | Imported):  # a lookup table, or several aggregates
+        result = data.but(marks=data.marks | statistics.encoded(context, all_marks(function)))
+        return some_rows(result.but(kind="rows")) if data.kind == "grouped" else retabled(result, recoded=True)
+    elif call.name == "pipe":
+        return context.call(function, [data, *call.args[1:]], call.kwargs)
+    elif data.kind == "grouped" or (data.column is None and call.name != "map" and call.arg(1, "axis") is None):
+        result = context.call(function, [data], {})  # it is given whole columns
+    else:
+        piece = some_rows(data.but(kind="rows"))
+        return retabled(
+            data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {})))), recoded=True
+        )
+    if data.kind == "grouped" and call.name == "transform":
+        return data.but(kind="rows", marks=statistics.encoded(context, all_marks(result)))
+    return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result
+
+
+@handles("isin", "in1d", "eq", "ne")
+def _membership(call: Call, data: Data) -> Value:
+    negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
+    return masks.compare(call.context, data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))
+
+
+@handles("logical_not", "invert")
+def _invert(call: Call, data: Data) -> Value:
+    return masks.invert(data)
