@@ -42,6 +42,11 @@ def _loose(name: str) -> str:
     return normalize("NFC", " ".join(words)).casefold()
 
 
+def _without_accents(name: str) -> bytes:
+    """What is the same in every code page."""
+    return normalize("NFC", name).encode("ascii", "ignore").lower()
+
+
 class _Columns:
     def __init__(self, columns: Iterable[str]) -> None:
         self._spellings: dict[str, list[str]] = {}
@@ -66,6 +71,8 @@ class _Columns:
                 return column
             case []:
                 hint = did_you_mean(name, self._names) or f" The columns are: {listed(self._names, most=12)}."
+                if _without_accents(name) in map(_without_accents, self._names):
+                    hint += " If a file's accents were misread, give its --encoding."
                 raise AdvisorError(f"There is no column {name!r}.{hint}")
             case several:
                 raise AdvisorError(f"{name!r} could mean {' or '.join(map(repr, several))}. Spell it exactly.")

@@ -17,6 +17,7 @@ from pandas.testing import assert_frame_equal
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
+from loo_advisor.tables.columns import resolve_column
 from loo_advisor.tables.reading import read_table
 from loo_advisor.tables.table import TEXT
 
@@ -144,6 +145,16 @@ def test_a_late_first_accent_decides_the_encoding(read):
 def test_a_short_file_in_a_legacy_code_page(read, encoding, words):
     content = "name,y\n" + "".join(f"{word},{number}\n" for number, word in enumerate(words.split() * 5))
     assert set(read(content.encode(encoding)).frame["name"]) == set(words.split())
+
+
+def test_a_guessed_code_page_is_named_with_a_word_to_check(read):
+    content = "name,größe\nMüller,1\nJosé,2\n"
+    table = read(content.encode("mac_roman"))
+    assert f"gives {table.frame.columns[1]!r}. If that is wrong, give its --encoding" in table.notices[0]
+    with pytest.raises(AdvisorError, match="--encoding"):
+        resolve_column("größe", table.frame)
+    for sure in (read(content), read(content.encode("utf-16")), read(content.encode("mac_roman"), encoding="macroman")):
+        assert (list(sure.frame), sure.notices) == (["name", "größe"], ())
 
 
 def test_a_character_at_the_edge_of_a_block_is_not_cut(read):

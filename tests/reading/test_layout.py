@@ -1,3 +1,4 @@
+import csv
 import io
 
 import numpy as np
@@ -84,6 +85,27 @@ def test_a_line_break_inside_quotes_stays_in_its_cell(read):
         'a "word"',
         "c",
     ]
+
+
+QUOTES = ['5" disk', 'say "hi", twice', '{"a":"b","c":1}', 'ends in 3"', 'two\n"lines"', "C:\\my dir,\\", "plain"]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+@pytest.mark.parametrize("dialect", [{}, {"doublequote": False, "escapechar": "\\"}], ids=["doubled", "escaped"])
+@pytest.mark.parametrize("rows_before", [0, 300])
+def test_quotes_may_be_doubled_or_escaped(read, quoting, separator, dialect, rows_before):
+    notes = ["plain"] * rows_before + QUOTES + ["a,;\tb\\"]
+    frame = pd.DataFrame({"dose": np.arange(len(notes)) + 0.5, "note": notes, "y": 1})
+    text = frame.to_csv(index=False, sep=separator, quoting=quoting, **dialect)
+    assert read(text).frame.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_backslash_that_escapes_no_quote_stays(read, separator):
+    lines = ['"item"|"path"|"y"', r'"5\" disk"|"C:\tmp"|\N', r'"tape"|"D:\new"|2', r'"3\""|"E:"|3']
+    frame = read("\n".join(lines).replace("|", separator)).frame.fillna({"y": 0})
+    assert frame.to_numpy().tolist() == [['5" disk', r"C:\tmp", 0], ["tape", r"D:\new", 2], ['3"', "E:", 3]]
 
 
 @pytest.mark.parametrize("last", ["Total Energies,5,7", "Average,3,900", "D,78,138", ",3,4.5", "New York,,1"])

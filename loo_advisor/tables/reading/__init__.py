@@ -7,6 +7,7 @@ import pandas as pd
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
+from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import RawTable
 from loo_advisor.tables.reading.columnar import read_feather, read_parquet
 from loo_advisor.tables.reading.frames import table_from_frame
@@ -48,16 +49,21 @@ def _read(source: PlainFile, options: Options) -> RawTable | pd.DataFrame:
     return _read_text(source, options)
 
 
-def _read_text(source: PlainFile, options: Options) -> RawTable:
+def _read_text(original: PlainFile, options: Options) -> RawTable:
     from loo_advisor.tables.reading import arff, delimited, records, text
 
-    source = text.as_utf8(source, options.encoding)
-    if records.is_json(source.path):
-        return records.read_records(source.path)
-    lines = text.measure_lines(source.path)
-    if arff.is_arff(source.path):
-        return arff.read_arff(source, lines)
-    return without_margins(delimited.read_delimited(source, lines, options))
+    source, survey, encoding, notices = original, text.survey_bytes(original.path), options.encoding, tuple[str, ...]()
+    if survey.beyond_ascii and not encoding:
+        encoding, notices = text.detect_encoding(survey.beyond_ascii)
+    if encoding and (source := text.as_utf8(original, encoding)) is not original:
+        survey = text.survey_bytes(source.path)
+    if records.is_json(source):
+        raw = records.read_records(source)
+    else:
+        limits.check_line(survey.longest_line)  # any line can now be read whole
+        is_arff = arff.is_arff(source)
+        raw = arff.read_arff(source, survey) if is_arff else delimited.read_delimited(source, survey, options)
+    return replace(raw, notices=(*notices, *raw.notices))
 
 
 def _typed(raw: RawTable, options: Options) -> Table:

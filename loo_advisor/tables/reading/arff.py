@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.tables.reading import limits
@@ -10,7 +9,7 @@ from loo_advisor.tables.reading.cells import RawTable, quoted
 from loo_advisor.tables.reading.delimited import TextLayout, read_rows
 from loo_advisor.tables.reading.header import Header
 from loo_advisor.tables.reading.source import PlainFile
-from loo_advisor.tables.reading.text import LineSizes
+from loo_advisor.tables.reading.text import ByteSurvey
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -18,27 +17,27 @@ _VALUE = re.compile(rf"{_QUOTED}|[^,\s][^,\t]*")
 _SPARSE_VALUE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]+)")
 
 
-def is_arff(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig") as file:
+def is_arff(source: PlainFile) -> bool:
+    with source.text() as file:
         first = next((line for line in map(str.strip, file) if line and not line.startswith("%")), "")
     return first.lower().startswith("@relation")
 
 
-def read_arff(source: PlainFile, lines: LineSizes) -> RawTable:
-    attributes, data_line = _declarations(source.path)
-    limits.check_shape(lines.count - data_line, len(attributes))
+def read_arff(source: PlainFile, survey: ByteSurvey) -> RawTable:
+    attributes, data_line = _declarations(source)
+    limits.check_shape(survey.lines - data_line, len(attributes))
     names = [name for name, _ in attributes]
     zeros = [levels[0] if levels else "0" for _, levels in attributes]
     rows = source.rewritten(lambda line: _as_csv(line.strip(), zeros))
-    raw = read_rows(rows.path, TextLayout(",", Header(names, len(names)), data_line, lines.longest, "."))
+    raw = read_rows(rows, TextLayout(",", Header(names, len(names)), data_line, survey, "."))
     # Two levels are as good as a number, and a flag of 0 and 1 is better known as one.
     return replace(raw, categories=frozenset(name for name, levels in attributes if len(levels) > 2))
 
 
-def _declarations(path: Path) -> tuple[list[tuple[str, list[str]]], int]:
+def _declarations(source: PlainFile) -> tuple[list[tuple[str, list[str]]], int]:
     """Each attribute's name and its nominal values, if any; and the number of the line that says @data."""
     attributes: list[tuple[str, list[str]]] = []
-    with path.open(encoding="utf-8-sig") as file:
+    with source.text() as file:
         for number, line in enumerate(map(str.strip, file), 1):
             if line.lower().startswith("@data") and attributes:
                 return attributes, number

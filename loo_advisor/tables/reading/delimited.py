@@ -1,12 +1,9 @@
 """Reads delimited text. Arrow parses it and hands over the rows that have another width."""
 
-import csv
-import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -17,20 +14,17 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.words import counted
 from loo_advisor.tables.reading import limits
-from loo_advisor.tables.reading.cells import DECIMAL_MARKS, GAPS, Cells, DecimalMark, RawTable, is_text, quoted, row_at
-from loo_advisor.tables.reading.dialects import with_one_separator
-from loo_advisor.tables.reading.header import HEAD_ROWS, Header, Row, find_header
-from loo_advisor.tables.reading.margins import MOST_FOOTER_ROWS, is_note
-from loo_advisor.tables.reading.numbers import AMBIGUOUS
+from loo_advisor.tables.reading.cells import GAPS, Cells, DecimalMark, RawTable, is_text, quoted, row_at
+from loo_advisor.tables.reading.dialects import first_lines, numbered_rows, standardised
+from loo_advisor.tables.reading.header import Header, Row, find_header
+from loo_advisor.tables.reading.margins import MOST_FOOTER_ROWS, is_note, without_margins
+from loo_advisor.tables.reading.plain import proven_mark, shown_decimal_mark
 from loo_advisor.tables.reading.source import BLOCK_BYTES, PlainFile
-from loo_advisor.tables.reading.text import LineSizes
+from loo_advisor.tables.reading.text import ByteSurvey
 
-_FEWEST_LINES = 8
-"""Looked at however long they are: enough to get past a title."""
+_ROWS_FOR_THE_TYPE = 8
 _LINES_A_BLOCK = 256
 """Arrow pays for each column in each block, so wide tables need larger blocks to stay linear."""
-_FRACTION = re.compile(r"-?(?:\d*|\d{1,3}(?:\.\d{3})+(?=,))([.,])\d+(?:[eE][-+]?\d+)?")
-_CELLS_FOR_THE_MARK = 5000
 _ROWS_A_BROKEN_ROW = 1000
 """Leaving out one row in this many moves no score. More broken rows than that point to a fault in the file."""
 
@@ -40,48 +34,44 @@ class TextLayout:
     separator: str
     header: Header
     skipped_lines: int
-    longest_line: int
+    survey: ByteSurvey
     decimal: DecimalMark | None
     fractional: frozenset[int] = frozenset()
     """The places of the columns that start with what can only be a fraction. They are no IDs, so Arrow types them."""
 
 
-def read_delimited(source: PlainFile, measured: LineSizes, options: Options) -> RawTable:
-    lines = _first_lines(source.path)
-    if not any(map(str.strip, lines)):
-        raise AdvisorError("It is empty.")
-    source, separator = with_one_separator(source, lines, options.sep)
-    lines = _first_lines(source.path)
+def read_delimited(source: PlainFile, survey: ByteSurvey, options: Options) -> RawTable:
+    source, separator = standardised(source, options.sep, has_backslash_quote=survey.has_backslash_quote)
+    lines = first_lines(source)
     limits.check_shape(1, min((line.count(separator) + 1 for line in lines[-2:]), default=1))
-    numbered = list(_rows(lines, separator))
+    numbered = list(numbered_rows(lines, separator))
     head = [[cell.strip(" \t\r\n\0\xa0") for cell in row] for _, row in numbered]
     header = find_header(head)
-    limits.check_shape(measured.count, header.width)
+    limits.check_shape(survey.lines, header.width)
     if len(head) <= header.first_data_row:
         raise AdvisorError("It has no data rows.")
     skipped_lines = numbered[header.first_data_row - 1][0] if header.first_data_row else 0
     body = [row for row in head[header.first_data_row :] if len(row) == header.width]
-    decimal = options.decimal or _shown_decimal_mark(body)
-    starts = enumerate(zip(*body[:_FEWEST_LINES], strict=True))
-    fractional = frozenset(place for place, cells in starts if decimal and decimal in map(_mark_of, cells))
-    raw = read_rows(source.path, TextLayout(separator, header, skipped_lines, measured.longest, decimal, fractional))
+    decimal = options.decimal or shown_decimal_mark(chain.from_iterable(body))
+    starts = enumerate(zip(*body[:_ROWS_FOR_THE_TYPE], strict=True))
+    fractional = frozenset(place for place, cells in starts if decimal and decimal in map(proven_mark, cells))
+    layout = TextLayout(separator, header, skipped_lines, survey, decimal, fractional)
+    raw = without_margins(read_rows(source, layout))
     # pandas numbers a row of units, but no blank line.
     rows_above = sum(len(row) > 1 or any(row) for row in head[header.names_row + 1 : header.first_data_row])
     return replace(raw, positions=raw.positions + rows_above, file_length=raw.file_length + rows_above)
 
 
-def read_rows(path: Path, layout: TextLayout) -> RawTable:
+def read_rows(source: PlainFile, layout: TextLayout) -> RawTable:
     """The rows below the header, without comments, footnotes and a rare broken row."""
     header = layout.header
-    columns, uneven = _parse(path, layout)
+    columns, uneven = _parse(source, layout)
     count = len(columns[0]) + len(uneven)
     places = np.delete(np.arange(count), list(uneven))
     # DOS ends a file with the character 0x1a.
     filled = {place: row for place, row in uneven.items() if "".join(row).strip().strip("\x1a")}
     blank_lines = [place for place, row in uneven.items() if place not in filled and len(row) <= 1]
     evened = {place: even for place, row in filled.items() if (even := _evened(row, header))}
-    if evened and layout.fractional:  # these rows can only be merged with text
-        return read_rows(path, replace(layout, fractional=frozenset()))
 
     last_record = _last_record(columns, places[-MOST_FOOTER_ROWS:].tolist())
     broken, notices = [], []
@@ -93,7 +83,7 @@ def read_rows(path: Path, layout: TextLayout) -> RawTable:
         elif not (is_note(row) and row[0].startswith("#")):
             broken.append(row)
     if broken:
-        notices.insert(0, _skip_broken(path, layout, broken, count))
+        notices.insert(0, _skip_broken(source, layout, broken, count))
     if evened:
         places = np.r_[places, list(evened)]
         order = pa.array(np.argsort(places))
@@ -120,86 +110,48 @@ def _evened(row: list[str], header: Header) -> list[str] | None:
     return (row + lacking)[: header.width]
 
 
-def _first_lines(path: Path) -> list[str]:
-    lines, characters = [], BLOCK_BYTES
-    with path.open(encoding="utf-8-sig") as file:
-        for line in islice(file, HEAD_ROWS):
-            lines.append(line)
-            characters -= len(line)
-            if characters < 0 and (len(lines) >= _FEWEST_LINES or characters < -limits.MAX_LINE_BYTES):
-                break
-    return lines
-
-
-def _rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the number of its last line."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
-    reader = csv.reader(lines, delimiter=separator, strict=strict)
-    last_line = 0
-    try:
-        for row in reader:
-            last_line = reader.line_num
-            yield last_line, row
-    except csv.Error as error:
-        raise AdvisorError(
-            f"The row that starts on line {last_line + 1} has a stray or unclosed quote ({error}). "
-            'Close it, and write a quote inside a quoted field as "".'
-        ) from None
-
-
-def _shown_decimal_mark(body: Sequence[Row]) -> DecimalMark | None:
-    marks = Counter(map(_mark_of, islice(chain.from_iterable(body), _CELLS_FOR_THE_MARK)))
-    return max(DECIMAL_MARKS, key=lambda mark: marks[mark]) if marks.keys() - {None} else None
-
-
-def _mark_of(cell: str) -> str | None:
-    """The decimal mark of a number that can only be a fraction, as 1.234 need not be."""
-    return match[1] if (match := _FRACTION.fullmatch(cell)) and not AMBIGUOUS.fullmatch(cell) else None
-
-
-def _parse(path: Path, layout: TextLayout) -> tuple[list[Cells], dict[int, list[str]]]:
+def _parse(source: PlainFile, layout: TextLayout) -> tuple[list[Cells], dict[int, list[str]]]:
     """The columns of the rows that have the header's width, and the other rows by their place among all."""
-    separator, skipped_lines = layout.separator, layout.skipped_lines
     uneven: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.number - skipped_lines - 1] = row.text
+        uneven[row.number - layout.skipped_lines - 1] = row.text
         return "skip"
-
-    names = [str(place) for place in range(layout.header.width)]
-    block_bytes = min(max(BLOCK_BYTES, _LINES_A_BLOCK * layout.longest_line), 2 * limits.MAX_LINE_BYTES)
-    converting = pyarrow.csv.ConvertOptions(
-        column_types={name: pa.large_string() for name in names if int(name) not in layout.fractional},
-        null_values=list(GAPS),
-        decimal_point=layout.decimal or ".",
-        check_utf8=False,
-    )
-
-    def read(on_uneven_row: Callable[[pyarrow.csv.InvalidRow], str] | None) -> pa.Table:
-        reading = pyarrow.csv.ReadOptions(
-            column_names=names, skip_rows=skipped_lines, block_size=block_bytes, use_threads=on_uneven_row is None
-        )
-        parsing = pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, invalid_row_handler=on_uneven_row
-        )
-        with pa.OSFile(bytes(path)) as file:
-            return pyarrow.csv.read_csv(file, reading, parsing, converting)
 
     try:
         try:
-            table = read(None)
-        except pa.ArrowInvalid:  # threads halve the time, but with them Arrow does not number an uneven row
-            table = read(set_aside)
+            columns = _arrow_columns(source, layout)
+        except pa.ArrowInvalid:  # an uneven row, or a word among fractions
+            columns = _arrow_columns(source, replace(layout, fractional=frozenset()), set_aside)
     except pa.ArrowInvalid as error:
-        _check_quotes(path, separator, skipped_lines)
+        _check_quotes(source, layout)
         raise AdvisorError(f"It cannot be split into rows ({quoted(str(error))}).") from None
-    columns = [cells if cells.type == pa.float64() else cells.cast(pa.large_string()) for cells in table.columns]
     # Arrow lets an unclosed quote swallow the rows after it.
-    if any(map(_has_line_break, filter(is_text, columns))) or any(
-        "\n" in text or "\r" in text for text in uneven.values()
-    ):
-        _check_quotes(path, separator, skipped_lines)
-    return columns, {place: next(_rows([text], separator))[1] for place, text in uneven.items()}
+    if any(map(_has_line_break, filter(is_text, columns))) or {"\n", "\r"} & set("".join(uneven.values())):
+        _check_quotes(source, layout)
+    return columns, {place: next(numbered_rows([text], layout.separator))[1] for place, text in uneven.items()}
+
+
+def _arrow_columns(
+    source: PlainFile, layout: TextLayout, on_uneven_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None
+) -> list[Cells]:
+    """Every type is given, as inferring them takes three times as long on a wide table."""
+    places = range(layout.header.width)
+    types = {str(place): pa.float64() if place in layout.fractional else pa.large_string() for place in places}
+    reading = pyarrow.csv.ReadOptions(
+        column_names=list(types),
+        skip_rows=layout.skipped_lines,
+        block_size=min(max(BLOCK_BYTES, _LINES_A_BLOCK * layout.survey.longest_line), 2 * limits.MAX_LINE_BYTES),
+        use_threads=on_uneven_row is None,  # with threads, Arrow does not number an uneven row
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=layout.separator, newlines_in_values=layout.survey.has_quotes, invalid_row_handler=on_uneven_row
+    )
+    converting = pyarrow.csv.ConvertOptions(
+        column_types=types, null_values=list(GAPS), decimal_point=layout.decimal or ".", check_utf8=False
+    )
+    with pa.OSFile(bytes(source.path)) as file:
+        return list(pyarrow.csv.read_csv(file, reading, parsing, converting).columns)
 
 
 def _has_line_break(cells: Cells) -> bool:
@@ -207,11 +159,11 @@ def _has_line_break(cells: Cells) -> bool:
     return any(b"\n" in text or b"\r" in text for text in texts)
 
 
-def _check_quotes(path: Path, separator: str, skipped_lines: int) -> None:
-    with path.open(encoding="utf-8-sig") as file:
+def _check_quotes(source: PlainFile, layout: TextLayout) -> None:
+    with source.text() as file:
         # Titles are blanked rather than parsed, since a quote in one need not be closed.
-        body = (line if number >= skipped_lines else "\n" for number, line in enumerate(file))
-        deque(_rows(body, separator, strict=True), maxlen=0)
+        body = (line if number >= layout.skipped_lines else "\n" for number, line in enumerate(file))
+        deque(numbered_rows(body, layout.separator, strict=True), maxlen=0)
 
 
 def _last_record(columns: Sequence[Cells], places: Sequence[int]) -> int:
@@ -223,11 +175,11 @@ def _last_record(columns: Sequence[Cells], places: Sequence[int]) -> int:
     return places[0] if len(places) else -1
 
 
-def _skip_broken(path: Path, layout: TextLayout, broken: Sequence[Row], rows: int) -> str:
+def _skip_broken(source: PlainFile, layout: TextLayout, broken: Sequence[Row], rows: int) -> str:
     """The notice for leaving these rows out. Raises if they are too many for that."""
     row, width = broken[0], layout.header.width
-    with path.open(encoding="utf-8-sig") as file:
-        line = next((line for line, other in _rows(file, layout.separator) if other == row), None)
+    with source.text() as file:
+        line = next((line for line, other in numbered_rows(file, layout.separator) if other == row), None)
     where = f"Line {line}" if line else "A line"
     fault = f"{where} has {counted(len(row), 'field')} where other rows have {width:,}: {quoted(', '.join(row))}."
     if len(broken) * _ROWS_A_BROKEN_ROW > rows:

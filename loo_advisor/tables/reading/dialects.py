@@ -1,33 +1,76 @@
-"""Finds what separates the fields of a text file, and rewrites spaces and aligned columns for Arrow."""
+"""Finds what separates the fields of a text file, and rewrites for Arrow what is not standard CSV.
 
+`csv.Sniffer` will not serve: titles, footnotes and decimal commas mislead it.
+"""
+
+import csv
 import re
 from bisect import bisect
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import groupby, pairwise, zip_longest
+from itertools import groupby, islice, pairwise, zip_longest
+from typing import Any
 
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.tables.reading.source import PlainFile
+from loo_advisor.tables.reading import limits
+from loo_advisor.tables.reading.header import HEAD_ROWS
+from loo_advisor.tables.reading.source import BLOCK_BYTES, PlainFile
 
 _SEPARATORS = "\t;,| "
 """Where several fit, the first wins: a decimal comma is as regular as the semicolons around it."""
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "\\s+": " ", "semicolon": ";"}
 _QUOTED = re.compile(r'(?<![^\t;,| \n])(?:"[^"]*")+')
 _WORD = re.compile(r'(?:"[^"]*")+|[^ \t\n]+')
+_LITERAL_BACKSLASH = re.compile(r'(\\[\\"])|\\')
+_FEWEST_LINES = 8
+"""Looked at however long they are: enough to get past a title."""
 _USUAL_SHARE = 0.6
 """Of the rows in the middle of the sample, away from titles and footnotes, this many must have one width."""
 
 Span = tuple[int, int]
 
 
-def with_one_separator(source: PlainFile, lines: Sequence[str], given: str | None) -> tuple[PlainFile, str]:
-    """The file, line for line, with one character between its fields; and that character. `lines` are its first."""
+def first_lines(source: PlainFile) -> list[str]:
+    lines, characters = [], BLOCK_BYTES
+    with source.text() as file:
+        for line in islice(file, HEAD_ROWS):
+            lines.append(line)
+            characters -= len(line)
+            if characters < 0 and (len(lines) >= _FEWEST_LINES or characters < -limits.MAX_LINE_BYTES):
+                break
+    return lines
+
+
+def numbered_rows(lines: Iterable[str], separator: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the number of its last line."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
+    reader = csv.reader(lines, delimiter=separator, **dialect)
+    last_line = 0
+    try:
+        for row in reader:
+            last_line = reader.line_num
+            yield last_line, row
+    except csv.Error as error:
+        raise AdvisorError(
+            f"The row that starts on line {last_line + 1} has a stray or unclosed quote ({error}). "
+            'Close it, and write a quote inside a quoted field as "".'
+        ) from None
+
+
+def standardised(source: PlainFile, given: str | None, *, has_backslash_quote: bool) -> tuple[PlainFile, str]:
+    """The file, line for line, as standard CSV; and the one character between its fields."""
+    lines = first_lines(source)
+    if not any(map(str.strip, lines)):
+        raise AdvisorError("It is empty.")
     separator = _given_separator(given) if given else _detect_separator(lines)
     if separator in (" ", None) and (gaps := _aligned_gaps(lines)):
         return source.rewritten(partial(_cut_at, gaps)), "\t"
     if separator is None:
         raise AdvisorError("Its separator is not clear. Give it with --sep, as in --sep ';'.")
+    if has_backslash_quote:
+        source = _without_escapes(source, separator)
     if separator == " ":
         return source.rewritten(lambda line: "\t".join(_WORD.findall(line) if '"' in line else line.split())), "\t"
     # Arrow takes a quote that follows a space for text.
@@ -35,6 +78,19 @@ def with_one_separator(source: PlainFile, lines: Sequence[str], given: str | Non
     if any(f'{separator} "' in line and padding.search(line) for line in lines):
         return source.rewritten(partial(padding.sub, "")), separator
     return source, separator
+
+
+def _without_escapes(source: PlainFile, separator: str) -> PlainFile:
+    r"""Spark, MySQL and R write a quote as \". In a file that is valid as it stands, that is the end of "C:\dir\"."""
+    rows = partial(numbered_rows, separator=separator, strict=True, skipinitialspace=True)
+    with suppress(AdvisorError), source.text() as file:
+        deque(rows(file), maxlen=0)
+        return source
+    with source.text() as original, source.new_text() as (copy, file):
+        lines = (_LITERAL_BACKSLASH.sub(lambda match: match[1] or r"\\", line) for line in original)  # keeps \N
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+        writer.writerows(row for _, row in rows(lines, escapechar="\\"))
+    return copy
 
 
 def _given_separator(text: str) -> str:

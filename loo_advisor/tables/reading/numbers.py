@@ -1,7 +1,5 @@
 """Numbers as people write them."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,8 +7,6 @@ from numpy.typing import NDArray
 
 from loo_advisor.tables.reading.cells import Cells, DecimalMark
 
-AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
-"""A fraction or a number of thousands, depending on the decimal mark."""
 EXACT_IN_A_FLOAT = 2**53
 
 _CURRENCY = r"(?:(?:US|[RACS]|HK|NZ)?\p{Sc}|(?:USD|EUR|GBP|CHF|Rs\.?) )"

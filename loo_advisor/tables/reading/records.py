@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import pyarrow as pa
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import RawTable
-from loo_advisor.tables.reading.source import parsing
+from loo_advisor.tables.reading.source import PlainFile, parsing
 
 _START = re.compile(r'^[ \t]*(\[\s*)?\{\s*"[^"]', re.MULTILINE)
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d")
@@ -22,16 +21,16 @@ _RECORDS_A_BATCH = 1024
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
-def is_json(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig") as file:
+def is_json(source: PlainFile) -> bool:
+    with source.text() as file:
         return _START.search(file.read(1024)) is not None
 
 
-def read_records(path: Path) -> RawTable:
+def read_records(source: PlainFile) -> RawTable:
     names: dict[str, None] = {}
     batches = []
     rows = 0
-    with path.open(encoding="utf-8-sig") as file:
+    with source.text() as file:
         records = _records(file)
         while batch := list(islice(records, _RECORDS_A_BATCH)):
             present = dict.fromkeys(chain.from_iterable(batch))

@@ -37,10 +37,20 @@ class PlainFile:
         folder = self.cleanup.enter_context(TemporaryDirectory(prefix="loo-advisor-"))
         return PlainFile(Path(folder, "table"), self.cleanup)
 
-    def rewritten(self, change: Callable[[str], str]) -> "PlainFile":
-        """A copy of UTF-8 text with each line changed, so that messages can still name lines."""
+    def text(self) -> IO[str]:
+        """Opened as the UTF-8 that it is known to be."""
+        return self.path.open(encoding="utf-8-sig")
+
+    @contextmanager
+    def new_text(self) -> Iterator[tuple["PlainFile", IO[str]]]:
+        """A sibling, and the stream that writes UTF-8 to it."""
         copy = self.sibling()
-        with self.path.open(encoding="utf-8-sig") as original, copy.path.open("w", encoding="utf-8") as file:
+        with copy.path.open("w", encoding="utf-8", newline="") as file:
+            yield copy, file
+
+    def rewritten(self, change: Callable[[str], str]) -> "PlainFile":
+        """A copy with each line changed, so that messages can still name lines."""
+        with self.text() as original, self.new_text() as (copy, file):
             file.writelines(change(line.removesuffix("\n")) + "\n" for line in original)
         return copy
 

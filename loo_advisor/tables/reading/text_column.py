@@ -77,7 +77,7 @@ class TextColumn:
         self.name = name
         self.role = role
         self._conventions = conventions
-        self._codes, texts = _distinct(pa.chunked_array(cells).fill_null(""))
+        self._codes, texts = _distinct(pa.chunked_array(cells.fill_null("") if cells.null_count else cells))
         self._texts = pc.utf8_trim(texts, _PADDING)
         self._markers = [*BLANKS, *(marker.strip() for marker in conventions.na)]
 

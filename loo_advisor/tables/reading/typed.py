@@ -16,7 +16,7 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.words import listed
 from loo_advisor.tables.columns import is_named
-from loo_advisor.tables.reading.cells import Cells, DecimalMark, quoted
+from loo_advisor.tables.reading.cells import Cells, DecimalMark, is_text, quoted
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, parse_numbers
 from loo_advisor.tables.reading.plain import plain_values
 from loo_advisor.tables.reading.text_column import Conventions, Role, TextColumn, Typed
@@ -66,17 +66,15 @@ def type_columns(
     conventions = Conventions(options.na, options.date_format, words_may_be_missing, options.decimal)
     # People separate with semicolons because their decimal mark is a comma.
     usual_decimal: DecimalMark | None = None if separator == ";" else "."
-    has_points = (options.decimal or decimal or (usual_decimal if separator == "," else None)) == "."
+    plain_decimal = options.decimal or decimal or (usual_decimal if separator == "," else None)
 
     def prepared(name: str) -> Typed | TextColumn:
         cells = columns.pop(name)
         if options.date_format and _role(name, options) == "time":
             cells = cells.cast(pa.large_string()) if pa.types.is_integer(cells.type) else cells
-        elif pa.types.is_large_string(cells.type) and name not in categories:
-            cells = plain_values(cells, decimal_point=has_points) or cells
-        if pa.types.is_large_string(cells.type):
-            return TextColumn(name, cells, conventions, _role(name, options))
-        return Typed(_as_array(cells))
+        elif is_text(cells) and name not in categories:
+            cells = plain_values(cells, plain_decimal) or cells
+        return TextColumn(name, cells, conventions, _role(name, options)) if is_text(cells) else Typed(_as_array(cells))
 
     def typed(column: Typed | TextColumn) -> Typed:
         if isinstance(column, Typed):
