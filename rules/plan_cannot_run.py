@@ -30,6 +30,8 @@ def plan_cannot_run(design: Design) -> Outcomes:
     `cross_val_predict` needs splits that test each row once. The generator from `split()` serves one pass. An
     encoder that rejects unknown levels fails in the fold that tests a level's only row, and the mean is then NaN.
 
+    In Python, `check` tries the splitters inside a live model on the real target, without fitting it.
+
     ## Bad
 
     ```python
@@ -51,6 +53,8 @@ def plan_cannot_run(design: Design) -> Outcomes:
     data, plan, code = design.data, design.plan, design.code
     if code and code.obstacle:
         yield Problem("error", *_WORDING[code.obstacle])
+    for obstacle in plan.obstacles:
+        yield Problem("error", obstacle, "pass a splitter that suits these rows, such as KFold or LeaveOneOut.")
     if not data:
         return
     scheme = scheme_of(plan)

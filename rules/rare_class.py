@@ -30,7 +30,7 @@ def rare_class(design: Design) -> Outcomes:
     """
     data, plan = design.required_data, design.plan
     if not (rarest := rarest_class(data, goal_of(design))):
-        if data.task != "regression":
+        if data.lacks_class_counts:
             yield NotChecked(_no_counts(data))
         return
     count, unit = rarest

@@ -75,6 +75,8 @@ class Plan(Record):
     """Code hands `groups=` to the splitter."""
     fit_seconds: float | None = None
     """The cost of one fit, told or timed."""
+    obstacles: tuple[str, ...] = ()
+    """Why scikit-learn would raise on these live objects, as sentences."""
 
 
 class FoldFacts(Record):

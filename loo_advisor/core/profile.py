@@ -192,6 +192,11 @@ class Profile(Record):
         return self.task == "classification"
 
     @property
+    def lacks_class_counts(self) -> bool:
+        """The target may have classes, and how many rows each has is not known."""
+        return self.task != "regression" and not self.class_counts
+
+    @property
     def entities(self) -> tuple[Grouping, ...]:
         """The groupings that the advice rests on."""
         return tuple(grouping for grouping in self.groups if grouping.origin != "possible")
@@ -209,6 +214,16 @@ class Profile(Record):
     def copies(self) -> Grouping | None:
         """The sets of duplicates, if they are beyond chance."""
         return self.duplicates.sets if self.duplicates and self.duplicates.sets.origin != "possible" else None
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        """All of them, those that are only possible and the sets of duplicates included."""
+        return (*self.groups, self.duplicates.sets) if self.duplicates else self.groups
+
+    def with_inputs_of(self, other: "Profile") -> "Profile":
+        """These rows, groups and times, with the inputs of another profile of the same table."""
+        facts = ("features", "width", "plain_inputs", "entity_inputs", "lone_levels")
+        return self.replace(**{fact: getattr(other, fact) for fact in facts})
 
     @property
     def unit(self) -> Grouping | None:

@@ -71,8 +71,7 @@ class Layout:
 
     @property
     def class_codes(self) -> Rows:
-        """What every training fold must hold each of. A quantity has one code for all rows."""
-        return np.zeros(len(self), dtype=np.intp) if self.classes is None else self.y
+        return self.target.class_codes
 
     @property
     def series_codes(self) -> Rows:

@@ -62,6 +62,11 @@ class Target(ABC):
     def shown(self, coded: Any) -> float | str:
         """One value, for a report."""
 
+    @property
+    @abstractmethod
+    def class_codes(self) -> Rows:
+        """What every training fold must hold each of. A quantity has one code for all rows."""
+
     @abstractmethod
     def strata(self, folds: int) -> Rows:
         """The codes, from 0, that this many stratified folds should share out evenly."""
@@ -97,6 +102,10 @@ class Quantity(Target):
 
     def shown(self, coded: Any) -> float:
         return float(coded)
+
+    @property
+    def class_codes(self) -> Rows:
+        return np.zeros(len(self.y), dtype=np.intp)
 
     def strata(self, folds: int) -> Rows:
         """Quantile bins, each with a row for every fold. Ties are split, so that a common value empties no bin."""
@@ -136,6 +145,10 @@ class Classes(Target):
 
     def shown(self, coded: Any) -> str:
         return str(self.classes[coded])
+
+    @property
+    def class_codes(self) -> Rows:
+        return self.y
 
     def strata(self, folds: int) -> Rows:
         return self.y

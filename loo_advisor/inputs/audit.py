@@ -19,14 +19,13 @@ MOST_FOLDS_OVER_TIME = 100
 
 def audit_of(folds: Folds, dataset: Dataset, layout: Layout, design: Design) -> Audit:
     profile, time = dataset.profile, None
-    groupings = [*profile.groups, *([profile.duplicates.sets] if profile.duplicates else [])]
     if profile.time and (order := _time_order(folds, layout, design)):
         early, late = order
         time = TimeOverlap(columns=profile.time.columns, test_rows=int(early.sum()), training_rows=int(late.sum()))
     return Audit(
         test_rows=int((folds.fold_of_row != UNTESTED).sum()),
         validation_rows=0 if layout.validation is None else int(layout.validation.sum()),
-        overlap=tuple(_overlap(folds, grouping, dataset, layout) for grouping in groupings),
+        overlap=tuple(_overlap(folds, grouping, dataset, layout) for grouping in profile.groupings),
         time=time,
     )
 

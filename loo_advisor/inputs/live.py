@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from loo_advisor.advice.folds import folds_of
 from loo_advisor.concepts.models import is_own_model, named_model
-from loo_advisor.core.design import MetricUse, Plan
+from loo_advisor.core.design import Design, MetricUse, Plan
+from loo_advisor.evaluate.layout import Layout
 from loo_advisor.inputs.parameters import parse_params
 from loo_advisor.inputs.plans import count_candidates, plan_of
 from loo_advisor.inputs.request import Request
@@ -46,6 +48,16 @@ def live_plan(request: Request, models: Sequence[Any]) -> Plan:
         # A search is fitted inside each fold, so it is nested by construction.
         selection="nested" if searched > 1 and candidates == 1 else plan.selection,
     )
+
+
+def with_obstacles(design: Design, cv: Any, models: Sequence[Any], layout: Layout) -> Design:
+    estimators = [model for model in models if not isinstance(model, str)]
+    if cv is None and not estimators:
+        return design
+    from loo_advisor.inputs.obstacles import obstacles
+
+    found = obstacles(cv, estimators, layout, folds_of(design).smallest_train)
+    return design.replace(plan=design.plan.replace(obstacles=tuple(dict.fromkeys(found))))
 
 
 def frozen_notices(models: Sequence[Any]) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ from loo_advisor.evaluate.folds.splitters import FixedSplitter
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.inputs.audit import audit_of
 from loo_advisor.inputs.given_folds import given_folds, with_given_plan
-from loo_advisor.inputs.live import frozen_notices, grids_of, live_plan, models_of
+from loo_advisor.inputs.live import frozen_notices, grids_of, live_plan, models_of, with_obstacles
 from loo_advisor.inputs.plans import lacking, task_of
 from loo_advisor.inputs.request import Request
 from loo_advisor.inputs.rows import layout_of, rows_in_file
@@ -126,10 +126,8 @@ class TableInput:
         if (roles or dataset.profile.entities) and not self.options.features:
             options = self.options.replace(unseen=design.options.unseen, **roles)
             other = _dataset(self.source, options, design.plan, self.models)
-            facts = ("features", "entity_inputs", "width", "plain_inputs")
-            inputs = {name: getattr(other.profile, name) for name in facts}
-            dataset = replace(dataset, profile=dataset.profile.replace(**inputs))
-            design = design.replace(data=design.required_data.replace(**inputs))
+            dataset = replace(dataset, profile=dataset.profile.with_inputs_of(other.profile))
+            design = design.replace(data=design.required_data.with_inputs_of(other.profile))
         return replace(self, dataset=dataset, design=design, layout=layout_of(self.source, dataset, design), given=None)
 
 
@@ -173,6 +171,8 @@ def table_from(request: Request, source: Source, models: tuple[Any, ...] = ()) -
             design = design.replace(folds=inspect_folds(given, layout, dataset.groupings, design.spec))
             design = with_given_plan(design, request.cv, given, layout)
             design = design.replace(audit=audit_of(given[0], dataset, layout, design) if design.plan.assigned else None)
+        if dataset.y is not None:
+            design = with_obstacles(design, request.cv, models, layout)
         table = TableInput(request, source, models, grids_of(request), dataset, layout, design, given)
         # What is known in use is an input, so a plan that changes the goal changes the inputs.
         return table if table._settled_unseen == source.options.unseen else table.without(())

@@ -109,7 +109,7 @@ def _settled_findings(schedule: Schedule, verdict: Verdict) -> list[Finding]:
         return []
     ran, reported = schedule.main.as_run, verdict.design
     # A run aggregates each metric soundly and draws the inner splits itself, whatever the plan said.
-    plan = ran.plan.replace(stated=False, inner=None, groups_passed=False)
+    plan = ran.plan.replace(stated=False, inner=None, groups_passed=False, obstacles=())
     after = apply_rules(ran.replace(plan=plan, influence=reported.influence, carrying_inputs=reported.carrying_inputs))
     unknown = {entry.code for entry in after.not_checked}
 

@@ -24,8 +24,6 @@ from loo_advisor.stages.experiment import experiment_of
 from loo_advisor.stages.prepare import Prepared, prepare
 from loo_advisor.stages.running import on_table
 
-_FACTS_OF_INPUTS = ("features", "width", "plain_inputs", "entity_inputs", "lone_levels")
-
 
 @dataclass(frozen=True)
 class FinishedComparison:
@@ -124,5 +122,5 @@ def _on_inputs(table: TableInput, columns: Sequence[str]) -> TableInput:
     options = table.options.replace(top_features=())
     named = table.design.replace(options=options.replace(features=columns, drop=()))
     own = replace(table, design=named).without(()).dataset.profile
-    profile = table.dataset.profile.replace(**{fact: getattr(own, fact) for fact in _FACTS_OF_INPUTS})
+    profile = table.dataset.profile.with_inputs_of(own)
     return replace(table, design=table.design.replace(options=options), dataset=replace(table.dataset, profile=profile))

@@ -12,10 +12,10 @@ _HOLDERS_THAT_MATTER = 1_000
 def mixing(data: Profile, whole: Grouping | None = None) -> FoldFacts:
     """Folds that pay no heed to time, nor to any grouping but `whole`."""
     kept = {whole.column, *whole.keeps_whole} if whole else set()
-    groupings = [*data.groups, *([data.duplicates.sets] if data.duplicates else [])]
+    split = (each.column for each in data.groupings if each.repeated_rows and each.column not in kept)
     per_class = whole.per_class if whole else data.class_counts
     return FoldFacts(
-        split_groupings=tuple(each.column for each in groupings if each.repeated_rows and each.column not in kept),
+        split_groupings=tuple(split),
         kept_apart=("pair",) if whole else (),
         lead=0 if data.time and data.time.points > 1 else None,
         train_lacks_class=min(per_class) == 1 if per_class else None,
@@ -60,7 +60,7 @@ def _chance_of_missing_class(
 ) -> float | None:
     """The chance that some test fold gets none of the units (rows or groups) that hold a class."""
     if not holders:
-        return 0.0 if data.task == "regression" else None
+        return None if data.lacks_class_counts else 0.0
     if min(holders) < parts:
         return 1.0
     if stratified:
