@@ -1,6 +1,6 @@
 """A run's answer in sentences that a co-author could read. The terminal, Jupyter and the page all show these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from loo_advisor.concepts.axes import AXES, axes_of, setting
 from loo_advisor.concepts.axes.entity import unit_name
@@ -70,6 +70,11 @@ def standing_findings(outcome: Outcome) -> list[Finding]:
     return [finding for finding in findings if finding.reaches("warning") or not is_said_elsewhere(finding)]
 
 
+def shown_findings(outcome: Outcome) -> Sequence[Finding]:
+    """The findings that still apply or, with --verbose, all of them."""
+    return outcome.report.findings if outcome.design.options.verbose else standing_findings(outcome)
+
+
 def scored_where(outcome: Outcome) -> str:
     """The opening of a sentence, such as "On a new patient"."""
     if outcome.chosen == "forced" or outcome.scored_with_leak or outcome.design.plan.assigned:
@@ -107,8 +112,6 @@ def baseline_sentence(outcome: Outcome) -> str:
     if beats_baseline(outcome):
         is_tested = score.against_baseline and score.against_baseline.interval
         return f"{gives}, which the model beats." if is_tested else f"{gives}."
-    if score.against_baseline and score.against_baseline.better == "reference":
-        return f"{gives}: the model is no better, and clearly worse."
     looks_better = _is_better(score, score.value, value)
     return f"{gives}: the model is {'not clearly better' if looks_better else 'no better'}."
 

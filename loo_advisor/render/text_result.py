@@ -11,7 +11,7 @@ from loo_advisor.render.answer import (
     decision,
     qualifications,
     score_sentence,
-    standing_findings,
+    shown_findings,
 )
 from loo_advisor.render.figures import figure, table_lines
 from loo_advisor.render.lines import Line
@@ -50,8 +50,7 @@ def result_lines(outcome: Outcome) -> Iterator[Line]:
 
 
 def outcome_finding_lines(outcome: Outcome) -> Iterator[Line]:
-    """The findings that still apply or, with --verbose, all of them."""
-    for finding in outcome.report.findings if outcome.design.options.verbose else standing_findings(outcome):
+    for finding in shown_findings(outcome):
         yield from finding_lines(finding, settled=finding in outcome.settled)
 
 

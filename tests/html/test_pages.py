@@ -52,7 +52,7 @@ def test_the_verdict_comes_first_and_the_command_last(results, pages):
         "trains on 5 rows that it should not see",
         "Against actual values",
         "rmse by shop",
-        "LOO101 repeated-groups dealt with in this run",
+        "avoided LOO101 repeated-groups",
         "Not checked",
         "We predicted",
         result.outcome.command,
@@ -64,7 +64,7 @@ def test_the_verdict_comes_first_and_the_command_last(results, pages):
 def test_a_forced_score_is_disowned(pages):
     text = Parsed(pages["hostile"]).text
     assert text.startswith("Do not report this score")
-    assert "dealt with" not in text
+    assert "avoided" not in text
 
 
 def test_a_finding_that_still_holds_is_in_the_verdict():
@@ -73,8 +73,14 @@ def test_a_finding_that_still_holds_is_in_the_verdict():
     result = loo_advisor.run(frame, "y", group="shop", cv="kfold:3")
     text = Parsed(result.to_html()).text
     assert re.search(r"before you trust this score: 1 \w+ \(missing-value-code\)", text)
-    assert "repeated-groups dealt with" in text
-    assert "missing-value-code dealt with" not in text
+    assert "avoided LOO101" in text
+    assert "avoided LOO107" not in text
+
+
+def test_jupyter_shows_an_avoided_leak_only_when_asked_for_detail(results):
+    assert "repeated-groups" not in results["groups"]._repr_html_()
+    verbose = loo_advisor.run(tables.visits(), "y", group="shop", verbose=True)
+    assert "avoided LOO101 repeated-groups" in verbose._repr_html_()
 
 
 @pytest.mark.parametrize(("metric", "baseline", "beaten"), [("rmse", 9, True), ("rmse", 0, False), ("r2", 1, False)])

@@ -10,6 +10,7 @@ from loo_advisor.core.comparison import Compared
 from loo_advisor.core.outcome import Outcome
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import printable, short_name, shortened
+from loo_advisor.render.answer import shown_findings
 from loo_advisor.render.comparison import comparison_notes, comparison_tables
 from loo_advisor.render.html import words
 from loo_advisor.render.score_tables import score_rows
@@ -24,7 +25,7 @@ _CELL = "padding:.2em .8em;border-bottom:1px solid rgba(128,128,128,.3);color:in
 
 def report_view(verdict: Verdict) -> str:
     view = _opening(verdict, words.report_headline(verdict))
-    _findings(view, verdict)
+    _findings(view, verdict.findings)
     if advice := verdict.recommendation:
         _add(view, "div", "margin-top:.6em;font-weight:600", f"Recommended: {advice.title}")
         _add(view, "div", _LINE, f"{advice.reason} {advice.assumption}")
@@ -38,7 +39,7 @@ def result_view(outcome: Outcome) -> str:
     _add(view, "div", _QUIET, " ".join(words.score_notes(outcome)))
     if outcome.selection:
         _add(view, "div", _LINE, f"Candidates were compared inside each fold. Final model: {outcome.selection.final}.")
-    _findings(view, outcome.report, outcome.settled)
+    _findings(view, shown_findings(outcome), outcome.settled)
     for warning in outcome.warnings:
         _add(view, "div", _QUIET, warning)
     _code(view, outcome.command)
@@ -52,7 +53,7 @@ def comparison_view(compared: Compared) -> str:
     view = _opening(outcome.report, words.comparison_headline(compared))
     for rows in comparison_tables(compared):
         _table(view, rows)
-    _findings(view, outcome.report, outcome.settled)
+    _findings(view, shown_findings(outcome), outcome.settled)
     for note in (*comparison_notes(compared), *outcome.warnings):
         _add(view, "div", _QUIET, note)
     _code(view, outcome.command)
@@ -81,11 +82,11 @@ def _edge(tone: str, width: int) -> str:
     return f"border-left:{width}px solid {_TONES[tone]}"
 
 
-def _findings(view: Element, verdict: Verdict, settled: Sequence[Finding] = ()) -> None:
-    for finding in verdict.findings:
-        status = " (dealt with in this run)" if finding in settled else ""
-        box = _add(view, "div", f"margin:.6em 0;padding-left:.9em;{_edge(finding.severity, 3)}")
-        _add(box, "div", "font-weight:600", f"{finding.severity} {finding.code} {finding.name}{status}")
+def _findings(view: Element, findings: Sequence[Finding], settled: Sequence[Finding] = ()) -> None:
+    for finding in findings:
+        status, tone = ("avoided", "good") if finding in settled else (finding.severity, finding.severity)
+        box = _add(view, "div", f"margin:.6em 0;padding-left:.9em;{_edge(tone, 3)}")
+        _add(box, "div", "font-weight:600", f"{status} {finding.code} {finding.name}")
         _add(box, "div", _LINE, finding.message)
         _add(box, "div", _LINE, f"Fix: {finding.fix}")
 
