@@ -17,7 +17,7 @@ from loo_advisor.core.record import ARRAYS, FRAME, Task
 from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.inputs.request import Request
 from loo_advisor.inputs.values import with_roles
-from loo_advisor.tables.columns import is_named
+from loo_advisor.tables.columns import role_of
 from loo_advisor.tables.dataset import Dataset
 from loo_advisor.tables.profiling import build_dataset
 from loo_advisor.tables.reading import read_table, table_from_frame
@@ -87,8 +87,7 @@ def read(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     """
     parsed = parse_options(options)
     table = read_table(os.fspath(path), parsed)
-    roles = [*filter(None, [parsed.target]), *parsed.group, *parsed.time]
-    table.admit(roles=[name for name in table.doubts if is_named(name, roles)])
+    table.admit(roles=[name for name in table.doubts if role_of(name, parsed) != "other"])
     for name, doubt in table.doubts.items():
         warnings.warn(table.input_notices.get(name, doubt), stacklevel=2)
     frame = table.frame

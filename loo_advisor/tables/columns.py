@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
+from typing import Literal
 from unicodedata import normalize
 
 from loo_advisor.core.errors import AdvisorError, did_you_mean
+from loo_advisor.core.options import Options
 from loo_advisor.core.words import listed
 
 
@@ -27,6 +29,15 @@ def resolve_columns(names: Iterable[str], columns: Iterable[str], *, unswept: Co
 def is_named(column: str, names: Iterable[str]) -> bool:
     """Whether `resolve_columns` could take one of `names` for this column."""
     return any(_fits(column, part) for name in names for part in [name, *_split(name)])
+
+
+def role_of(column: str, options: Options) -> Literal["target", "time", "group", "other"]:
+    """The role that the options give this column."""
+    if options.target and is_named(column, [options.target]):
+        return "target"
+    if is_named(column, options.time):
+        return "time"
+    return "group" if is_named(column, options.group) else "other"
 
 
 def _fits(column: str, pattern: str) -> bool:

@@ -49,14 +49,10 @@ def _read(source: PlainFile, options: Options) -> RawTable | pd.DataFrame:
     return _read_text(source, options)
 
 
-def _read_text(original: PlainFile, options: Options) -> RawTable:
+def _read_text(source: PlainFile, options: Options) -> RawTable:
     from loo_advisor.tables.reading import arff, delimited, records, text
 
-    source, survey, encoding, notices = original, text.survey_bytes(original.path), options.encoding, tuple[str, ...]()
-    if survey.beyond_ascii and not encoding:
-        encoding, notices = text.detect_encoding(survey.beyond_ascii)
-    if encoding and (source := text.as_utf8(original, encoding)) is not original:
-        survey = text.survey_bytes(source.path)
+    source, survey, notices = text.decoded(source, options.encoding)
     if records.is_json(source):
         raw = records.read_records(source)
     else:

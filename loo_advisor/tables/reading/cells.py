@@ -13,6 +13,7 @@ from loo_advisor.tables.table import HeaderEvidence
 
 Cells: TypeAlias = Any
 """An Arrow array, chunked or not."""
+Mask = NDArray[np.bool_]
 DecimalMark = Literal[".", ","]
 DECIMAL_MARKS: tuple[DecimalMark, ...] = (".", ",")
 

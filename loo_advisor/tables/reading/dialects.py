@@ -21,7 +21,7 @@ from loo_advisor.tables.reading.source import BLOCK_BYTES, PlainFile
 _SEPARATORS = "\t;,| "
 """Where several fit, the first wins: a decimal comma is as regular as the semicolons around it."""
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "whitespace": " ", "\\s+": " ", "semicolon": ";"}
-_QUOTED = re.compile(r'(?<![^\t;,| \n])(?:"[^"]*")+')
+_QUOTED = re.compile(r'"(?<![^\t;,| \n]")[^"]*"(?:"[^"]*")*')
 _WORD = re.compile(r'(?:"[^"]*")+|[^ \t\n]+')
 _LITERAL_BACKSLASH = re.compile(r'(\\[\\"])|\\')
 _FEWEST_LINES = 8

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from loo_advisor.core.options import Options
-from loo_advisor.tables.columns import is_named
+from loo_advisor.tables.columns import is_named, role_of
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import Cells
 from loo_advisor.tables.reading.text_column import Typed
@@ -26,13 +26,11 @@ def table_from_frame(frame: pd.DataFrame, options: Options) -> Table:
     ]
     if not untyped or frame.empty:
         return finished(frame, {}, options, notices)
-    roles = [*options.time, *filter(None, [options.target])]
-    categories = {
-        name for name in untyped if isinstance(frame[name].dtype, pd.CategoricalDtype) and not is_named(name, roles)
-    }
+    categorical = [name for name in untyped if isinstance(frame[name].dtype, pd.CategoricalDtype)]
+    categories = {name for name in categorical if role_of(name, options) not in ("target", "time")}
     columns = {name: _cells(frame[name], as_text=name in categories) for name in untyped}
     typed = type_columns(columns, options, words_may_be_missing=False, categories=categories)
-    for name in untyped:
+    for name in categorical:
         if is_named(name, options.time) and _has_its_own_order(frame[name], typed[name]):
             typed[name] = Typed(frame[name].array)
     frame = pd.concat([frame.drop(columns=untyped), frame_of(typed)], axis=1)[frame.columns]
@@ -40,8 +38,8 @@ def table_from_frame(frame: pd.DataFrame, options: Options) -> Table:
 
 
 def _has_its_own_order(column: "pd.Series[Any]", typed: Typed) -> bool:
-    """Whether this is an ordered Categorical whose labels are neither dates nor numbers that rise in its order."""
-    if not isinstance(column.dtype, pd.CategoricalDtype) or not column.cat.ordered:
+    """Whether this Categorical is ordered, and its labels are neither dates nor numbers that rise in its order."""
+    if not column.cat.ordered:
         return False
     if typed.doubt or not isinstance(typed.values, np.ndarray):
         return True

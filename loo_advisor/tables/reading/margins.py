@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.words import counted
-from loo_advisor.tables.reading.cells import Cells, RawTable, is_figure, is_text, quoted, row_at
+from loo_advisor.tables.reading.cells import Cells, Mask, RawTable, is_figure, is_text, quoted, row_at
 from loo_advisor.tables.reading.totals import TOTAL, find_totals
 
 MOST_FOOTER_ROWS = 100
@@ -36,12 +35,12 @@ def is_note(row: Sequence[str]) -> bool:
     return not is_figure(first) and bool(_PROSE.match(first[:200])) and (labelled or not any(map(is_figure, others)))
 
 
-def _blank(cells: Cells) -> NDArray[np.bool_]:
+def _blank(cells: Cells) -> Mask:
     blank = pc.equal(pc.utf8_trim_whitespace(cells), "").fill_null(True) if is_text(cells) else cells.is_null()
     return np.asarray(blank)
 
 
-def _without_rows(raw: RawTable, unwanted: NDArray[np.bool_], *notices: str) -> RawTable:
+def _without_rows(raw: RawTable, unwanted: Mask, *notices: str) -> RawTable:
     rows = int(np.count_nonzero(~unwanted))
     if unwanted[:rows].any():
         wanted = pa.array(~unwanted)

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from loo_advisor.tables.reading.cells import Cells, DecimalMark
+from loo_advisor.tables.reading.cells import Cells, DecimalMark, Mask
 
 EXACT_IN_A_FLOAT = 2**53
 
@@ -33,7 +33,7 @@ def _pattern(decimal: DecimalMark) -> str:
     return f"^(?:{'|'.join(forms)})$"
 
 
-def matching(texts: Cells, pattern: str) -> NDArray[np.bool_]:
+def matching(texts: Cells, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(texts, pattern))
 
 
@@ -57,7 +57,7 @@ def _floats(digits: Cells) -> NDArray[np.float64]:
     return np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
 
-def mixed_units(texts: Cells, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def mixed_units(texts: Cells, values: NDArray[np.float64]) -> Mask:
     """Which numbers are on another scale than the first: in another currency, or without their % sign."""
     counts = np.isfinite(values) & (values != 0)
     if not matching(texts, r"[%\p{Sc}]").any():
@@ -65,5 +65,5 @@ def mixed_units(texts: Cells, values: NDArray[np.float64]) -> NDArray[np.bool_]:
     units = pc.replace_substring_regex(texts, r"[^%\p{Sc}]+", "")
     if not matching(texts, "%").any():
         counts &= np.asarray(pc.not_equal(units, ""))
-    others: NDArray[np.bool_] = counts & np.asarray(pc.not_equal(units, units[int(counts.argmax())]))
+    others: Mask = counts & np.asarray(pc.not_equal(units, units[int(counts.argmax())]))
     return others

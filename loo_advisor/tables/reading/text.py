@@ -14,7 +14,7 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.tables.reading.cells import quoted
 from loo_advisor.tables.reading.source import BLOCK_BYTES, PlainFile
 
-FORMATS = "delimited text, ARFF, JSON Lines, Parquet, Feather or a workbook"
+_FORMATS = "delimited text, ARFF, JSON Lines, Parquet, Feather or a workbook"
 _PRIOR_ODDS: dict[str | None, int] = {"Windows-1252": 3}
 """A few accents fit many code pages about equally well, and this is by far the commonest."""
 _SURE = 0.5
@@ -35,7 +35,17 @@ class ByteSurvey:
     """The first blocks that say something about the encoding. The first accent may come late."""
 
 
-def survey_bytes(path: Path) -> ByteSurvey:
+def decoded(source: PlainFile, encoding: str | None) -> tuple[PlainFile, ByteSurvey, tuple[str, ...]]:
+    """The file in UTF-8, its survey, and a notice if its encoding was a guess."""
+    survey = _survey(source.path)
+    if not encoding and not survey.beyond_ascii:
+        return source, survey, ()
+    encoding, notices = (encoding, ()) if encoding else _detect_encoding(survey.beyond_ascii)
+    copy = _as_utf8(source, encoding)
+    return copy, survey if copy is source else _survey(copy.path), notices
+
+
+def _survey(path: Path) -> ByteSurvey:
     feeds = returns = unfinished = longest = 0
     has_quotes, has_backslash_quote, beyond_ascii = False, False, b""
     for block in _blocks(path):
@@ -52,8 +62,7 @@ def survey_bytes(path: Path) -> ByteSurvey:
     return ByteSurvey(max(feeds, returns) + bool(unfinished), longest, has_quotes, has_backslash_quote, beyond_ascii)
 
 
-def detect_encoding(sample: bytes) -> tuple[str, tuple[str, ...]]:
-    """The likeliest encoding, and a notice if it is a guess."""
+def _detect_encoding(sample: bytes) -> tuple[str, tuple[str, ...]]:
     import chardet
 
     guesses = chardet.detect_all(
@@ -61,14 +70,14 @@ def detect_encoding(sample: bytes) -> tuple[str, tuple[str, ...]]:
     )
     best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR_ODDS.get(guess["encoding"], 1))
     if (encoding := best["encoding"]) is None:
-        raise AdvisorError(f"It is not {FORMATS}. Save it as one of these, or name its encoding with --encoding.")
+        raise AdvisorError(f"It is not {_FORMATS}. Save it as one of these, or name its encoding with --encoding.")
     if best["confidence"] > _SURE or not (word := _ACCENTED_WORD.search(sample.decode(encoding, "replace"))):
         return encoding, ()
     way_out = "If that is wrong, give its --encoding, such as mac_roman or cp1250."
     return encoding, (f"The file was taken for {encoding}, which gives {quoted(word[0])}. {way_out}",)
 
 
-def as_utf8(source: PlainFile, encoding: str) -> PlainFile:
+def _as_utf8(source: PlainFile, encoding: str) -> PlainFile:
     try:
         if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
             deque(codecs.iterdecode(_blocks(source.path), "utf-8"), maxlen=0)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -14,7 +14,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from loo_advisor.concepts.names import names_an_id
+from loo_advisor.core.options import Options
 from loo_advisor.core.words import counted
+from loo_advisor.tables.columns import role_of
 from loo_advisor.tables.reading.cells import (
     BLANKS,
     DECIMAL_MARKS,
@@ -22,14 +24,12 @@ from loo_advisor.tables.reading.cells import (
     PLACEHOLDERS,
     Cells,
     DecimalMark,
+    Mask,
     quoted,
 )
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, matching, mixed_units, parse_numbers
 from loo_advisor.tables.reading.times import read_clocks, read_timestamps
 from loo_advisor.tables.table import TEXT
-
-Mask = NDArray[np.bool_]
-Role = Literal["target", "group", "time", "other"]
 
 _PROBED_VALUES = 64
 """A reading is tried on this many distinct values before it is tried on all."""
@@ -61,25 +61,16 @@ class Typed:
     """What was read as missing but could have meant something: NA among words, or None among numbers."""
 
 
-@dataclass(frozen=True)
-class Conventions:
-    """What the user said, or the rest of the table shows, about how cells are written."""
-
-    na: tuple[str, ...]
-    date_format: str | None
-    words_may_be_missing: bool
-    """False where the format has a missing value of its own."""
-    decimal: DecimalMark | None
-
-
 class TextColumn:
-    def __init__(self, name: str, cells: Cells, conventions: Conventions, role: Role) -> None:
+    def __init__(self, name: str, cells: Cells, options: Options, *, words_may_be_missing: bool = False) -> None:
+        """NA among words is a category where the format has a missing value of its own."""
         self.name = name
-        self.role = role
-        self._conventions = conventions
+        self.role = role_of(name, options)
+        self._options = options
+        self._words_may_be_missing = words_may_be_missing
         self._codes, texts = _distinct(pa.chunked_array(cells.fill_null("") if cells.null_count else cells))
         self._texts = pc.utf8_trim(texts, _PADDING)
-        self._markers = [*BLANKS, *(marker.strip() for marker in conventions.na)]
+        self._markers = [*BLANKS, *(marker.strip() for marker in options.na)]
 
     @cached_property
     def _blank(self) -> Mask:
@@ -160,7 +151,7 @@ class TextColumn:
     def as_text(self, notice: str | None = None) -> Typed:
         missing, word = self._blank, None
         words = _among(self._texts, MISSING_WORDS) & ~missing
-        if self._conventions.words_may_be_missing and words.any():
+        if self._words_may_be_missing and words.any():
             if self._uses_na_as_a_code():
                 words &= ~_among(self._texts, ["NA"])
                 notice = f"NA in {quoted(self.name)} was kept as a code like the others; --na NA makes it missing."
@@ -189,7 +180,7 @@ class TextColumn:
 
     def _as_formatted_dates(self) -> Typed | None:
         """Dates that would pass for numbers, if the user's format fits all of their time column."""
-        date_format = self._conventions.date_format
+        date_format = self._options.date_format
         if not date_format or self.role != "time":
             return None
         moments = read_timestamps(self._values, date_format).get(date_format)
@@ -198,7 +189,7 @@ class TextColumn:
     def _as_numbers(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None) -> Typed | None:
         if not self._numbers:
             return None
-        grouped = None if self._conventions.decimal else self._mark_beside_thousands()
+        grouped = None if self._options.decimal else self._mark_beside_thousands()
         mark = grouped or (decimal if decimal in self._numbers else next(iter(self._numbers)))
         values = self._numbers[mark]
         odd = np.isnan(values)
@@ -275,7 +266,7 @@ class TextColumn:
         if not all(pc.all(pc.ends_with(texts, unit)).as_py() for texts in self._probe_then_values()):
             return None
         bare = pc.if_else(self._filled, pc.utf8_slice_codeunits(self._texts, 0, -len(unit)), self._texts)
-        numbers = TextColumn(self.name, bare.take(self._codes), self._conventions, self.role)
+        numbers = TextColumn(self.name, bare.take(self._codes), self._options)
         typed = numbers._as_numbers(decimal, usual_decimal)
         if typed is None or typed.doubt or not isinstance(typed.values, np.ndarray):
             return None
@@ -284,7 +275,7 @@ class TextColumn:
     def _as_moments(self) -> Typed | None:
         if not self._has_digits:
             return None
-        date_format = self._conventions.date_format
+        date_format = self._options.date_format
         probed = next(iter(read_timestamps(self._probe, date_format).values()))
         dates_missed, clocks_missed = np.isnat(probed).mean(), np.isnat(read_clocks(self._probe)).mean()
         if min(dates_missed, clocks_missed) == 1:

@@ -9,10 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.tables.reading.cells import DECIMAL_MARKS, Cells, is_figure, is_text, quoted, row_at
+from loo_advisor.tables.reading.cells import DECIMAL_MARKS, Cells, Mask, is_figure, is_text, quoted, row_at
 from loo_advisor.tables.reading.numbers import matching, parse_numbers
-
-Mask = NDArray[np.bool_]
 
 TOTAL = (
     r"(?:grand |sub[- ]?|sous-|zwischen)?"

@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.words import listed
-from loo_advisor.tables.columns import is_named
+from loo_advisor.tables.columns import is_named, role_of
 from loo_advisor.tables.reading.cells import Cells, DecimalMark, is_text, quoted
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, parse_numbers
 from loo_advisor.tables.reading.plain import plain_values
-from loo_advisor.tables.reading.text_column import Conventions, Role, TextColumn, Typed
+from loo_advisor.tables.reading.text_column import TextColumn, Typed
 from loo_advisor.tables.spelling import join_spellings
 from loo_advisor.tables.table import TEXT, Table
 
@@ -63,18 +63,19 @@ def type_columns(
     categories: Collection[str] = (),
 ) -> dict[str, Typed]:
     """Empties `columns` as it goes, so that a large table is not held twice. Numbers in `categories` stay text."""
-    conventions = Conventions(options.na, options.date_format, words_may_be_missing, options.decimal)
     # People separate with semicolons because their decimal mark is a comma.
     usual_decimal: DecimalMark | None = None if separator == ";" else "."
     plain_decimal = options.decimal or decimal or (usual_decimal if separator == "," else None)
 
     def prepared(name: str) -> Typed | TextColumn:
         cells = columns.pop(name)
-        if options.date_format and _role(name, options) == "time":
+        if options.date_format and role_of(name, options) == "time":
             cells = cells.cast(pa.large_string()) if pa.types.is_integer(cells.type) else cells
         elif is_text(cells) and name not in categories:
             cells = plain_values(cells, plain_decimal) or cells
-        return TextColumn(name, cells, conventions, _role(name, options)) if is_text(cells) else Typed(_as_array(cells))
+        if is_text(cells):
+            return TextColumn(name, cells, options, words_may_be_missing=words_may_be_missing)
+        return Typed(_as_array(cells))
 
     def typed(column: Typed | TextColumn) -> Typed:
         if isinstance(column, Typed):
@@ -107,14 +108,6 @@ def _with_classes_joined(name: str, entry: Typed) -> Typed:
         doubt = f"The target {quoted(name)} holds both {one} and {other}. Spell them alike, or rename one class."
         return replace(entry, doubt=doubt)
     return replace(entry, values=joined.column.array, notice=joined.notices[0])
-
-
-def _role(name: str, options: Options) -> Role:
-    if options.target and is_named(name, [options.target]):
-        return "target"
-    if is_named(name, options.time):
-        return "time"
-    return "group" if is_named(name, options.group) else "other"
 
 
 def _as_array(cells: Cells) -> Any:

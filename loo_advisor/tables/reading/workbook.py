@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetType
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.options import Options
 from loo_advisor.core.words import listed
-from loo_advisor.tables.columns import is_named
+from loo_advisor.tables.columns import is_named, role_of
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import Cells, RawTable, quoted
 from loo_advisor.tables.reading.header import HEAD_ROWS, find_header
@@ -74,10 +74,12 @@ def _choose_sheet(workbook: CalamineWorkbook, options: Options) -> tuple[str, tu
     heads = {name: head for name, head in heads.items() if len(head) > 1 and len(head[0]) > 1} or heads  # not notes
     if len(heads) == 1:
         [name] = heads
-        return name, (f"Read the sheet {quoted(name)}, the only one with a table.",) * (len(workbook.sheet_names) > 1)
-    target = [options.target] if options.target else []
+        notice = f"Read the sheet {quoted(name)}, the only one with a table."
+        return name, (notice,) if len(workbook.sheet_names) > 1 else ()
     with_target = [
-        name for name, head in heads.items() if any(is_named(cell, target) for cell in find_header(head).names)
+        name
+        for name, head in heads.items()
+        if any(role_of(cell, options) == "target" for cell in find_header(head).names)
     ]
     if len(with_target) != 1:
         raise AdvisorError(f"It has several sheets: {listed(list(map(quoted, heads)))}. Choose one with --sheet.")
