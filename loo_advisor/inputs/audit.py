@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
+from loo_advisor.concepts.axes import axes_of
 from loo_advisor.core.audit import Audit, Overlap, TimeOverlap
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Grouping
@@ -13,6 +15,8 @@ from loo_advisor.evaluate.layout import Layout
 from loo_advisor.tables.dataset import Dataset
 
 SHOWN_IDS = 5
+COUNTED_BY_ROW = ("entity", "copies", "time")
+"""Where folds leak along another axis, no row is known to be clean."""
 MOST_FOLDS_OVER_TIME = 100
 """Counting rows that are out of order takes a pass over the table for each fold."""
 
@@ -61,7 +65,8 @@ def _time_order(folds: Folds, layout: Layout, design: Design) -> tuple[Mask, Mas
 def leaking_rows(folds: Folds, dataset: Dataset, layout: Layout, design: Design) -> Mask:
     """The tested rows that the design's goal would not allow, by their entity, a copy or their time."""
     goal, profile = goal_of(design), dataset.profile
-    leaking = np.zeros(len(layout), dtype=bool)
+    uncounted = (axis for axis in axes_of(goal) if axis.name not in COUNTED_BY_ROW)
+    leaking = np.full(len(layout), any(axis.leaks(design, folds_of(design)) for axis in uncounted))
     for grouping in (*(profile.entities if goal.new_groups else ()), *filter(None, [profile.copies])):
         leaking |= sharing_a_code(folds, dataset.groupings[grouping.column])
     if goal.future and (order := _time_order(folds, layout, design)):

@@ -49,6 +49,13 @@ def test_run_scores_it_as_given_and_without_the_leaking_rows(files, declared):
     assert "LOO101" in codes(result.report, "warning") and not result.outcome.settled
 
 
+def test_no_row_is_called_clean_while_its_neighbours_leak():
+    frame = mapped()
+    train, test = frame[::2], pd.concat([frame[1::2], frame[:40:2]])
+    assert loo_advisor.run(train, "y", test=test).scores[0].without_leaks is not None
+    assert loo_advisor.run(train, "y", test=test, unseen="area", force=True).scores[0].without_leaks is None
+
+
 def test_frames_serve_as_files_do(files):
     train, test = files
     result = loo_advisor.run(train, "y", test=test[8:], model=Ridge(), metric="mae")
