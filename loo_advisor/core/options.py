@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, ValidationError
 
-from loo_advisor.core.durations import seconds_in
+from loo_advisor.core.durations import running_seconds, seconds_in
 from loo_advisor.core.errors import AdvisorError, did_you_mean
 from loo_advisor.core.record import Aggregate, Record, Severity, Task, Unseen
 from loo_advisor.core.scheme_spec import INNER_FOLDS
@@ -26,7 +26,6 @@ _OUR_WORD = {
     "param_grid": "param",
 }
 """For scikit-learn's keywords, where the nearest spelling would mislead."""
-_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
 
 
 def _one_or_many(value: object) -> object:
@@ -52,12 +51,7 @@ def _as_text(value: object) -> object:
 
 
 def _seconds(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]*)", value.strip().lower())
-    if not match or match[2] not in _SECONDS:
-        raise ValueError(f"{value!r} is not a length of time such as 90s, 10m or 2h")
-    return float(match[1]) * _SECONDS[match[2]]
+    return running_seconds(value) if isinstance(value, str) else value
 
 
 def _regex_with_capture(pattern: str) -> str:

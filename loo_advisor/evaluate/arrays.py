@@ -22,3 +22,8 @@ def sums_by(codes: Rows, values: Floats, length: int = 0) -> Floats:
 def distinct(codes: Rows) -> int:
     """How many different codes there are."""
     return int(np.count_nonzero(np.bincount(codes.ravel())))
+
+
+def evenly(items: Rows, most: int) -> Rows:
+    """At most this many, spread from the first to the last."""
+    return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).round().astype(np.intp)]

@@ -14,7 +14,7 @@ from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.core.report import Verdict
 from loo_advisor.core.scheme_spec import SchemeSpec
 from loo_advisor.core.words import short_name
-from loo_advisor.evaluate.arrays import Mask, Rows
+from loo_advisor.evaluate.arrays import Mask, Rows, evenly
 from loo_advisor.evaluate.folds.base import UNTESTED, Folds, GroupForward
 from loo_advisor.evaluate.folds.neighbours import distance_along, distance_to_nearest, kept_apart
 from loo_advisor.evaluate.folds.tallies import straddles
@@ -84,10 +84,6 @@ def _maps(
     return FoldMaps(mapper.axis(), left, right, repeated=repeats > 1)
 
 
-def _evenly(items: Rows, most: int) -> Rows:
-    return items if len(items) <= most else items[np.linspace(0, len(items) - 1, most).round().astype(np.intp)]
-
-
 class _Mapper:
     def __init__(self, table: TableInput, verdict: Verdict, plan: Folds | None) -> None:
         design, goal = verdict.design, verdict.goal
@@ -113,16 +109,16 @@ class _Mapper:
     def _sample(self, plan: Folds | None) -> Rows:
         order = np.arange(len(self.table.layout)) if self.time is None else np.argsort(self.time, kind="stable")
         if self.grouping is None:
-            return _evenly(order, MOST_ROWS)
+            return evenly(order, MOST_ROWS)
         codes = self.kept_whole[self.grouping]
         sizes = np.bincount(codes)
         interest = (sizes > 1).astype(np.intp) + (straddles(plan, codes) if plan else 0)
         most = MOST_GROUPS if self.time is None else MOST_GROUPS_OVER_TIME
         groups = np.empty(0, dtype=np.intp)
         for level in (2, 1, 0):
-            groups = np.append(groups, _evenly(np.flatnonzero(interest == level), most - len(groups)))
+            groups = np.append(groups, evenly(np.flatnonzero(interest == level), most - len(groups)))
         ordered = codes[order]
-        return np.concatenate([_evenly(order[ordered == group], MOST_ROWS // len(groups)) for group in np.sort(groups)])
+        return np.concatenate([evenly(order[ordered == group], MOST_ROWS // len(groups)) for group in np.sort(groups)])
 
     def axis(self) -> RowAxis:
         profile, names, rows = self.table.dataset.profile, row_names(self.table.dataset), self.rows
@@ -145,7 +141,7 @@ class _Mapper:
         shown = list(range(min(count, MOST_FOLDS)))
         if count > MOST_FOLDS:  # those that test the rows drawn, from left to right
             testing = [fold for fold in dict.fromkeys(folds.fold_of_row[self.rows].tolist()) if fold != UNTESTED]
-            shown = _evenly(np.array(testing), MOST_FOLDS).tolist() or shown
+            shown = evenly(np.array(testing), MOST_FOLDS).tolist() or shown
         if isinstance(folds, GroupForward):  # by origin, so that the window is seen to grow
             shown.sort()
         layout = self.table.layout

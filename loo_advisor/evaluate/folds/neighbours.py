@@ -1,13 +1,12 @@
 """How close folds let training rows come to tested ones: on the map, in order, or through a member of a pair."""
 
 from collections.abc import Iterator
-from math import ceil
 
 import numpy as np
 
 from loo_advisor.core.goal import AxisName
 from loo_advisor.core.scheme_spec import SchemeSpec
-from loo_advisor.evaluate.arrays import Floats, Rows
+from loo_advisor.evaluate.arrays import Floats, Rows, evenly
 from loo_advisor.evaluate.folds.base import Folds
 from loo_advisor.evaluate.layout import Layout
 
@@ -42,12 +41,8 @@ def kept_apart(folds: Folds, layout: Layout, spec: SchemeSpec) -> Iterator[AxisN
         yield "pair"
 
 
-def _evenly(rows: Rows, most: int) -> Rows:
-    return rows[:: ceil(len(rows) / most)]
-
-
 def _some_splits(folds: Folds) -> Iterator[tuple[Rows, Rows]]:
-    return ((folds.train(fold), folds.test(fold)) for fold in _evenly(np.arange(len(folds)), MOST_FOLDS))
+    return ((folds.train(fold), folds.test(fold)) for fold in evenly(np.arange(len(folds)), MOST_FOLDS))
 
 
 def _keeps_places_apart(folds: Folds, positions: Floats, placed: Rows) -> bool:
@@ -60,7 +55,7 @@ def _keeps_places_apart(folds: Folds, positions: Floats, placed: Rows) -> bool:
     tree, trained = KDTree(positions[placed], balanced_tree=False), []
     for train, test in _some_splits(folds):
         if len(tested := test[has_place[test]]):
-            tested = _evenly(tested, MOST_TESTED_ROWS)
+            tested = evenly(tested, MOST_TESTED_ROWS)
             first, second = placed[tree.query(positions[tested], k=2)[1]].T
             trained += np.isin(np.where(first == tested, second, first), train).tolist()
     return sum(trained) <= MOST_NEIGHBOURS_TRAINED * len(trained)
