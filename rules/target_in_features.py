@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.phrasing import as_options
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.core.design import Design
 from loo_advisor.core.leaking_inputs import InputLeak, batch_evidence, leaking_inputs
-from loo_advisor.core.words import joined
+from loo_advisor.core.words import joined, listed
 
 
 @rule("LOO106", "target-in-features", needs="data")
@@ -40,7 +42,9 @@ def target_in_features(design: Design) -> Outcomes:
     horizon = (design.spec.horizon or 1) if goal_of(design).future else None
     batches = {(batch.column,) for batch in data.confounders}
     leaks = [leak for leak in leaking_inputs(data, horizon, design.spec.gap) if leak.code == "LOO106"]
-    yield from (_problem(design, leak) for leak in leaks if leak.proven or leak.columns not in batches)
+    yield from (_problem(design, leak) for leak in leaks if leak.proven)
+    if suspects := [leak for leak in leaks if not leak.proven and leak.columns not in batches]:
+        yield _problem(design, _as_one(suspects))
     for batch in data.confounders:
         yield Problem(
             "note",
@@ -61,6 +65,16 @@ def target_in_features(design: Design) -> Outcomes:
         )
     if data.outdated and not leaks:
         yield NotChecked("profile again")
+
+
+def _as_one(suspects: list[InputLeak]) -> InputLeak:
+    """They raise one question, and one second score answers it."""
+    first = suspects[0]
+    columns = tuple(dict.fromkeys(name for leak in suspects for name in leak.columns))
+    if not (others := columns[len(first.columns) :]):
+        return first
+    evidence = f"{first.evidence} It is also nearly given by {listed(others, in_prose=True)}."
+    return replace(first, columns=columns, evidence=evidence)
 
 
 def _problem(design: Design, leak: InputLeak) -> Problem:

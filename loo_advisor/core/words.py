@@ -13,10 +13,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
+def listed(names: Sequence[str], most: int = 6, *, in_prose: bool = False) -> str:
     if len(names) > most:
         return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
-    return ", ".join(names)
+    return joined(names) if in_prose else ", ".join(names)
 
 
 def duration(seconds: float) -> str:

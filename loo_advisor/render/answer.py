@@ -85,6 +85,8 @@ def scored_where(outcome: Outcome) -> str:
 def score_sentence(outcome: Outcome) -> str:
     score, where = outcome.scores[0], scored_where(outcome)
     model = f"the {outcome.model}" if outcome.candidates > 1 else outcome.model
+    if outcome.engine == "elsewhere":
+        model = f"the model behind {model}"
     return f"{where}, {model} has {with_article(score.metric)} of {with_interval(score.value, score.interval)}."
 
 
@@ -157,7 +159,7 @@ def _question_sentences(outcome: Outcome) -> Iterator[str]:
         yield f"{finding.message} This run left out {joined(columns)} ({finding.code})."
     if score.without_suspects is not None:
         without = figure(score.without_suspects, score.interval)
-        yield f"Without {listed(outcome.suspects)}, which may give the target away, it is {without}."
+        yield f"Without {listed(outcome.suspects, in_prose=True)}, which may give the target away, it is {without}."
     if score.reweighted is not None:
         other, noun = ("group", unit_name(data)) if score.weight == "row" else ("row", "row")
         reweighted = figure(score.reweighted, score.interval)

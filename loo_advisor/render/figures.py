@@ -15,12 +15,13 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e12
 def figure(value: float | None, interval: Interval | None = None) -> str:
     """To the second digit of the interval's half-width or, with no interval, to three digits.
 
-    A large number keeps two digits of its own, however wide the interval.
+    A large number keeps two digits of its own, however wide the interval. One far outside it needs fewer.
     """
     if value is None:
         return "-"
     half_width = (interval[1] - interval[0]) / 2 if interval else 0
-    scale = max(half_width, abs(value) / 1e5) if half_width else abs(value) / 10
+    distance = abs(value - interval[0]) if interval else 0
+    scale = max(half_width, distance / 100, abs(value) / 1e5) if half_width else abs(value) / 10
     if not scale:
         return "0"
     if not _SMALLEST_PLAIN <= max(abs(value), scale) < _LARGEST_PLAIN:

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from loo_advisor.core.outcome import Outcome
 from loo_advisor.core.scores import Score
 from loo_advisor.core.words import listed
+
+Figure = TypeVar("Figure", int, float)
 
 
 def metrics_by(scores: Iterable[Score], phrase: Callable[[Score], str | None]) -> dict[str, list[str]]:
@@ -49,4 +52,12 @@ def method_notes(outcome: Outcome) -> list[str]:
 
 def wins_text(wins: Mapping[str, int]) -> str:
     """The candidates, each with the number of outer folds that chose it."""
-    return listed([f"{name} ({count:,})" for name, count in wins.items()], 4)
+    return listed([f"{name} ({count:,})" for name, count in by_setting(wins).items()], 4)
+
+
+def by_setting(figures: Mapping[str, Figure]) -> dict[str, Figure]:
+    """Candidates' figures, without the model's name where that is the same for all."""
+    model, *_ = next(iter(figures), "").split(" ")
+    if len(figures) == 1 or not all(name.startswith(f"{model} ") for name in figures):
+        return dict(figures)
+    return {name.removeprefix(f"{model} "): each for name, each in figures.items()}

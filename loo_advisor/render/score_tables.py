@@ -50,8 +50,7 @@ def subgroup_rows(outcome: Outcome, *, all_intervals: bool = True) -> list[list[
     has_events = any(each.events is not None for each in outcome.by)
 
     def cell(score: Score) -> str:
-        shown = with_interval if all_intervals or score.metric == metrics[0] else figure
-        return shown(score.value, score.interval)
+        return with_interval(score.value, score.interval if all_intervals or score.metric == metrics[0] else None)
 
     rows = [[outcome.design.options.by or "", "rows", *(["events"] if has_events else []), *metrics]]
     for subgroup in outcome.by:

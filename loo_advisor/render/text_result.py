@@ -15,7 +15,7 @@ from loo_advisor.render.answer import (
 )
 from loo_advisor.render.figures import figure, table_lines
 from loo_advisor.render.lines import Line
-from loo_advisor.render.notes import method_notes, reading_notes, wins_text
+from loo_advisor.render.notes import by_setting, method_notes, reading_notes, wins_text
 from loo_advisor.render.score_tables import score_rows, subgroup_rows
 from loo_advisor.render.text import audit_lines, coverage_lines, data_lines, finding_lines, summary
 
@@ -67,7 +67,7 @@ def _what_ran(outcome: Outcome) -> Iterator[str]:
 def _results(outcome: Outcome) -> Iterator[str]:
     if selection := outcome.selection:
         yield f"Chosen inside each fold: {wins_text(selection.wins)}. Final model: {selection.final}."
-        if scores := [f"{name} {figure(value)}" for name, value in selection.unnested.items()]:
+        if scores := [f"{figure(value)} for {name}" for name, value in by_setting(selection.unnested).items()]:
             most = len(scores) if outcome.design.options.verbose else SHOWN_CANDIDATES
             yield f"Each candidate's {outcome.scores[0].metric}, not nested and so flattering: {listed(scores, most)}."
     if 1 < len(steps := outcome.breakdown.by_step) <= SHOWN_STEPS and outcome.design.options.horizon:

@@ -1,5 +1,7 @@
 """LOO104 to LOO107 as a user meets them. Their documented examples are tested with every other rule's."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -34,6 +36,15 @@ def test_declaring_row_splits_right_silences_the_note_on_order(cli, examples):
 def test_the_formula_is_spelled_out(cli, examples):
     [found] = findings(cli, "LOO106", examples / "orders.csv", "--target", "revenue")
     assert "revenue is price × quantity" in found["message"]
+
+
+def test_suspects_are_one_finding(cli, tmp_path):
+    random = np.random.default_rng(0)
+    y = random.normal(size=200)
+    readings = {name: y + random.normal(size=200) * 0.002 for name in "abc"}
+    pd.DataFrame({**readings, "noise": random.normal(size=200), "y": y}).to_csv(tmp_path / "t.csv", index=False)
+    [found] = findings(cli, "LOO106", tmp_path / "t.csv", "--target", "y")
+    assert sorted(found["columns"]) == ["a", "b", "c"]
 
 
 def test_columns_that_share_a_code_share_a_finding_that_leads_with_the_target(cli, tmp_path):
