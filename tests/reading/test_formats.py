@@ -147,6 +147,15 @@ def test_a_short_file_in_a_legacy_code_page(read, encoding, words):
     assert set(read(content.encode(encoding)).frame["name"]) == set(words.split())
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("cp1252", "Zürich Köln"), ("cp1252", "café"), ("cp1251", "Москва"), ("gbk", "北京 上海")]
+)
+def test_figures_do_not_drown_the_few_words_that_show_a_code_page(read, encoding, words):
+    places = words.split() * 100
+    rows = "".join(f"S{row:02},2024-01-08,{row * 1.37:.2f},{row % 7},{place}\n" for row, place in enumerate(places))
+    assert read(f"store,week,price,units,place\n{rows}".encode(encoding)).frame["place"].tolist() == places
+
+
 def test_a_guessed_code_page_is_named_with_a_word_to_check(read):
     content = "name,größe\nMüller,1\nJosé,2\n"
     table = read(content.encode("mac_roman"))
@@ -160,6 +169,12 @@ def test_a_guessed_code_page_is_named_with_a_word_to_check(read):
 def test_a_character_at_the_edge_of_a_block_is_not_cut(read):
     start = ("city,y\n" + "Oslo,1\n" * 140_000).ljust(2**20 - 1, "Z")
     assert read(start + "ürich,2\nKöln,3\n").frame["city"].iloc[-1] == "Köln"
+
+
+@pytest.mark.parametrize("padding", range(3))
+def test_a_character_that_is_cut_in_a_very_long_line_does_not_hide_utf8(read, padding):
+    record = '{"word": "' + "東" * 999 + '"}'
+    assert set(read(f"[{' ' * padding}{','.join([record] * 800)}]").frame["word"]) == {"東" * 999}
 
 
 def test_arff_gives_names_categories_and_sparse_rows(read):

@@ -293,3 +293,19 @@ def test_numbers_with_one_unit_are_numbers(read_column, unit):
     assert unit.strip() in table.notices[0]
     assert read_column([*cells, f"3m{unit.strip()}"]).frame["x"][0] == cells[0]
     assert read_column(cells, group="x").frame["x"].tolist() == cells
+
+
+@pytest.mark.parametrize("date_format", ["%m/%d/%Y", "%d/%m/%Y"])
+def test_the_first_days_of_months_show_their_order_after_a_year(read_column, date_format):
+    months = pd.date_range("1998-01-01", periods=13, freq="MS")
+    table = read_column(months.strftime(date_format))
+    assert (table.frame["x"].tolist(), table.doubts) == (months.tolist(), {})
+    assert "--date-format" in read_column(months[:12].strftime(date_format)).doubts["x"]
+
+
+@pytest.mark.parametrize("between", ["/", " - ", " to "])
+def test_a_range_of_dates_is_its_first_day(read_column, between):
+    weeks = pd.period_range("2004-01-05", periods=5, freq="W")
+    assert read_column([str(week).replace("/", between) for week in weeks]).frame["x"].tolist() == list(
+        weeks.start_time
+    )

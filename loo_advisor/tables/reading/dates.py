@@ -15,6 +15,7 @@ Order = Literal["dmy", "mdy", "ymd"]
 Days = NDArray[np.datetime64]
 
 _FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|[月日]$")
+_END_OF_RANGE = re.compile(r"(?<=^\d{4}-\d\d-\d\d) ?(?:[-/–]|to) ?\d{4}-\d\d-\d\d$")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]|\. |[年月])(\d\d?)(?:\2|月)(\d{1,4})\.?")
 _MONTH_NAME = re.compile(r"(?:(\d{1,4})[-/. ]*)?([^\W\d_]{3,10})[-/., ]*(?:(\d{1,4})[-/., ]+)?(\d{1,4})?")
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
@@ -42,7 +43,7 @@ class _Written:
 
 def read_days(texts: Sequence[str], order: Order) -> Days:
     """The first day of what each text names, or NaT. `order` applies to dates such as 1/2/2020."""
-    texts = [_FILLER.sub("", text.lower()).strip(" ,") for text in texts]
+    texts = [_FILLER.sub("", _END_OF_RANGE.sub("", text.lower())).strip(" ,") for text in texts]
     if seasons := _seasons(texts):
         written: list[_Written | None] = list(seasons)
     else:
@@ -140,6 +141,12 @@ def _day(written: _Written, centuries: dict[int, int]) -> date | None:
         return date(centuries[year] if len(written.year) == 2 else year, written.month, written.day)
     except ValueError:
         return None
+
+
+def are_month_starts(moments: NDArray[Any]) -> bool:
+    """Whether they are the first days of over a year's months. In the other order, all would lie in early January."""
+    months = moments.astype("datetime64[M]")
+    return bool((months == moments).all()) and len(np.unique(months)) > 12
 
 
 def unevenness(times: NDArray[Any]) -> float:

@@ -1,6 +1,7 @@
 """Finds what separates the fields of a text file, and rewrites for Arrow what is not standard CSV.
 
-`csv.Sniffer` will not serve: titles, footnotes and decimal commas mislead it.
+`csv.Sniffer` and CleverCSV are misled by titles, footnotes and spaces in cells. DuckDB's sniffer is not, but it takes
+longer to load than a small table takes to read.
 """
 
 import csv

@@ -27,6 +27,7 @@ from loo_advisor.tables.reading.cells import (
     Mask,
     quoted,
 )
+from loo_advisor.tables.reading.dates import are_month_starts
 from loo_advisor.tables.reading.numbers import EXACT_IN_A_FLOAT, matching, mixed_units, parse_numbers
 from loo_advisor.tables.reading.times import read_clocks, read_timestamps
 from loo_advisor.tables.table import TEXT
@@ -293,6 +294,9 @@ class TextColumn:
         differ = np.any([rival != moments for rival in rivals], axis=0)
         if not differ.any():
             return Typed(self._by_row(moments))
+        if are_month_starts(moments):
+            notice = f"{quoted(self.name)} was read as the first days of months; --date-format gives another order."
+            return Typed(self._by_row(moments), notice=notice)
         choices = " or ".join(f"--date-format {choice}" for choice in readings)
         doubt = f"The order of day and month in {quoted(self.name)} is not clear, as in {self._cell(differ)}."
         return Typed(self._by_row(moments), f"{doubt} Give it with {choices}.")
