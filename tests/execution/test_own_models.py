@@ -12,7 +12,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV, GroupKFold, LeaveOneOut, RepeatedKFold, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, Normalizer, PolynomialFeatures, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import loo_advisor
@@ -62,6 +62,28 @@ def test_a_pretrained_part_is_scored_as_it_is_once_the_user_vouches_for_it(conse
     result = loo_advisor.run(X, y, model=pretrained, **PLAN, **consent)
     assert result.score == pytest.approx(np.mean((pretrained.predict(X) - y) ** 2))
     assert any("frozen step" in notice for notice in result.to_dict()["report"]["notices"])
+
+
+@pytest.mark.parametrize("step", [PolynomialFeatures(), make_pipeline(Normalizer(), FunctionTransformer(np.tanh))])
+def test_a_frozen_step_that_learns_nothing_is_harmless(step):
+    frozen, plain = (make_pipeline(each, Ridge()) for each in (FrozenEstimator(step.fit(X)), step))
+    scores = [loo_advisor.run(X, y, model=model, **PLAN).score for model in (frozen, plain)]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_a_fit_is_found_whatever_its_attributes_are_called():
+    class Quiet(BaseEstimator):
+        def fit(self, X):
+            self._mean = X.mean()
+            return self
+
+    class Declares(Quiet):
+        def __sklearn_is_fitted__(self):
+            return hasattr(self, "_mean")
+
+    assert prefitted_parts(FrozenEstimator(make_pipeline(Quiet().fit(X), Normalizer()))) == ["Pipeline"]
+    assert prefitted_parts(through_a_lambda(Declares().fit(X))) == ["Declares"]
+    assert not prefitted_parts(through_a_lambda(Declares()))
 
 
 def test_a_model_that_cloning_resets_is_not_prefitted():

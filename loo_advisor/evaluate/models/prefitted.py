@@ -18,6 +18,8 @@ from loo_advisor.core.words import listed
 from loo_advisor.evaluate.models.estimators import is_estimator, is_frozen, parts_of
 
 _HELD_OUT_ROWS_IN_FIT = "LOO405"
+_SHAPE = {"n_features_in_", "feature_names_in_", "n_output_features_"}
+"""A fit that records only these has learned nothing from the rows."""
 
 
 def prefitted_parts(model: Any) -> list[str]:
@@ -46,16 +48,28 @@ class _FittedPartFinder(cloudpickle.Pickler):  # type: ignore[misc]
         self.found: set[str] = set()
 
     def persistent_id(self, part: Any) -> str | None:
-        if not (is_frozen(part) or _is_fitted(part)):
+        if not (_is_fitted(part) or (is_frozen(part) and _may_hold_a_fit(part.estimator))):
             return None
         name = type(part.estimator if is_frozen(part) else part).__name__
         self.found.add(name)
         return name
 
 
+def _may_hold_a_fit(model: Any) -> bool:
+    """Only scikit-learn's own classes can be trusted to show what they have learned."""
+    return any(_is_fitted(part) or not type(part).__module__.startswith("sklearn.") for part in parts_of(model))
+
+
 def _is_fitted(part: Any) -> bool:
-    """By scikit-learn's convention, what a fit learns ends in an underscore. Some constructors set such names too."""
-    if not is_estimator(part):
+    """Whether it shows signs of a fit that a new one lacks. Some constructors set such names too."""
+    if not is_estimator(part) or not (signs := _signs_of_a_fit(part)):
         return False
-    learned = [name for name, value in vars(part).items() if name.endswith("_") and value is not None]
-    return any(getattr(type(part)(**part.get_params(deep=False)), name, None) is None for name in learned)
+    return bool(signs - _signs_of_a_fit(type(part)(**part.get_params(deep=False))))
+
+
+def _signs_of_a_fit(part: Any) -> set[str]:
+    """scikit-learn's two conventions: what was learned ends in an underscore, or the estimator says so."""
+    signs = {name for name, value in vars(part).items() if name.endswith("_") and value is not None}
+    if hasattr(part, "__sklearn_is_fitted__") and part.__sklearn_is_fitted__():
+        signs.add("__sklearn_is_fitted__")
+    return signs - _SHAPE
