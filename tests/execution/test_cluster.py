@@ -101,7 +101,7 @@ def test_killing_a_worker_gives_the_serial_result(cluster, tmp_path):
 
 
 def test_a_cluster_without_workers_is_an_error(monkeypatch):
-    monkeypatch.setattr(cluster_module, "WORKERLESS_SECONDS", 0)
+    monkeypatch.setattr(cluster_module, "WORKERLESS_SECONDS", 0.1)
     with local_cluster(0) as empty, pytest.raises(AdvisorError, match="dask worker tcp://127"):
         run(LeaveOut(), scheduler=empty.scheduler_address)
 

@@ -110,14 +110,16 @@ def test_other_files_are_never_touched(tmp_path):
     assert (notes.read_text(), record.read_text()) == ("mine", "mine too")
 
 
-def test_a_folder_of_the_first_release_opens_whole_and_is_left_alone(tmp_path):
-    """`released/` holds what version 0.1.0 wrote for this very command."""
-    folder = shutil.copytree(Path(__file__).with_name("released"), tmp_path / "folds")
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_folder_of_an_earlier_release_opens_whole_and_is_left_alone(tmp_path, release):
+    """`released/` holds what each version wrote for this very command."""
+    released = Path(__file__).with_name("released")
+    folder = shutil.copytree(released / release, tmp_path / "folds")
     [record] = folder.glob("*.folds")
     written = record.read_bytes()
     kept = {result.fold: result.arrays["predict"] for result in Journal(folder, record.name.split(".")[0]).finished()}
 
-    command = ["run", str(folder / "table.csv"), "--target", "y", "--model", "svm", "--cv", "kfold:3"]
+    command = ["run", str(released / "table.csv"), "--target", "y", "--model", "svm", "--cv", "kfold:3"]
     first, second = (
         CliRunner().invoke(main, [*command, "--resume", str(folder), "--predictions", str(tmp_path / "held_out.csv")])
         for _ in range(2)

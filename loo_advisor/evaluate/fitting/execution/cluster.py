@@ -4,12 +4,11 @@ import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
-from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, as_completed, get_worker
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.fitting.execution.work import FoldResult, Work, unpickled
@@ -19,7 +18,7 @@ CONNECT_SECONDS = 10
 """A scheduler that is up answers at once; this leaves time for one that is still starting."""
 WORKERLESS_SECONDS = 60
 """Time for workers to start, or for Dask to restart the only one."""
-POLL_SECONDS = 1.0
+POLL_SECONDS = 0.1
 BATCH_SECONDS = 0.25
 """Dask spends a few milliseconds on each task, so cheap folds travel in batches that take about this long."""
 FEWEST_BATCHES = 50
@@ -101,32 +100,27 @@ def _results(work: Work, batches: Sequence[Sequence[int]], client: Any) -> Itera
     client.register_plugin(Cleanup(client.id))
     client.register_plugin(shared, name=client.id)  # replaces the work of this client's last score
     futures = client.map(_run_batch, batches, client_id=client.id, pure=False)
-    finished: SimpleQueue[Any] = SimpleQueue()
+    finished: Any = as_completed(futures, loop=client.loop)  # type: ignore[no-untyped-call]
     try:
-        for future in futures:
-            future.add_done_callback(finished.put)
-        waiting = len(futures)
-        while waiting:
-            ready = [_next_finished(finished, client)]
-            ready += [finished.get() for _ in range(finished.qsize())]  # one request fetches them all
-            waiting -= len(ready)
-            yield from chain.from_iterable(client.gather(ready))
+        while not finished.is_empty():
+            if not finished.has_ready():
+                _require_a_worker(client)
+                time.sleep(POLL_SECONDS)
+            yield from chain.from_iterable(client.gather(finished.next_batch(block=False)))
     finally:
         for future in futures:
             future.release()
 
 
-def _next_finished(finished: SimpleQueue[Any], client: Any) -> Any:
-    """Dask itself would wait for ever for a worker."""
-    workers_seen = time.monotonic()
-    while client.status == "running":
-        with suppress(Empty):
-            return finished.get(timeout=POLL_SECONDS)
-        if client.status == "running" and client.nthreads():
-            workers_seen = time.monotonic()
-        elif time.monotonic() - workers_seen > WORKERLESS_SECONDS:
-            raise AdvisorError(
-                f"The Dask scheduler has had no workers for {WORKERLESS_SECONDS} s. "
-                f"Start some with `dask worker {client.scheduler.address}`."
-            )
-    raise ConnectionError
+def _require_a_worker(client: Any) -> None:
+    """Left alone, Dask would wait for ever."""
+    if client.status != "running":
+        raise ConnectionError
+    try:
+        if not client.nthreads():  # one that has paused for lack of memory counts
+            client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+    except TimeoutError:
+        raise AdvisorError(
+            f"The Dask scheduler has had no workers for {WORKERLESS_SECONDS} s. "
+            f"Start some with `dask worker {client.scheduler.address}`."
+        ) from None
