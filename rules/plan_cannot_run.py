@@ -1,5 +1,6 @@
 from loo_advisor.advice.rule import Outcomes, Problem, rule
 from loo_advisor.concepts.schemes import scheme_of
+from loo_advisor.concepts.tasks import stratifies
 from loo_advisor.core.code import Obstacle
 from loo_advisor.core.design import Design
 from loo_advisor.core.words import listed
@@ -58,7 +59,7 @@ def plan_cannot_run(design: Design) -> Outcomes:
     if not data:
         return
     scheme = scheme_of(plan)
-    if code and scheme.stratified and data.target and not data.has_classes and code.stratifies_target:
+    if code and scheme.stratified and data.target and not stratifies(data) and code.stratifies_target:
         yield Problem(
             "error",
             f"{data.target} is a quantity, and stratified folds need classes, so scikit-learn raises.",

@@ -1,5 +1,6 @@
 from loo_advisor.advice.cost import cost_of
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
+from loo_advisor.concepts.models import has_shortcut
 from loo_advisor.concepts.schemes import scheme_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.words import counted
@@ -50,8 +51,7 @@ def shortcut_available(design: Design) -> Outcomes:
 def _gain(design: Design) -> str | None:
     plan, scheme = design.plan, scheme_of(design.plan)
     names = {model.name for model in plan.models}
-    has_classes = design.data and design.data.has_classes
-    if not all(model.shortcut for model in plan.models) or ("pls" in names and has_classes):
+    if not all(has_shortcut(model, design.data.task if design.data else None) for model in plan.models):
         return None
     if design.options.sample_weight and not names <= {*LEAST_SQUARES, "logistic", "LogisticRegression"}:
         return None

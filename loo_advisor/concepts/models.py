@@ -170,6 +170,12 @@ RECIPES = {
 DEFAULT_RECIPE: dict[Task, str] = {"regression": "ridge", "classification": "logistic"}
 
 
+def has_shortcut(model: ModelFacts, task: Task | None) -> bool:
+    """A recipe's class, and so its shortcut, may depend on the task."""
+    recipe = RECIPES.get(model.name)
+    return kind_of(recipe.classes[task]).shortcut if recipe and task in recipe.classes else model.shortcut
+
+
 def is_own_model(name: str) -> bool:
     return ":" in name
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from loo_advisor.core.profile import Profile
 from loo_advisor.core.record import Task
 
 
@@ -37,3 +38,8 @@ TASKS: dict[Task, TaskTraits] = {
         lacks_variety="lacks a class",
     ),
 }
+
+
+def stratifies(data: Profile | None) -> bool:
+    """Whether folds share this target out evenly unless the user says otherwise."""
+    return bool(data and data.task and TASKS[data.task].stratify_by_default)

@@ -188,10 +188,6 @@ class Profile(Record):
     """It was read from a profile of format 1, which lacks the later facts. Rules that need one say "not checked"."""
 
     @property
-    def has_classes(self) -> bool:
-        return self.task == "classification"
-
-    @property
     def lacks_class_counts(self) -> bool:
         """The target may have classes, and how many rows each has is not known."""
         return self.task != "regression" and not self.class_counts

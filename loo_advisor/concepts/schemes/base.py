@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from loo_advisor.concepts.axes.entity import unit_name
+from loo_advisor.concepts.tasks import stratifies
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.goal import Axes, Goal
@@ -114,7 +115,7 @@ class Scheme:
 
     def suits_target(self, data: Profile) -> bool:
         """Classes are stratified unless the user says otherwise, and quantities are not."""
-        return self.stratified == data.has_classes
+        return self.stratified == stratifies(data)
 
     def is_inner_loop_for(self, data: Profile) -> bool:
         """Whether, among the schemes with its axes, it is the one that chooses among candidates on this data."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from loo_advisor.concepts.schemes.base import FEWEST_TRAINING_ROWS, FOLDS, Proposal, Scheme
 from loo_advisor.concepts.schemes.predicting import mixing
+from loo_advisor.concepts.tasks import stratifies
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.goal import Goal
 from loo_advisor.core.profile import Profile
@@ -45,7 +46,7 @@ class BlockedKFold(Scheme):
         if data.calendar:
             blocks = f"of {quoted(data.calendar.columns)}"
         else:
-            blocks = "of rows in file order" + (" within each class" if data.has_classes else "")
+            blocks = "of rows in file order" + (" within each class" if stratifies(data) else "")
         text = f"cross-validation on {splits:,} contiguous blocks {blocks}"
         if gap := design.spec.gap:
             _, noun = _steps(data)

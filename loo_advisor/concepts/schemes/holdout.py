@@ -5,6 +5,7 @@ from typing import ClassVar
 from loo_advisor.concepts.schemes.base import Scheme, SplitterCode
 from loo_advisor.concepts.schemes.groups import groups_in_prose, only_one_group
 from loo_advisor.concepts.schemes.predicting import groups_in_parts, rows_in_parts
+from loo_advisor.concepts.tasks import stratifies
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.profile import Profile
 from loo_advisor.core.scheme_spec import SchemeSpec
@@ -30,7 +31,7 @@ class Holdout(Scheme):
     def prose(self, design: Design, splits: int) -> str:
         if not design.plan.reshuffled:  # a user's own splitter may hold out another share
             return super().prose(design, splits)
-        stratified = ", stratified by class" if design.data and design.data.has_classes else ""
+        stratified = ", stratified by class" if stratifies(design.data) else ""
         return f"a random holdout of about {self.share(design.data)}{stratified}"
 
     def share(self, data: Profile | None) -> str:
