@@ -12,7 +12,7 @@ from loo_advisor.core.scores import Difference, Score
 from loo_advisor.inputs.request import Request
 from loo_advisor.render.lines import plain
 from loo_advisor.render.text_comparison import comparison_lines
-from loo_advisor.stages.comparing import FinishedComparison, compare_stages
+from loo_advisor.stages.assessed import FinishedComparison
 from loo_advisor.stages.scoring_predictions import score_stages
 
 
@@ -64,6 +64,8 @@ def compare(data: Any, target: Any = None, **options: Any) -> Comparison:
     >>> list(compare(x, [1, 2, 2, 4, 8, 7, 9, 9], model={"plain": "linear", "shrunk": "ridge"}).models)
     ['plain', 'shrunk']
     """
+    from loo_advisor.stages.comparing import compare_stages  # `score` does without scikit-learn
+
     names = []
     if isinstance(models := options.get("model"), Mapping):
         names, options["model"] = [str(name) for name in models], list(models.values())

@@ -14,7 +14,7 @@ from loo_advisor.cli.outputs import write_text
 from loo_advisor.cli.printing import announce, print_scores, standard_output_reserved
 
 if TYPE_CHECKING:
-    from loo_advisor.stages.comparing import FinishedComparison
+    from loo_advisor.stages.assessed import FinishedComparison
 
 _REFERENCE = (("against-features", "A,B...", "Add the first model on these inputs alone, as the reference."),)
 _PREDICTIONS = (

@@ -23,7 +23,7 @@ from loo_advisor.inputs.table import TableInput
 from loo_advisor.render.html.exhibits import FoldMap, FoldMaps, NoMap, RowAxis, Side, Strip
 
 if TYPE_CHECKING:
-    from loo_advisor.stages.assess import Assessed
+    from loo_advisor.stages.assessed import Assessed
 
 MOST_ROWS = 80
 """Each then gets over four pixels, so a single tested row can be seen."""

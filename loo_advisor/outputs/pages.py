@@ -10,8 +10,7 @@ from loo_advisor.render.html.exhibits import FoldMaps
 
 if TYPE_CHECKING:
     from loo_advisor.inputs.table import TableInput
-    from loo_advisor.stages.assess import Assessed
-    from loo_advisor.stages.comparing import FinishedComparison
+    from loo_advisor.stages.assessed import Assessed, FinishedComparison
 
 MOST_MAPPED_TABLES = 8
 """Each pair of fold maps costs tens of kB and, on a large table, a second of drawing folds."""

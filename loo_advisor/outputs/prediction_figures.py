@@ -4,7 +4,7 @@ import numpy as np
 
 from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.render.html.exhibits import Calibration, Confusion, Mark, PredictionFigures, Roc, Scatter
-from loo_advisor.stages.assess import Assessed
+from loo_advisor.stages.assessed import Assessed
 
 MOST_POINTS = 2_000
 """More would cover each other, and each costs 100 bytes."""

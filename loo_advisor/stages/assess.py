@@ -1,49 +1,29 @@
 """Stage 4: from held-out predictions to the record of what ran, why, and how it scored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from importlib.metadata import version
 
 from loo_advisor.advice.engine import apply_rules, verdict_of
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.phrasing import as_options, structure, unseen_option
 from loo_advisor.concepts.axes import AXES, heading, setting
+from loo_advisor.concepts.metrics import Metric, find_metric
 from loo_advisor.concepts.schemes import title_of
 from loo_advisor.core.outcome import OtherUse, Outcome, Selection
 from loo_advisor.core.record import Severity
 from loo_advisor.core.report import Finding, Verdict
 from loo_advisor.core.words import listed
-from loo_advisor.evaluate.folds.base import Folds
-from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.models.estimators import model_settings
 from loo_advisor.evaluate.scoring import assess as scoring
 from loo_advisor.evaluate.scoring.breakdown import RowLosses
 from loo_advisor.evaluate.scoring.subgroups import scores_by
 from loo_advisor.inputs.rows import row_names
-from loo_advisor.inputs.table import TableInput
+from loo_advisor.stages.assessed import library_versions
 from loo_advisor.stages.choose import Schedule
 from loo_advisor.stages.command import repeating_command
 from loo_advisor.stages.execute import Executed
-from loo_advisor.stages.experiment import experiment_of, tuning_metrics
+from loo_advisor.stages.experiment import experiment_of
 from loo_advisor.stages.leaking_inputs import suspects
-
-_LIBRARIES = ("loo-advisor", "scikit-learn", "numpy", "pandas")
-
-
-@dataclass(frozen=True)
-class Assessed:
-    """An outcome, with the rows and predictions that its figures and files are made from."""
-
-    outcome: Outcome
-    table: TableInput
-    folds: Sequence[Folds]
-    repeats: Sequence[HeldOut]
-    leaking_folds: Folds | None
-    """Those behind `Score.planned`."""
-
-
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
+from loo_advisor.stages.prepare import Prepared
 
 
 def assess(schedule: Schedule, executed: Executed, left_out: Sequence[Finding]) -> Outcome:
@@ -53,7 +33,7 @@ def assess(schedule: Schedule, executed: Executed, left_out: Sequence[Finding]) 
     dataset, measures = prepared.table.dataset, prepared.metrics.measures
     names = row_names(dataset)
     experiment = experiment_of(prepared.table, main.design, main.folds, forced=settled.chosen == "forced")
-    tuned_by = tuning_metrics(prepared)
+    tuned_by = _tuning_metrics(prepared)
     scores = scoring.assess(experiment, measures, validation.repeats, executed.others, tuned_by=tuned_by)
     losses = RowLosses(experiment, measures[0], validation.repeats)
 
@@ -132,3 +112,13 @@ def _other_uses(schedule: Schedule, executed: Executed) -> Iterator[OtherUse]:
                 scheme=title_of(design),
                 options=as_options(structure(design) | unseen_option(design)),
             )
+
+
+def _tuning_metrics(prepared: Prepared) -> list[Metric | None]:
+    """The metric that chose among candidates, if there was a choice; None if it is not known."""
+    if len(prepared.candidates) > 1:
+        return [prepared.metrics.measures[0].metric]
+    plan = prepared.table.design.plan  # the user's own search
+    if plan.candidates == 1:
+        return []
+    return [find_metric(plan.inner.metric.name) if plan.inner and plan.inner.metric else None]

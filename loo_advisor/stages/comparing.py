@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from loo_advisor.core.comparison import Compared
@@ -16,19 +16,14 @@ from loo_advisor.evaluate.models.estimators import search_size
 from loo_advisor.evaluate.scoring.differences import compare_models
 from loo_advisor.inputs.request import Request
 from loo_advisor.inputs.table import TableInput
-from loo_advisor.stages.assess import Assessed, assess
+from loo_advisor.stages.assess import assess
+from loo_advisor.stages.assessed import Assessed, FinishedComparison
 from loo_advisor.stages.choose import Schedule, settle_models
 from loo_advisor.stages.command import repeating_command
 from loo_advisor.stages.execute import Announce, Executed, announcement, run_folds
 from loo_advisor.stages.experiment import experiment_of
 from loo_advisor.stages.prepare import Prepared, prepare
 from loo_advisor.stages.running import on_table
-
-
-@dataclass(frozen=True)
-class FinishedComparison:
-    compared: Compared
-    models: Sequence[Assessed]
 
 
 def compare_stages(request: Request, names: Sequence[str], announce: Announce) -> FinishedComparison:

@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 
 from loo_advisor.concepts.schemes import title_of
-from loo_advisor.core.design import Design
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.words import counted, duration
 from loo_advisor.evaluate.fitting.cross_validation import CrossValidation, cross_validate
 from loo_advisor.evaluate.fitting.execution import Execution
 from loo_advisor.evaluate.held_out import Collector, HeldOut
 from loo_advisor.evaluate.models.user_code import describe_failure
-from loo_advisor.inputs.audit import leaking_rows
-from loo_advisor.inputs.table import TableInput
 from loo_advisor.stages.choose import Schedule
 from loo_advisor.stages.evaluation import Evaluation
+from loo_advisor.stages.experiment import without_leaking_rows
 from loo_advisor.stages.near_perfect import carrying_inputs
 
 Announce = Callable[[str], None]
@@ -123,9 +121,3 @@ def _on_training_rows(main: Evaluation, final_model: Any, execution: Execution) 
         raise AdvisorError(f"The final model failed to predict: {describe_failure(error)}") from error
     everyone.store(np.arange(len(layout)), outputs)
     return everyone.finished()
-
-
-def without_leaking_rows(table: TableInput, design: Design, repeats: Sequence[HeldOut]) -> dict[str, Sequence[HeldOut]]:
-    masks = (~leaking_rows(folds, table.dataset, table.layout, design) for folds in table.given or ())
-    clean = [held_out.only(mask) for held_out, mask in zip(repeats, masks, strict=True)]
-    return {"without_leaks": clean} if 1 < len(clean[0].rows) < len(repeats[0].rows) else {}

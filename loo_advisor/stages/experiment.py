@@ -6,15 +6,15 @@ import numpy as np
 
 from loo_advisor.advice.folds import plan_leaks
 from loo_advisor.advice.goal import goal_of
-from loo_advisor.concepts.metrics import Metric, find_metric
 from loo_advisor.concepts.schemes.groups import tilts_by_group
 from loo_advisor.core.design import Design
 from loo_advisor.evaluate.folds.base import Folds
+from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.layout import Layout, required
 from loo_advisor.evaluate.scoring.experiment import Experiment
 from loo_advisor.evaluate.scoring.units import Units
+from loo_advisor.inputs.audit import leaking_rows
 from loo_advisor.inputs.table import TableInput
-from loo_advisor.stages.prepare import Prepared
 
 
 def experiment_of(table: TableInput, design: Design, folds: Sequence[Folds], *, forced: bool = False) -> Experiment:
@@ -44,11 +44,7 @@ def _units(design: Design, layout: Layout, folds: Sequence[Folds]) -> Units:
     return Units.groups(layout.groups) if goal.unit else Units.rows()
 
 
-def tuning_metrics(prepared: Prepared) -> list[Metric | None]:
-    """The metric that chose among candidates, if there was a choice; None if it is not known."""
-    if len(prepared.candidates) > 1:
-        return [prepared.metrics.measures[0].metric]
-    plan = prepared.table.design.plan  # the user's own search
-    if plan.candidates == 1:
-        return []
-    return [find_metric(plan.inner.metric.name) if plan.inner and plan.inner.metric else None]
+def without_leaking_rows(table: TableInput, design: Design, repeats: Sequence[HeldOut]) -> dict[str, Sequence[HeldOut]]:
+    masks = (~leaking_rows(folds, table.dataset, table.layout, design) for folds in table.given or ())
+    clean = [held_out.only(mask) for held_out, mask in zip(repeats, masks, strict=True)]
+    return {"without_leaks": clean} if 1 < len(clean[0].rows) < len(repeats[0].rows) else {}

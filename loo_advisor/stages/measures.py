@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.layout import Layout
-from loo_advisor.evaluate.models.candidates import Candidate
 from loo_advisor.evaluate.scoring.choosing import measures_for, positive_label
 from loo_advisor.evaluate.scoring.measures import Measure
 from loo_advisor.inputs.table import TableInput
@@ -43,11 +42,11 @@ def is_served(measure: Measure, methods: Collection[str], layout: Layout) -> boo
     return by_labels or by_margins or "predict_proba" in methods
 
 
-def served_by(candidates: Sequence[Candidate], metrics: Metrics, layout: Layout) -> tuple[Metrics, list[str]]:
-    """The metrics that these candidates can serve, and the methods to call on them."""
+def served_by(estimators: Sequence[object], metrics: Metrics, layout: Layout) -> tuple[Metrics, list[str]]:
+    """The metrics that these estimators can serve, and the methods to call on them."""
 
     def offered(method: str) -> bool:
-        return bool(layout.target.class_labels) and all(hasattr(each.estimator, method) for each in candidates)
+        return bool(layout.target.class_labels) and all(hasattr(each, method) for each in estimators)
 
     methods = ["predict", "predict_proba"] if offered("predict_proba") else ["predict"]
     if offered("decision_function") and any(_takes_margins(each, layout) for each in metrics.measures):

@@ -76,7 +76,7 @@ def prepare(table: TableInput, execution: Execution) -> Prepared:
     wants_probabilities = any(needs_probability(each, layout, len(models)) for each in metrics.measures)
     wanted = ["predict_proba"] if wants_probabilities else []
     candidates = build_candidates(models, table.grids, X, layout, options, wanted)
-    metrics, methods = served_by(candidates, metrics, layout)
+    metrics, methods = served_by([each.estimator for each in candidates], metrics, layout)
     pricer = Pricer(X, layout, execution, options.fit_seconds, _left_out(table))
     return Prepared(table, X, metrics, candidates, methods, pricer)
 

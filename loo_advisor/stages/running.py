@@ -12,7 +12,8 @@ from loo_advisor.evaluate.fitting.execution import Execution
 from loo_advisor.inputs.profile import is_profile
 from loo_advisor.inputs.request import Request
 from loo_advisor.inputs.table import TableInput, load_table, naming
-from loo_advisor.stages.assess import Assessed, assess
+from loo_advisor.stages.assess import assess
+from loo_advisor.stages.assessed import Assessed
 from loo_advisor.stages.choose import Schedule, choose
 from loo_advisor.stages.execute import Announce, Executed, ShortcutDeclined, execute
 from loo_advisor.stages.leaking_inputs import without_leaking_inputs

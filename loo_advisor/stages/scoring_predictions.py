@@ -27,11 +27,9 @@ from loo_advisor.inputs.request import Request
 from loo_advisor.inputs.rows import row_names
 from loo_advisor.inputs.sources import load_source
 from loo_advisor.inputs.table import naming
-from loo_advisor.stages.assess import Assessed, library_versions
+from loo_advisor.stages.assessed import Assessed, FinishedComparison, library_versions
 from loo_advisor.stages.command import repeating_command
-from loo_advisor.stages.comparing import FinishedComparison
-from loo_advisor.stages.execute import without_leaking_rows
-from loo_advisor.stages.experiment import experiment_of
+from loo_advisor.stages.experiment import experiment_of, without_leaking_rows
 from loo_advisor.stages.measures import Metrics, is_served, metrics_for
 
 _RULES_ON_FOLDS = ("LOO101", "LOO102", "LOO103", "LOO104", "LOO108")

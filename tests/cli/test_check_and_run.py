@@ -220,6 +220,7 @@ def test_each_input_loads_only_what_it_needs(cli, tmp_path):
     )
     assert loaded_by("check", "visits.profile.json", "train.py") == set()
     assert loaded_by("check", "visits.csv", "--target", "severity", "--metric", "r2") == {"numpy", "pandas"}
+    assert "sklearn" not in loaded_by("score", "visits.csv", "--target", "severity", "--predicted", "tremor")
 
 
 def test_a_closed_pipe_is_quiet():
