@@ -60,6 +60,7 @@ def load_predictions(request: Request, source: Source, values: Mapping[str, Any]
     answers = [name for each in columns.values() for name in each]
     answers += [name for name in frame.columns if is_from_run and RUNS_ANSWER.fullmatch(name)]
     source.table.admit(roles=answers)
+    source = replace(source, table=replace(source.table, notices=source.table.notices_for(answers)))
 
     known = np.flatnonzero(frame[target].notna())
     if not len(known):

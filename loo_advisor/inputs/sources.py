@@ -89,11 +89,11 @@ def read(path: str | os.PathLike[str], **options: Any) -> pd.DataFrame:
     table = read_table(os.fspath(path), parsed)
     table.admit(roles=[name for name in table.doubts if role_of(name, parsed) != "other"])
     for name, doubt in table.doubts.items():
-        warnings.warn(table.input_notices.get(name, doubt), stacklevel=2)
+        warnings.warn(table.column_notices.get(name, doubt), stacklevel=2)
     frame = table.frame
     if table.positions is not None and table.positions[-1] >= len(frame):
         frame.index = pd.Index(table.positions)
-    frame.attrs["notices"] = list(table.notices)
+    frame.attrs["notices"] = list(table.notices_for(set(frame.columns) - table.doubts.keys()))
     return frame
 
 

@@ -34,11 +34,15 @@ def load_with_test_rows(request: Request) -> Source:
         in_test = {names[name]: f"{test_name}: {text}" for name, text in getattr(test.table, facts).items()}
         return in_test | dict(getattr(train.table, facts))
 
+    # One file's notice must not excuse the other's doubt.
+    unusable = {names.get(name, name) for each in tables for name in each.doubts if name not in each.column_notices}
     table = Table(
         frame,
         notices=(*train.table.notices, *(f"{test_name}: {notice}" for notice in test.table.notices)),
         doubts=of_both("doubts"),
-        input_notices=of_both("input_notices"),
+        column_notices={name: notice for name, notice in of_both("column_notices").items() if name not in unusable},
+        missing_words={names[name]: word for name, word in test.table.missing_words.items()}
+        | train.table.missing_words,
         positions=np.concatenate([each.file_rows(np.arange(len(each.frame))) for each in tables]),
         header=train.table.header,
     )

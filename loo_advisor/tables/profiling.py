@@ -72,7 +72,8 @@ def build_dataset(
         known = {name: False for name in known if name in survey.place}
     inputs = choose_inputs(survey, roles, structure, labels, reasons, known)
     held = [entities.column for entities in structure.entities.held]
-    admitted = table.admit(roles=times, inputs=dict.fromkeys([*held, *inputs.features]))
+    used = [*times, *held, *inputs.features]
+    table.admit(inputs=used)
     profile = _with_inputs(profile, survey, inputs, [name for name in inputs.features if known.get(name)]).replace(
         rows_without_target=len(table.frame) - len(rows),
         missing_codes=missing_codes(survey, [*([target.name] if target else []), *measured]),
@@ -98,8 +99,7 @@ def build_dataset(
         by=subgroups(survey, roles.by) if roles.by else None,
         row_ids=tuple(labels),
         notices=(
-            *table.notices,
-            *admitted,
+            *table.notices_for([*roles.named, *roles.coordinates, roles.by, *used]),
             *(target.notices if target else ()),
             *_notices(structure.entities.held, profile),
         ),

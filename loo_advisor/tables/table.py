@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from loo_advisor.core.errors import AdvisorError
+from loo_advisor.core.words import listed
 
 HeaderEvidence = Literal["found", "assumed", "none"]
 
@@ -30,14 +31,16 @@ class Table:
     are floats. An ordered Categorical that is named as the time stays one, unless its values give the same order.
     """
     notices: tuple[str, ...] = ()
-    """What reading decided that the user should know, one sentence each."""
+    """What reading decided about the file that the user should know, one sentence each."""
     doubts: dict[str, str] = field(default_factory=dict)
     """Columns that could be read in more than one way, each with the error to raise if its values come to matter.
 
     The frame holds the likeliest reading, in which odd cells are missing.
     """
-    input_notices: dict[str, str] = field(default_factory=dict)
-    """The doubtful columns that can serve as inputs all the same, each with what to tell the user if it does."""
+    column_notices: dict[str, str] = field(default_factory=dict)
+    """What to tell the user about a column if it is used. A doubtful one that has a notice can be an input."""
+    missing_words: dict[str, str] = field(default_factory=dict)
+    """For a column, a word that was read as missing but could have meant something."""
     positions: NDArray[np.intp] | None = None
     """See `file_rows`. None for data frames, Parquet and Feather, in which every row is data."""
     file_length: int | None = None
@@ -49,10 +52,16 @@ class Table:
         """The number that pandas gives each of these rows when it reads the user's file from its header on."""
         return rows if self.positions is None else self.positions[rows]
 
-    def admit(self, *, roles: Iterable[str | None] = (), inputs: Iterable[str] = ()) -> list[str]:
-        """The notices for using these columns. Raises for a doubtful target, group or time, or an unusable input."""
-        doubtful = [name for name in inputs if name in self.doubts]
-        for name in [*roles, *(name for name in doubtful if name not in self.input_notices)]:
+    def admit(self, *, roles: Iterable[str | None] = (), inputs: Iterable[str] = ()) -> None:
+        """Raises for a doubtful target, group or time, or an unusable input."""
+        for name in [*roles, *(name for name in inputs if name not in self.column_notices)]:
             if name in self.doubts:
                 raise AdvisorError(self.doubts[name])
-        return [self.input_notices[name] for name in doubtful]
+
+    def notices_for(self, used: Iterable[str | None]) -> tuple[str, ...]:
+        """Those about the file, and those about the columns that are used."""
+        names = set(used)
+        notices = [*self.notices, *(notice for name, notice in self.column_notices.items() if name in names)]
+        if words := {repr(name): repr(word) for name, word in self.missing_words.items() if name in names}:
+            notices.append(f"Read {listed(sorted(set(words.values())))} as missing in {listed(list(words))}.")
+        return tuple(notices)

@@ -183,3 +183,10 @@ def test_calibration_and_a_single_inner_split_run_under_time_and_groups():
     assert loo_advisor.run(X, y > 0, model="svm", time=np.arange(60), cv="rolling:2", metric="log_loss").score < 1
     tuned = TunedThresholdClassifierCV(LogisticRegression(), cv=0.3, refit=False)
     assert loo_advisor.run(X, y > 0, model=tuned, group=np.arange(60) // 6, cv="group-kfold:2").score > 0.6
+
+
+@pytest.mark.parametrize("command", [loo_advisor.check, loo_advisor.run])
+def test_a_generator_of_inner_splits_is_named(command):
+    model = make_pipeline(StandardScaler(), GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=LeaveOneOut().split(X)))
+    with pytest.raises(AdvisorError, match="cv of GridSearchCV is a generator"):
+        command(X, y, model=model, **PLAN)

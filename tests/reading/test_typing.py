@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import loo_advisor
 from loo_advisor.core.errors import AdvisorError
 
 NAN = float("nan")
@@ -78,11 +79,11 @@ def test_a_padded_month_is_a_number(read):
 def test_na_among_words_is_missing_and_reported(read_column):
     table = read_column(["yes", "NA", "no"])
     assert table.frame["x"].isna().tolist() == [False, True, False]
-    assert table.notices == ("Read 'NA' as missing in 'x'.",)
+    assert table.notices_for(["x"]) == ("Read 'NA' as missing in 'x'.",)
 
 
 def test_none_among_numbers_is_missing_and_reported(read_column):
-    assert read_column(["1", "None", "NA", "2"]).notices == ("Read 'None' as missing in 'x'.",)
+    assert read_column(["1", "None", "NA", "2"]).notices_for(["x"]) == ("Read 'None' as missing in 'x'.",)
 
 
 def test_na_beside_empty_cells_is_a_category_but_never_a_class(read_column):
@@ -106,7 +107,7 @@ def test_an_odd_cell_among_numbers_is_a_doubt_that_na_settles(read_column, rows)
 
 def test_the_role_of_a_column_decides_what_an_odd_cell_means(read_column):
     cells = ["0", "1"] * 20 + ["maybe"]
-    assert "'maybe'" in read_column(cells).notices[0]
+    assert "'maybe'" in read_column(cells).column_notices["x"]
     assert "'maybe'" in read_column(cells, target="X").doubts["x"]
     ids = [*map(str, range(50)), "spare"]
     assert read_column(ids, group="x").frame["x"].tolist() == ids
@@ -254,13 +255,16 @@ def test_a_grade_is_not_a_negative_number(read_column):
 def test_odd_cells_stop_a_role_but_not_an_input(read_column, odd):
     table = read_column([*(f"{'$' * (odd == '€5')}{number}.5" for number in range(40)), odd])
     assert table.frame["x"].isna().tolist() == [False] * 40 + [True]
-    assert "read as missing" in table.admit(inputs=["x"])[0]
+    table.admit(inputs=["x"])
+    assert "read as missing" in table.column_notices["x"]
     with pytest.raises(AdvisorError, match="data row 41"):
         table.admit(roles=["x"])
 
 
 def test_an_unclear_mark_stops_an_input_only_if_more_than_its_scale_depends_on_it(read_column):
-    assert "only its scale" in read_column(["239,554", "205,917"]).admit(inputs=["x"])[0]
+    table = read_column(["239,554", "205,917"])
+    table.admit(inputs=["x"])
+    assert "only its scale" in table.column_notices["x"]
     with pytest.raises(AdvisorError, match="--decimal"):
         read_column(["1,250", "3", "2,500"]).admit(inputs=["x"])
 
@@ -278,7 +282,7 @@ def test_an_unclear_mark_stops_an_input_only_if_more_than_its_scale_depends_on_i
 def test_spellings_of_a_class_are_joined_in_the_target(read_column, cells, classes):
     table = read_column(cells, target="x")
     assert sorted(set(table.frame["x"])) == classes
-    assert any("was taken for" in notice for notice in table.notices) == (len(classes) < len(set(cells)))
+    assert any("was taken for" in notice for notice in table.notices_for(["x"])) == (len(classes) < len(set(cells)))
 
 
 def test_short_classes_that_differ_in_case_are_a_question(read_column):
@@ -290,7 +294,7 @@ def test_numbers_with_one_unit_are_numbers(read_column, unit):
     cells = [f"{number}.5{unit}" for number in range(20)]
     table = read_column([*cells, "NA"])
     np.testing.assert_array_equal(table.frame["x"], [*np.arange(20) + 0.5, NAN])
-    assert unit.strip() in table.notices[0]
+    assert unit.strip() in table.column_notices["x"]
     assert read_column([*cells, f"3m{unit.strip()}"]).frame["x"][0] == cells[0]
     assert read_column(cells, group="x").frame["x"].tolist() == cells
 
@@ -309,3 +313,32 @@ def test_a_range_of_dates_is_its_first_day(read_column, between):
     assert read_column([str(week).replace("/", between) for week in weeks]).frame["x"].tolist() == list(
         weeks.start_time
     )
+
+
+def test_only_the_columns_in_use_get_notices(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.normal(size=60).round(2) for name in "xy"})
+    frame["code"], frame["smoker"] = rng.choice(["0", "1", "3+"], 60), rng.choice(["yes", "no", "NA"], 60)
+    frame.to_csv(path := tmp_path / "table.csv", index=False)
+    for features in (["x"], ["x", "code"], ["smoker"]):
+        notices = " ".join(loo_advisor.check(path, "y", features=features).to_dict()["notices"])
+        assert {name for name in ("code", "smoker") if repr(name) in notices} == set(features) - {"x"}
+    assert len(loo_advisor.read(path).attrs["notices"]) == 2
+
+
+def test_an_impossible_date_stops_only_a_time_that_was_named(tmp_path):
+    days = [*pd.date_range("2020-01-01", periods=200).strftime("%m/%d/%Y"), "11/31/2020"]
+    frame = pd.DataFrame(
+        {"date": days, "x": np.arange(201) % 7, "y": np.random.default_rng(0).normal(size=201).cumsum()}
+    )
+    frame.to_csv(path := tmp_path / "table.csv", index=False)
+    assert "'11/31/2020'" in " ".join(loo_advisor.check(path, "y").to_dict()["notices"])
+    with pytest.raises(AdvisorError, match="11/31/2020"):
+        loo_advisor.check(path, "y", time="date")
+
+
+def test_a_notice_in_the_training_file_does_not_excuse_a_doubt_in_the_test_file(tmp_path):
+    for name, cells in {"train": [*(f"{n}.5" for n in range(39)), "<0.5"], "test": ["1,250", "3", "2,500"] * 5}.items():
+        pd.DataFrame({"x": cells, "y": np.arange(len(cells)) * 7 % 11}).to_csv(tmp_path / name, sep="\t", index=False)
+    with pytest.raises(AdvisorError, match="'x'"):
+        loo_advisor.check(tmp_path / "train", "y", test=tmp_path / "test", features="x", task="regression")

@@ -29,6 +29,12 @@ _THREAD_ALIASES = ("num_threads", "num_thread", "nthreads", "nthread")
 
 def fresh_copy(estimator: Any, seed: int) -> Any:
     """A clone that gives the same result anywhere: every unset `random_state` is the seed, and it has one thread."""
+    for owner in _all_cv_owners(estimator):
+        if isinstance(owner.cv, Iterator):
+            raise AdvisorError(
+                f"The cv of {type(owner).__name__} is a generator, which serves one pass over one set of rows, and "
+                "each fold needs its own inner splits. Pass the splitter itself, as in cv=KFold(5)."
+            )
     try:
         copy = clone(estimator)
         parameters = copy.get_params()

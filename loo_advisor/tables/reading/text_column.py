@@ -56,10 +56,9 @@ class Typed:
     """A numpy array, or a pandas array of text."""
     doubt: str | None = None
     notice: str | None = None
-    input_notice: str | None = None
-    """Set if the doubt need not stop the column from being an input."""
+    """Beside a doubt, it lets the column be an input all the same."""
     missing_word: str | None = None
-    """What was read as missing but could have meant something: NA among words, or None among numbers."""
+    """NA among words, or None among numbers."""
 
 
 class TextColumn:
@@ -205,7 +204,7 @@ class TextColumn:
         if (others := mixed_units(self._values, values)).any():
             fault = f"{quoted(self.name)} changes its unit at {self._cell(others)}."
             notice = f"{fault} Cells in other units than the first were read as missing."
-            return Typed(self._by_row(np.where(others, np.nan, values)), f"{fault} Use one unit.", input_notice=notice)
+            return Typed(self._by_row(np.where(others, np.nan, values)), f"{fault} Use one unit.", notice)
         if mark != decimal and not grouped and (undecided := self._with_undecided_mark(usual_decimal)):
             return undecided
         are_integers = self._filled.all() and (values == np.trunc(values)).all() and np.isfinite(values).all()
@@ -255,7 +254,7 @@ class TextColumn:
         )
         is_only_scale = not values[~differ].any() and self._shows(".") != self._shows(",")
         notice = f"{quoted(self.name)} was read with a decimal point; --decimal , changes only its scale."
-        return Typed(self._by_row(values), doubt, input_notice=notice if is_only_scale else None)
+        return Typed(self._by_row(values), doubt, notice if is_only_scale else None)
 
     def _as_measurements(self, decimal: DecimalMark | None, usual_decimal: DecimalMark | None) -> Typed | None:
         """Numbers that all end in one unit, as 72kg and 80.5 kg do. A few such values serve as well as levels."""
@@ -305,7 +304,7 @@ class TextColumn:
         rows = counted(int(self._row_counts[odd].sum()), "row")
         fault = f"{quoted(self.name)} holds {kind}, except in {rows}, such as {self._cell(odd)}."
         doubt = f"{fault} Correct that, or make it missing with --na {quoted(self._values[int(odd.argmax())].as_py())}."
-        return Typed(self._by_row(values), doubt, input_notice=f"{fault} Such cells were read as missing.")
+        return Typed(self._by_row(values), doubt, f"{fault} Such cells were read as missing.")
 
     def _cell(self, chosen: Mask) -> str:
         """The first of the chosen values, and where to find it."""

@@ -106,7 +106,7 @@ def _with_classes_joined(name: str, entry: Typed) -> Typed:
             return entry
         one, other = map(quoted, by_case[0])
         doubt = f"The target {quoted(name)} holds both {one} and {other}. Spell them alike, or rename one class."
-        return replace(entry, doubt=doubt)
+        return Typed(entry.values, doubt)
     return replace(entry, values=joined.column.array, notice=joined.notices[0])
 
 
@@ -134,21 +134,17 @@ def finished(frame: pd.DataFrame, typed: Mapping[str, Typed], options: Options, 
         raise AdvisorError("It has no data rows." if len(frame.columns) else "It has no columns.")
     if options.na:
         frame = _without_codes(frame, options.na)
-    notices = [*notices, *(entry.notice for entry in typed.values() if entry.notice)]
-    if words := {name: entry.missing_word for name, entry in typed.items() if entry.missing_word}:
-        notices.append(
-            f"Read {listed(sorted(map(quoted, set(words.values()))))} as missing in {listed(list(map(quoted, words)))}."
-        )
     doubts = {name: entry.doubt for name, entry in typed.items() if entry.doubt}
-    input_notices = {name: entry.input_notice for name, entry in typed.items() if entry.input_notice}
+    column_notices = {name: entry.notice for name, entry in typed.items() if entry.notice}
+    missing_words = {name: entry.missing_word for name, entry in typed.items() if entry.missing_word}
     infinite = dict(_infinities(frame))
     for name, row in infinite.items():
         if name not in doubts:
             fault = f"{quoted(name)} is infinite in data row {row + 1:,}."
             doubts[name] = f"{fault} Correct that, or make it missing with --na inf."
-            input_notices[name] = f"{fault} Infinite values were read as missing."
+            column_notices[name] = f"{fault} Infinite values were read as missing."
     frame = _replaced(frame, {name: frame[name].mask(np.isinf(frame[name])) for name in infinite})
-    return Table(frame, tuple(notices), doubts, input_notices)
+    return Table(frame, tuple(notices), doubts, column_notices, missing_words)
 
 
 def _without_codes(frame: pd.DataFrame, markers: Sequence[str]) -> pd.DataFrame:
