@@ -11,7 +11,7 @@ from loo_advisor.tables.columns import is_named, role_of
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import Cells
 from loo_advisor.tables.reading.text_column import Typed
-from loo_advisor.tables.reading.typed import finished, frame_of, type_columns, unique_names
+from loo_advisor.tables.reading.typed import finished, frame_of, type_columns, unique_names, with_columns
 from loo_advisor.tables.table import Table
 
 
@@ -33,8 +33,7 @@ def table_from_frame(frame: pd.DataFrame, options: Options) -> Table:
     for name in categorical:
         if is_named(name, options.time) and _has_its_own_order(frame[name], typed[name]):
             typed[name] = Typed(frame[name].array)
-    frame = pd.concat([frame.drop(columns=untyped), frame_of(typed)], axis=1)[frame.columns]
-    return finished(frame, typed, options, notices)
+    return finished(with_columns(frame, frame_of(typed)), typed, options, notices)
 
 
 def _has_its_own_order(column: "pd.Series[Any]", typed: Typed) -> bool:

@@ -18,7 +18,7 @@ from loo_advisor.tables.reading.source import BLOCK_BYTES, PlainFile
 _FORMATS = "delimited text, ARFF, JSON Lines, Parquet, Feather or a workbook"
 _PRIOR_ODDS: dict[str | None, int] = {"Windows-1252": 3}
 """A few accents or a £ fit many code pages about equally well, and this is by far the commonest."""
-_SAMPLE_LINES = 1000
+_SAMPLE_LINES = 200
 _CELL = re.compile(rb"[^,;\t\r\n]+.?", re.DOTALL)
 _ENDS_TO_SPACES = bytes.maketrans(b",;\t\r\n", b" " * 5)
 _ACCENTED_WORD = re.compile(r"\w{0,20}[^\0-\x7f]\w{0,20}")

@@ -143,7 +143,8 @@ def finished(frame: pd.DataFrame, typed: Mapping[str, Typed], options: Options, 
             fault = f"{quoted(name)} is infinite in data row {row + 1:,}."
             doubts[name] = f"{fault} Correct that, or make it missing with --na inf."
             column_notices[name] = f"{fault} Infinite values were read as missing."
-    frame = _replaced(frame, {name: frame[name].mask(np.isinf(frame[name])) for name in infinite})
+    if infinite:
+        frame = with_columns(frame, frame[list(infinite)].replace([np.inf, -np.inf], np.nan))
     return Table(frame, tuple(notices), doubts, column_notices, missing_words)
 
 
@@ -165,13 +166,14 @@ def _without_codes(frame: pd.DataFrame, markers: Sequence[str]) -> pd.DataFrame:
                 codes = np.array(days if values.dtype.kind == "M" else numbers, _float_or(values.dtype))
             if (coded := np.isin(values, codes)).any():
                 changed[name] = column.mask(coded)
-    return _replaced(frame, changed)
+    return with_columns(frame, pd.DataFrame(changed))
 
 
-def _replaced(frame: pd.DataFrame, changed: Mapping[Any, Any]) -> pd.DataFrame:
-    if not changed:
+def with_columns(frame: pd.DataFrame, changed: pd.DataFrame) -> pd.DataFrame:
+    """A new frame in which these columns take the place of those with their names."""
+    if changed.empty:
         return frame
-    return pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)[frame.columns]
+    return pd.concat([frame.drop(columns=changed.columns), changed], axis=1)[frame.columns]
 
 
 def _float_or(dtype: np.dtype[Any]) -> np.dtype[Any]:
