@@ -2,6 +2,7 @@
 
 from math import log2, sqrt
 
+from loo_advisor.concepts.tasks import TASKS
 from loo_advisor.core.record import Task
 
 _TABLE_COPIES = 6
@@ -33,7 +34,7 @@ def fit_seconds(
     to CPU times on a server core, and `python -m benchmarks.estimates` checks the result.
     """
     columns = min(columns or width, width)
-    classes = max(classes, 2) if task == "classification" else 0
+    classes = max(classes, TASKS[task].least_classes)
     match recipe:
         case "knn":
             model = _neighbour_seconds(rows, width, columns, test_rows) * (2 if classes and probabilities else 1)

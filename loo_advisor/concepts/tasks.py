@@ -14,6 +14,7 @@ class TaskTraits:
     row_scorer: str
     """Its scikit-learn scorer."""
     stratify_by_default: bool
+    least_classes: int
     baseline: str
     """Completes "predicting the training ..."."""
     lacks_variety: str
@@ -26,6 +27,7 @@ TASKS: dict[Task, TaskTraits] = {
         row_metric="mse",
         row_scorer="neg_mean_squared_error",
         stratify_by_default=False,
+        least_classes=0,
         baseline="mean",
         lacks_variety="has a constant target",
     ),
@@ -34,6 +36,7 @@ TASKS: dict[Task, TaskTraits] = {
         row_metric="accuracy",
         row_scorer="accuracy",
         stratify_by_default=True,
+        least_classes=2,
         baseline="class frequencies",
         lacks_variety="lacks a class",
     ),

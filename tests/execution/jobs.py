@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.tree import ExtraTreeClassifier
 
 from loo_advisor.evaluate.fitting.execution import Execution, run_folds
-from loo_advisor.evaluate.fitting.refit import fit_predict
+from loo_advisor.evaluate.fitting.refit import checked, refit
 
 ROOT = Path(__file__).parents[2]
 ROWS = 24
@@ -33,7 +33,8 @@ class LeaveOut:
         random = np.random.default_rng(0)
         X, y = random.normal(size=(ROWS, 3)), random.choice(CLASSES, ROWS)
         train, test = np.delete(np.arange(ROWS), fold), np.array([fold])
-        return fit_predict(ExtraTreeClassifier(max_depth=2), X, y, train, test, ["predict", "predict_proba"], CLASSES)
+        answers = refit(ExtraTreeClassifier(max_depth=2), X, y, train, test, ["predict", "predict_proba"], {})
+        return checked(answers, len(test), CLASSES)
 
 
 def started(folder):

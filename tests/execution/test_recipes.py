@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from loo_advisor.concepts.fit_time import fit_seconds
 from loo_advisor.concepts.models import RECIPES, most_levels
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.evaluate.fitting.refit import fit_predict
+from loo_advisor.evaluate.fitting.refit import refit
 from loo_advisor.evaluate.models.preparation import input_size
 from loo_advisor.evaluate.models.recipes import build_recipe
 
@@ -64,7 +64,7 @@ def test_sparse_and_tiny_inputs_work(name, task):
     for X in (wide, np.arange(6.0)[:, None] ** 2):
         rows = np.arange(X.shape[0])
         model = quick(name, task, X, methods=["predict_proba"], smallest_class=len(rows) // 2)
-        predicted = fit_predict(model, X, target(task, len(rows)), rows[1:], rows[:1], ["predict"], None)
+        predicted = refit(model, X, target(task, len(rows)), rows[1:], rows[:1], ["predict"], {}).outputs
         assert predicted["predict"].shape == (1,)
 
 

@@ -15,7 +15,7 @@ from sklearn.svm import SVR
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.fitting.bare_arrays import prepared
-from loo_advisor.evaluate.fitting.refit import checked, fit_predict, responses, take
+from loo_advisor.evaluate.fitting.refit import checked, refit, responses, take
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(30, 3)), RANDOM.normal(size=30)
@@ -28,7 +28,8 @@ def predict_with(model, X, methods, classes):
 
 def held_out(model, X, y, method="predict", classes=None, params=None):
     folds = KFold(3).split(y)
-    return np.concatenate([fit_predict(model, X, y, *rows, [method], classes, params)[method] for rows in folds])
+    answers = (refit(model, X, y, *rows, [method], params or {}) for rows in folds)
+    return np.concatenate([checked(answer, len(y) // 3, classes)[method] for answer in answers])
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,10 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
     ExtraTreesClassifier,
+    ExtraTreesRegressor,
     GradientBoostingClassifier,
     HistGradientBoostingRegressor,
+    RandomForestClassifier,
     RandomForestRegressor,
 )
 from sklearn.feature_selection import SelectKBest, SelectPercentile, f_regression
@@ -20,8 +22,8 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
-from sklearn.svm import SVC, SVR, NuSVC
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.shortcuts import awkward
 
@@ -96,4 +98,9 @@ GRIDS = [
     Grid([ExtraTreesClassifier(random_state=0)], {"n_estimators": SIZES}, classes=3),
     Grid([GradientBoostingClassifier(subsample=0.7, random_state=0)], {"n_estimators": SIZES}, classes=3),
     Grid([HistGradientBoostingRegressor(min_samples_leaf=3, random_state=0)], {"max_iter": SIZES}),
+    Grid([RandomForestClassifier(3, random_state=1)], {"max_depth": [2, None]}, classes=3),
+    Grid([SCALE, ExtraTreesRegressor(random_state=1)], {"n_estimators": SIZES}),
+    Grid([DecisionTreeClassifier(random_state=0)], {"max_depth": [1, 3], "splitter": ["best", "random"]}, classes=3),
+    Grid([SCALE, SVC(kernel="poly")], {"degree": [2, 3], "coef0": [0, 1]}, classes=3),
+    Grid([MinMaxScaler(), NuSVR()], {"nu": [0.2, 0.5], "gamma": ["auto", 1]}, columns=60),
 ]

@@ -8,13 +8,22 @@ from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
-from loo_advisor.evaluate.fitting.shortcuts import Answer, attempt
+from loo_advisor.evaluate.fitting.shortcuts import attempt
 
 DIRECT, ITERATIVE = 1e-8, 1e-6
 
 
 def methods_of(estimator):
     return [name for name in ("predict", "predict_proba", "decision_function") if hasattr(estimator, name)]
+
+
+def assert_same(ours, theirs, is_exact):
+    assert ours.shape == theirs.shape
+    assert ours.dtype == theirs.dtype or {ours.dtype.kind, theirs.dtype.kind} == {"O", "U"}
+    if is_exact or ours.dtype.kind != "f":
+        assert np.array_equal(ours, theirs)
+    else:
+        assert (np.abs(ours - theirs) <= DIRECT * np.maximum(1, np.abs(theirs))).all()
 
 
 def _most_telling(numbers, X, folds):
@@ -46,7 +55,7 @@ def worst_error(answer, estimator, X, y, folds, most=None, weights=None):
 def assert_exact(estimator, X, y, folds, *, unsettled=0, converged=None):
     """The shortcut runs, leaves at most `unsettled` folds, and matches refits (of `converged`, if given)."""
     answer = attempt(estimator, X, y, folds, methods_of(estimator))
-    assert isinstance(answer, Answer), answer
+    assert answer.outputs, answer.reason
     assert len(answer.unsettled) <= unsettled
     if converged is None:
         assert worst_error(answer, estimator, X, y, folds) <= DIRECT

@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from loo_advisor.evaluate.fitting.sharing import tree
+from loo_advisor.evaluate.fitting.sharing import ensembles, tree
 from loo_advisor.evaluate.fitting.sharing.protocol import FoldData
 from loo_advisor.evaluate.fitting.sharing.tree import SharedFits
 from tests.shortcuts.awkward import plain
 from tests.shortcuts.grids import GRIDS
-from tests.shortcuts.refits import DIRECT, methods_of
+from tests.shortcuts.refits import assert_same, methods_of
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -31,12 +33,7 @@ def assert_as_alone(candidates, fold, **fit_params):
         alone = clone(candidates[number]).fit(fold.X_train, fold.y_train, **fit_params)
         assert answer.is_exact or fold.may_round
         for method, ours in answer.outputs.items():
-            theirs = getattr(alone, method)(fold.X_test)
-            assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
-            if answer.is_exact or ours.dtype.kind != "f":
-                assert np.array_equal(ours, theirs)
-            else:
-                assert ours == pytest.approx(theirs, rel=DIRECT, abs=DIRECT)
+            assert_same(ours, getattr(alone, method)(fold.X_test), answer.is_exact)
     return len(answers) / len(candidates)
 
 
@@ -69,6 +66,22 @@ def test_a_caller_that_cannot_bear_rounding_gets_the_same_bits(grid):
 def test_weights_reach_the_model(grid, least):
     fold = fold_of(*grid.table(1), 1, methods_of(grid.pipeline), weights=least + np.arange(grid.rows - 7) % 4)
     assert assert_as_alone(grid.candidates, fold, model__sample_weight=fold.weights) == 1
+
+
+@pytest.mark.parametrize("noise", [1e-3, 1e-6, 1e-15])
+def test_pls_serves_mixtures_for_as_long_as_more_than_rounding_is_left(noise):
+    rng = np.random.default_rng(0)
+    shares = rng.random((40, 3))
+    spectra = shares @ rng.lognormal(size=(3, 200)) + noise * rng.normal(size=(40, 200))
+    fold, models = fold_of(spectra, shares[:, 0], 0, ["predict"]), [PLSRegression(size) for size in range(1, 8)]
+    assert_as_alone(models, fold)
+    assert sum(map(bool, tree.model_path(models[0]).solve(models, fold))) == (7 if noise > 1e-9 else 3)
+
+
+def test_small_forests_are_grown_without_real_fits(monkeypatch):
+    monkeypatch.setattr(ensembles, "_truncate", None)
+    models = [RandomForestClassifier(size, random_state=0) for size in (2, 3)]
+    assert all(ensembles._forest(models, fold_of(*plain(classes=2), 0, ["predict"])))
 
 
 class Doubler(TransformerMixin, BaseEstimator):

@@ -18,7 +18,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVR
 
-from loo_advisor.evaluate.fitting.shortcuts import Answer, attempt, estimated_seconds
+from loo_advisor.evaluate.fitting.shortcuts import attempt, estimated_seconds
 from loo_advisor.evaluate.folds.base import UNTESTED, Listed, Partition
 from loo_advisor.evaluate.models.recipes import build_recipe
 from tests.shortcuts.awkward import as_mixed, five_folds, leave_one_out, origins, plain, small_groups, with_gaps
@@ -123,7 +123,7 @@ def test_built_in_recipes_have_a_shortcut(name, table):
     task, y = ("classification", LABELS) if name in ("logistic", "lda") else ("regression", Y)
     recipe = build_recipe(name, task, table, seed=0)
     answer = attempt(recipe, table, y, LOO, methods_of(recipe))
-    assert isinstance(answer, Answer), answer
+    assert answer.outputs, answer.reason
     assert len(answer.unsettled) <= 1
     assert worst_error(answer, recipe, table, y, LOO, most=3) <= (0.02 if name in ("logistic", "lasso") else DIRECT)
 

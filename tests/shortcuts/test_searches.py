@@ -103,6 +103,13 @@ def test_leaves_to_the_real_search(search):
     assert not assert_same_choice(search, X, Y)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_losses_that_are_all_rounding_are_left_to_real_fits(seed):
+    inputs = plain(seed)[0]
+    search = ms.GridSearchCV(Ridge(), {"alpha": [1e-13, 1e-14, 0]}, cv=2, scoring="neg_mean_absolute_error")
+    assert assert_same_choice(search, inputs, inputs[:, :2] @ [0.3, 0.7])
+
+
 def test_a_search_behind_a_step_in_cross_val_predict(monkeypatch):
     model, frame, labels = make_pipeline(StandardScaler(), KNN), pd.DataFrame(X), pd.Series(LABELS)
     expected = ms.cross_val_predict(model, frame, labels, cv=3, method="predict_proba")

@@ -22,7 +22,7 @@ from loo_advisor.core.scheme_spec import SchemeSpec
 from loo_advisor.evaluate.fitting.many_targets import predict_many_targets
 from loo_advisor.evaluate.fitting.procedure import Procedure
 from loo_advisor.evaluate.fitting.refit import weight_params
-from loo_advisor.evaluate.fitting.shortcuts import Answer, attempt
+from loo_advisor.evaluate.fitting.shortcuts import attempt
 from loo_advisor.evaluate.folds.base import Listed
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.models.candidates import Candidate
@@ -53,7 +53,7 @@ def test_weighted_ridge_matches_refits(model, scheme):
         inputs, y = table(seed, ROWS)
         inputs, folds, weights = awkward.with_gaps(inputs), scheme(ROWS), WEIGHTS * (np.arange(ROWS) != 4)
         answer = attempt(prepared(model), inputs, y, folds, ["predict"], weights)
-        assert isinstance(answer, Answer), answer
+        assert answer.outputs, answer.reason
         assert worst_error(answer, prepared(model), inputs, y, folds, most=3, weights=weights) <= DIRECT
 
 

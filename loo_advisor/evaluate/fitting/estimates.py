@@ -44,8 +44,8 @@ def _model_seconds(stage: Stage, plain: list[float]) -> float:
     if stage.path and isinstance(search := stage.path.solve, SharedSearch):
         with suppress(Exception):  # the real search then runs
             grid = search.grid()
-            each = plain[0] / (len(grid.candidates) * grid.n_splits + 1)
+            each = plain[0] / (len(grid.candidates) * grid.splits.count + 1)
             checks = STEP_SECONDS * (2 + len(getattr(grid.candidates[0], "steps", ())))  # with cloning and scoring
             bare = max(each - checks, PATH_SECONDS)
-            return each + grid.n_splits * _shared_seconds(grid.fits, [bare] * len(grid.candidates), 0)
+            return each + grid.splits.count * _shared_seconds(grid.fits, [bare] * len(grid.candidates), 0)
     return PATH_SECONDS + (max(plain) if stage.path and stage.path.real_fits != "each" else sum(plain))

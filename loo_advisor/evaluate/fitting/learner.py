@@ -72,16 +72,12 @@ class Learner:
         return outputs
 
     def start(self, X: Any, layout: Layout, folds: Folds) -> Start:
-        if self.needs_repair:
-            return no_shortcut(layout, folds)
         answer = shortcuts.attempt(self.candidate.estimator, X, layout.labels, folds, self.methods, layout.weights)
-        if isinstance(answer, shortcuts.SteppedAside):
-            return no_shortcut(layout, folds, answer.reason)
         collector = Collector(folds.scoring_fold, layout.classes)
         settled = np.flatnonzero((folds.fold_of_row != UNTESTED) & ~np.isin(folds.fold_of_row, answer.unsettled))
         if len(settled):
             collector.store(settled, {method: values[settled] for method, values in answer.outputs.items()})
-        return Start(collector, answer.unsettled.tolist())
+        return Start(collector, answer.unsettled.tolist(), answer.reason)
 
     def predict(
         self, X_train: Any, training: Layout, X_test: Any, testing: Layout, may_round: bool = True

@@ -22,11 +22,9 @@ def predict_many_targets(procedure: Procedure, X: Any, layout: Layout, folds: Fo
     if procedure.why_refit() or not shortcuts.is_linear_in_target(estimator, X):
         return None
     answer = shortcuts.attempt_many_targets(estimator, X, targets, folds, layout.weights)
-    values, pending = np.zeros(targets.shape), np.arange(len(folds))
-    if isinstance(answer, shortcuts.Answer):
-        values, pending = answer.outputs["predict"], answer.unsettled
+    values = answer.outputs.get("predict", np.zeros(targets.shape))
     fit_params = weight_params(estimator, layout.weights)
-    for fold in pending.tolist():
+    for fold in answer.unsettled.tolist():
         test = folds.test(fold)
         answers = refit(estimator, X, targets, folds.train(fold), test, ["predict"], fit_params)
         values[test] = answers.outputs["predict"].reshape(len(test), -1)

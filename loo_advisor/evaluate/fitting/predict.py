@@ -1,13 +1,14 @@
 """scikit-learn's `cross_val_predict`, by an exact shortcut where one applies."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, starmap
 from typing import Any, Literal
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn import get_config, model_selection
 from sklearn.base import is_classifier
@@ -19,7 +20,7 @@ from loo_advisor.core.words import listed
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
 from loo_advisor.evaluate.fitting import shortcuts
 from loo_advisor.evaluate.fitting.bare_arrays import prepared, prepared_target
-from loo_advisor.evaluate.fitting.refit import aligned, refit, sides, take, weight_params
+from loo_advisor.evaluate.fitting.refit import aligned, refit, weight_params
 from loo_advisor.evaluate.fitting.sharing.protocol import FoldData
 from loo_advisor.evaluate.fitting.sharing.search import share
 from loo_advisor.evaluate.fitting.sharing.tree import SharedFits
@@ -65,56 +66,53 @@ def cross_val_predict(
         cv = model_selection.check_cv(cv, y, classifier=is_classifier(estimator))
     cv, groups, fit_params = _route(estimator, cv, X, y, groups, params or {})
     folds = _one_repeat(cv, X, y, groups)
-    classes = None
+    classes: list[int] = []
     if method != "predict" and y is not None:
         y, classes = _encoded(estimator, y, folds)
     weights = _weights_among(fit_params, estimator, X)
-    answer: shortcuts.Answer | shortcuts.SteppedAside
-    if engine == "refit":
-        answer = shortcuts.SteppedAside("as asked")
-    elif fit_params and weights is None:
-        answer = shortcuts.SteppedAside("no shortcut takes these fit parameters")
+    has_other_params = bool(fit_params) and weights is None
+    if engine == "refit" or has_other_params:
+        reason = "as asked" if engine == "refit" else "no shortcut takes these fit parameters"
+        answer, fits = shortcuts.Answer({}, np.arange(len(folds)), reason), SharedFits({})
     else:
         answer = shortcuts.attempt(estimator, X, y, _in_any_order(estimator, folds), [method], weights)
-
-    parts: list[tuple[Any, NDArray[Any]]] = []
-    pending: Sequence[int] = range(len(folds))
-    if isinstance(answer, shortcuts.Answer):
-        parts, pending = [(slice(None), answer.outputs[method])], answer.unsettled.tolist()
-    may_share = pending and engine == "auto" and (weights is not None or not fit_params)
-    fits = share(estimator) if may_share else SharedFits({})
+        fits = share(estimator) if answer.unsettled.size else SharedFits({})
     if verbose:
         print(f"[loo-advisor] {_describe(answer, len(folds), fits)}")
-    if pending:
-        data, target = prepared(estimator, X), prepared_target(estimator, y)
-        predict = _FoldPredictor(estimator, fits, data, target, method, classes, fit_params, weights)
-        results = Parallel(**workers)(delayed(predict)(folds.train(fold), folds.test(fold)) for fold in pending)
-        parts += [(folds.test(fold), values) for fold, values in zip(pending, results, strict=True)]
+
+    parts: list[tuple[Any, NDArray[Any]]] = [(slice(None), values) for values in answer.outputs.values()]
+    if pending := answer.unsettled.tolist():
+        data = prepared(estimator, X), prepared_target(estimator, y)
+        predict = partial(_predict_fold, estimator, fits, *data, method, classes, fit_params, weights)
+        splits = ((folds.train(fold), folds.test(fold)) for fold in pending)
+        parts += zip(map(folds.test, pending), _each(predict, splits, workers), strict=True)
     return _assemble(parts, folds.fold_of_row != UNTESTED)
 
 
-@dataclass(frozen=True)
-class _FoldPredictor:
-    estimator: Any
-    fits: SharedFits
-    X: Any
-    y: Any
-    method: str
-    classes: list[int] | None
-    fit_params: Mapping[str, Any]
-    weights: Floats | None
+def _predict_fold(
+    estimator: Any,
+    fits: SharedFits,
+    X: Any,
+    y: Any,
+    method: str,
+    classes: list[int],
+    fit_params: Mapping[str, Any],
+    weights: Floats | None,
+    train: Rows,
+    test: Rows,
+) -> NDArray[Any]:
+    answers = fits.predict(FoldData.cut(estimator, X, y, train, test, [method], weights)) if fits.stages else {}
+    answer = answers.get(0) or refit(estimator, X, y, train, test, [method], fit_params)
+    if classes and 0 < len(answer.classes) < len(classes):
+        return aligned(answer.outputs[method], method, list(answer.classes), classes)
+    return answer.outputs[method]
 
-    def __call__(self, train: Rows, test: Rows) -> NDArray[Any]:
-        answer = None
-        if self.fits.stages:
-            X_train, X_test = sides(self.estimator, self.X, train, test)
-            fold = FoldData(X_train, take(self.y, train), X_test, [self.method], take(self.weights, train))
-            answer = self.fits.predict(fold).get(0)
-        answer = answer or refit(self.estimator, self.X, self.y, train, test, [self.method], self.fit_params)
-        values = answer.outputs[self.method]
-        if self.classes is None or answer.classes is None or len(answer.classes) == len(self.classes):
-            return values
-        return aligned(values, self.method, list(answer.classes), self.classes)
+
+def _each(work: Callable[..., Any], arguments: Iterable[Any], workers: Mapping[str, Any]) -> Iterable[Any]:
+    """Handing a task to joblib takes as long as a path's solves, even with one worker."""
+    if effective_n_jobs(workers["n_jobs"]) == 1 and not workers["verbose"]:
+        return starmap(work, arguments)
+    return list(Parallel(**workers)(starmap(delayed(work), arguments)))
 
 
 def _check_arguments(X: Any, y: Any, method: str, engine: str) -> None:
@@ -187,8 +185,8 @@ def _weights_among(fit_params: Mapping[str, Any], estimator: Any, X: Any) -> Flo
     return None
 
 
-def _describe(answer: shortcuts.Answer | shortcuts.SteppedAside, n_folds: int, fits: SharedFits) -> str:
-    if isinstance(answer, shortcuts.Answer):
+def _describe(answer: shortcuts.Answer, n_folds: int, fits: SharedFits) -> str:
+    if not answer.reason:
         return f"exact shortcut for {n_folds - len(answer.unsettled):,} of {n_folds:,} folds"
     served = [type(stage.estimators[0]).__name__ for stage in fits.all_stages() if stage.path]
     paths = f"; each fold tries the fast path for {listed(served)}" if served else ""

@@ -1,6 +1,6 @@
 """Plain fits and predictions. Every call into a user's model passes through here, and hands it copies of the data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from inspect import signature
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Responses(NamedTuple):
 
     outputs: Outputs
     """By method, in the model's own shape."""
-    classes: NDArray[Any] | None = None
+    classes: Sequence[Any] | NDArray[Any] = ()
     """Those that it was trained on."""
     is_exact: bool = True
     """Otherwise its numbers may differ from a real fit's by rounding. Labels never do."""
@@ -59,7 +59,8 @@ def take(X: Any, rows: Rows) -> Any:
 def sides(estimator: Any, X: Any, train: Rows, test: Rows) -> tuple[Any, Any]:
     """A fold's training and test inputs. A precomputed kernel also loses the columns that it may not train on."""
     X_train, X_test = take(X, train), take(X, test)
-    if isinstance(estimator, BaseEstimator) and _length(X) == _width(X) and get_tags(estimator).input_tags.pairwise:
+    is_square = getattr(X, "shape", ())[1:2] == (_length(X),)
+    if is_square and isinstance(estimator, BaseEstimator) and get_tags(estimator).input_tags.pairwise:
         return _safe_indexing(X_train, train, axis=1), _safe_indexing(X_test, train, axis=1)
     return X_train, X_test
 
@@ -67,12 +68,9 @@ def sides(estimator: Any, X: Any, train: Rows, test: Rows) -> tuple[Any, Any]:
 def fit_on_copy(model: Any, X: Any, y: Any, fit_params: Mapping[str, Any] | None = None) -> Any:
     """`model`, fitted. A step that writes to its input would otherwise pass what it learned on to other folds."""
     data = [X] if y is None else [X, y]
-    model.fit(*map(copy_of, data), **{name: _copy_if_data(value) for name, value in (fit_params or {}).items()})
+    params = {name: copy_of(value) if hasattr(value, "shape") else value for name, value in (fit_params or {}).items()}
+    model.fit(*map(copy_of, data), **params)
     return model
-
-
-def _copy_if_data(value: Any) -> Any:
-    return copy_of(value) if hasattr(value, "shape") else value
 
 
 def transform_copies(step: Any, X_train: Any, y_train: Any, X_test: Any) -> tuple[Any, Any]:
@@ -86,7 +84,7 @@ def transform_copies(step: Any, X_train: Any, y_train: Any, X_test: Any) -> tupl
 def responses(fitted: Any, X: Any, methods: Iterable[str]) -> Responses:
     with parallel_config(backend="sequential"):  # a forest's threads would add up its trees in any order
         outputs = {method: np.asarray(getattr(fitted, method)(copy_of(X))) for method in methods}
-    return Responses(outputs, getattr(fitted, "classes_", None))
+    return Responses(outputs, getattr(fitted, "classes_", ()))
 
 
 def weight_params(estimator: Any, weights: Floats | None) -> dict[str, Floats]:
@@ -122,25 +120,8 @@ def refit(
     return responses(fit_on_copy(clone(estimator), X_train, take(y, train), params), X_test, methods)
 
 
-def fit_predict(
-    estimator: Any,
-    X: Any,
-    y: Any,
-    train: Rows,
-    test: Rows,
-    methods: Iterable[str],
-    classes: NDArray[Any] | None,
-    fit_params: Mapping[str, Any] | None = None,
-) -> Outputs:
-    return checked(refit(estimator, X, y, train, test, methods, fit_params or {}), len(test), classes)
-
-
 def _length(value: Any) -> int | None:
     return len(value) if isinstance(value, list | tuple) else next(iter(getattr(value, "shape", ())), None)
-
-
-def _width(X: Any) -> int | None:
-    return next(iter(getattr(X, "shape", ())[1:]), None)
 
 
 def checked(answers: Responses, n_rows: int, classes: NDArray[Any] | None) -> Outputs:
@@ -156,7 +137,7 @@ def checked(answers: Responses, n_rows: int, classes: NDArray[Any] | None) -> Ou
             raise AdvisorError(f"the model's {method} gave an array of shape {values.shape} for {n_rows} rows.")
         if values.dtype.kind == "f" and (np.isnan(values) if method != "predict" else ~np.isfinite(values)).any():
             raise AdvisorError(f"the model's {method} gave NaN or infinity.")
-        if classes is not None and method in _FOR_UNSEEN_CLASS:
+        if method in _FOR_UNSEEN_CLASS:
             values = aligned(values, method, np.asarray(answers.classes).tolist(), np.asarray(classes).tolist())
         predictions[method] = values
     return predictions

@@ -10,7 +10,7 @@ import numpy as np
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.evaluate.arrays import Floats, Mask
 from loo_advisor.evaluate.fitting.learner import Learner, no_shortcut
-from loo_advisor.evaluate.fitting.refit import checked, sides, take
+from loo_advisor.evaluate.fitting.refit import checked
 from loo_advisor.evaluate.fitting.sharing.near_ties import keeps_digits, near_best
 from loo_advisor.evaluate.fitting.sharing.protocol import FoldData
 from loo_advisor.evaluate.fitting.sharing.tree import SharedFits
@@ -48,7 +48,7 @@ class Tuning:
                 f"{measure.metric.name} is undefined or infinite for every candidate in the inner loop, "
                 "so none can be chosen."
             )
-        if not by_labels and len(close := near_best(self._shortfalls(scores), measure.metric.is_loss)) > 1:
+        if not by_labels and len(close := near_best(self._shortfalls(scores), layout.y, measure.metric.is_loss)) > 1:
             doubtful = close[~is_exact[close]]
             plain = replace(self, learners=[replace(self.learners[number], is_plain=True) for number in doubtful])
             scores[doubtful] = plain._scores(X, layout, folds, may_round=False)[0]
@@ -64,21 +64,22 @@ class Tuning:
         # A shortcut reads the table once for each candidate, and shared fits run the steps once for each fold.
         by_shortcut = may_round and not self.fits.is_light and len(self.learners) < len(folds)
         starts = [
-            learner.start(X, layout, folds) if by_shortcut else no_shortcut(layout, folds) for learner in self.learners
+            learner.start(X, layout, folds) if by_shortcut and not learner.needs_repair else no_shortcut(layout, folds)
+            for learner in self.learners
         ]
         is_exact = np.array([len(start.unsettled) == len(folds) for start in starts], dtype=bool)
         for fold in sorted({fold for start in starts for fold in start.unsettled}):
             train, test, first = folds.train(fold), folds.test(fold), self.learners[0]
-            X_train, X_test = sides(first.candidate.estimator, X, train, test)
-            y_train, weights = layout.labels[train], take(layout.weights, train)
-            answers = self.fits.predict(FoldData(X_train, y_train, X_test, first.methods, weights, may_round))
+            estimator, methods = first.candidate.estimator, first.methods
+            data = FoldData.cut(estimator, X, layout.labels, train, test, methods, layout.weights, may_round)
+            answers = self.fits.predict(data)
             for number, start in enumerate(starts):
                 if fold not in start.unsettled:
                     continue
                 if answer := answers.get(number):
                     outputs = checked(answer, len(test), layout.classes)
                 else:
-                    sets = X_train, layout.subset(train), X_test, layout.subset(test)
+                    sets = data.X_train, layout.subset(train), data.X_test, layout.subset(test)
                     outputs, _ = self.learners[number].predict(*sets, may_round)
                 is_exact[number] &= answer.is_exact if answer else not may_round
                 start.collector.store(test, outputs)

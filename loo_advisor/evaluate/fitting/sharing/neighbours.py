@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist
 
 from loo_advisor.evaluate.arrays import Floats, Rows
 from loo_advisor.evaluate.fitting.refit import Responses
-from loo_advisor.evaluate.fitting.sharing.protocol import FoldData, SolutionPath
-from loo_advisor.evaluate.fitting.shortcuts.neighbours import LEAST_WEIGHED_DISTANCE, TIE_MARGIN
+from loo_advisor.evaluate.fitting.sharing.protocol import FoldData, SolutionPath, rounded
+from loo_advisor.evaluate.fitting.shortcuts.neighbours import LEAST_WEIGHED_DISTANCE, MODELS, TIE_MARGIN
 from loo_advisor.evaluate.fitting.shortcuts.problem import CLASS_MARGIN, lead_of_best
-from loo_advisor.evaluate.fitting.shortcuts.protocol import Understood, Unsuitable
+from loo_advisor.evaluate.fitting.shortcuts.protocol import Unsuitable
 
 MAX_DIRECT_WORK = 300_000
 """Pairs of rows times the work on each, for one candidate. Beyond it scikit-learn's search is worth its checks."""
@@ -20,58 +20,59 @@ SORTING_WORK = 100
 _POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "cityblock": 1, "l1": 1}
 
 
-def _predict(models: Sequence[Any], fold: FoldData) -> list[Responses | None]:
+def _regress(models: Sequence[Any], fold: FoldData) -> list[Responses | None]:
+    target = fold.target(with_rounding=True)
+    return [None if means is None else rounded(means[:, 0]) for means in _means(models, fold, target[:, None])]
+
+
+def _classify(models: Sequence[Any], fold: FoldData) -> list[Responses | None]:
+    classes, labels = fold.labels()
+    answers: list[Responses | None] = []
+    for model, shares in zip(models, _means(models, fold, np.eye(len(classes))[labels]), strict=True):
+        is_counted = model.weights == "uniform"
+        if shares is None or not (is_counted or lead_of_best(shares).min() > CLASS_MARGIN):
+            answers.append(None)
+        else:
+            answers.append(fold.votes(shares, classes, is_exact=is_counted))
+    return answers
+
+
+def _means(models: Sequence[Any], fold: FoldData, values: Floats) -> list[Floats | None]:
+    """For each model, the mean of `values` over each test row's neighbours; None if those are in doubt."""
     train, test = fold.numbers()
     most = min(max(model.n_neighbors or 0 for model in models), len(train) - 1)
     is_direct = len(train) * len(test) * (train.shape[1] + SORTING_WORK) <= MAX_DIRECT_WORK * len(models) ** 0.5
-    if not most or fold.weights is not None or not (is_direct or len(models) > 1):
+    if not most or not (is_direct or len(models) > 1):
         raise Unsuitable("real fits are as quick")
     nearest, distances = _query(train, test, most + 1, _POWERS.get(models[0].metric, models[0].p), is_direct)
     # scikit-learn may take a squared distance from squared lengths, and rounds in proportion to those.
     squares = distances**2
-    magnitude = np.einsum("ij,ij->i", test, test)[:, None] + squares
-    is_clear = (squares[:, 1:] - squares[:, :-1] > TIE_MARGIN * magnitude[:, 1:]).all(axis=0)
-    can_weigh = fold.may_round and (squares[:, 0] > LEAST_WEIGHED_DISTANCE * magnitude[:, 0]).all()
-    classes = None
-    if hasattr(models[0], "predict_proba"):
-        classes, labels = fold.labels()
-        values = np.eye(len(classes))[labels[nearest]]
-    else:
-        values = fold.numeric_target()[nearest, None]
-
-    def answer(k: int | None, by_distance: bool) -> Responses | None:
-        if not k or k > most or not is_clear[k - 1] or (by_distance and not can_weigh):
-            return None
-        if by_distance:
-            weights = 1 / distances[:, :k, None]
-            means = (values[:, :k] * weights).sum(axis=1) / weights.sum(axis=1)
-        else:
-            means = values[:, :k].sum(axis=1) / k
-        if classes is None:
-            return Responses({"predict": means[:, 0]}, is_exact=False)
-        if by_distance and (lead_of_best(means) < CLASS_MARGIN).any():
-            return None
-        outputs = {"predict": classes[means.argmax(axis=1)], "predict_proba": means}
-        return Responses({method: outputs[method] for method in fold.methods}, classes, is_exact=not by_distance)
-
-    return [answer(model.n_neighbors, model.weights == "distance") for model in models]
+    magnitude = np.einsum("ij,ij->i", test, test) + squares
+    is_clear = (squares[1:] - squares[:-1] > TIE_MARGIN * magnitude[1:]).all(axis=1).tolist()
+    values = values[nearest[:most]]
+    means = {"uniform": values.cumsum(axis=0) / np.arange(1.0, most + 1)[:, None, None]}
+    is_weighed = fold.may_round and any(model.weights == "distance" for model in models)
+    if is_weighed and (squares[0] > LEAST_WEIGHED_DISTANCE * magnitude[0]).all():
+        weights = 1 / distances[:most, :, None]
+        means["distance"] = (values * weights).cumsum(axis=0) / weights.cumsum(axis=0)
+    asked = [(model.weights, model.n_neighbors or 0) for model in models]
+    return [means[how][k - 1] if 0 < k <= most and is_clear[k - 1] and how in means else None for how, k in asked]
 
 
 def _query(train: Floats, test: Floats, count: int, power: int, is_direct: bool) -> tuple[Rows, Floats]:
-    """The nearest training rows in order, and their distances."""
+    """The nearest training rows and their distances: a line for each rank, with an entry for each test row."""
     if is_direct:
         distances = cdist(test, train, "euclidean" if power == 2 else "cityblock")
-        nearest = distances.argsort(axis=1)[:, :count]
-        return nearest, distances[np.arange(len(test))[:, None], nearest]
+        nearest = distances.argsort(axis=1)[:, :count].T
+        return nearest, distances[np.arange(len(test)), nearest]
     from sklearn.neighbors import NearestNeighbors
 
     distances, nearest = NearestNeighbors(n_neighbors=count, p=power).fit(train).kneighbors(test)
-    return nearest, distances
+    return nearest.T, distances.T
 
 
-_UNDERSTOOD = Understood(
-    "n_neighbors algorithm leaf_size n_jobs",
-    {"weights": ("uniform", "distance"), "metric": ("minkowski", *_POWERS), "p": (1, 2), "metric_params": (None,)},
-)
-_PATH = SolutionPath(_predict, "n_neighbors weights algorithm leaf_size", _UNDERSTOOD, bears_rounding=True)
-PATHS = {"KNeighborsClassifier": _PATH, "KNeighborsRegressor": _PATH}
+_UNDERSTOOD = MODELS["KNeighborsRegressor"].where(metric=("minkowski", *_POWERS), p=(1, 2))
+PATHS = {
+    name: SolutionPath(solve, "n_neighbors weights algorithm leaf_size", _UNDERSTOOD, bears_rounding=True)
+    for name, solve in (("KNeighborsClassifier", _classify), ("KNeighborsRegressor", _regress))
+}

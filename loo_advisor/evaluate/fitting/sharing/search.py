@@ -9,16 +9,16 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import FitFailedWarning
-from sklearn.model_selection import ParameterGrid, ParameterSampler, check_cv
+from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.utils.parallel import Parallel, delayed
 
 from loo_advisor.concepts.models import kind_of
-from loo_advisor.core.scheme_spec import INNER_FOLDS
-from loo_advisor.evaluate.arrays import Floats, Rows
-from loo_advisor.evaluate.fitting.refit import Responses, copy_of, fit_on_copy, refit, responses, sides, take
+from loo_advisor.evaluate.arrays import Rows
+from loo_advisor.evaluate.fitting.refit import Responses, fit_on_copy, refit, responses, take
 from loo_advisor.evaluate.fitting.sharing.near_ties import keeps_digits, near_best
 from loo_advisor.evaluate.fitting.sharing.protocol import FoldData, SolutionPath
 from loo_advisor.evaluate.fitting.sharing.search_scores import SearchScorer
+from loo_advisor.evaluate.fitting.sharing.search_splits import SearchSplits
 from loo_advisor.evaluate.fitting.sharing.tree import SharedFits, model_path
 from loo_advisor.evaluate.fitting.shortcuts.protocol import Understood, Unsuitable
 from loo_advisor.evaluate.fitting.shortcuts.steps import require_understood, split_pipeline
@@ -88,25 +88,22 @@ class SearchGrid:
             raise Unsuitable("an unseeded model would draw other random numbers than in the real search")
         self.scorer = SearchScorer(search, self.candidates)
         self.fits = SharedFits(dict(enumerate(self.candidates)))
-        self.n_splits = search.cv if isinstance(search.cv, int) else getattr(search.cv, "n_splits", INNER_FOLDS)
-        """For prices only: some splitters cannot tell without the data."""
+        self.splits = SearchSplits(search.cv, self.is_classifier)
         self._alone: dict[tuple[int, ...], SharedFits] = {}
 
     def best_candidate(self, X: Any, y: Any) -> int:
-        scorer, splitter = self.scorer, check_cv(deepcopy(self.search.cv), y, classifier=self.is_classifier)
-        splits = list(splitter.split(X, copy_of(y)))
+        scorer, splits = self.scorer, self.splits.draw(X, y)
         may_round = scorer.method == "predict" if self.is_classifier else bool(scorer.formula) and keeps_digits(y)
         scores, by_split = np.empty((len(self.candidates), len(splits))), []
         for place, answers in enumerate(self._shared_answers(X, y, splits, may_round)):
-            train, test = splits[place]
-            scores[:, place] = self._scores(X, y, train, test, answers)
-            if not np.isfinite(scores[:, place]).any():
+            scores[:, place] = self._scores(X, y, *splits[place], answers)
+            if not (place or np.isfinite(scores[:, 0]).any()):  # as under leave-one-out with R²: spare the other splits
                 raise Unsuitable("no candidate has a score")
             by_split.append(answers)
-        means = np.nan_to_num(scores.mean(axis=1), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+        means = np.fmax(scores.mean(axis=1), -np.inf)  # NaN comes last
         if not np.isfinite(means.max()):
             raise Unsuitable("no candidate has a score")
-        if self.is_classifier or not scorer.formula or len(close := near_best(-means, scorer.is_loss)) == 1:
+        if self.is_classifier or not scorer.formula or len(close := near_best(-means, y, scorer.is_loss)) == 1:
             return int(means.argmax())
         for place, ((train, test), answers) in enumerate(zip(splits, by_split, strict=True)):
             real = [answers[one] if answers[one].is_exact else self._refit(one, X, y, train, test) for one in close]
@@ -116,23 +113,21 @@ class SearchGrid:
     def _shared_answers(
         self, X: Any, y: Any, splits: Sequence[tuple[Rows, Rows]], may_round: bool
     ) -> Iterator[dict[int, Responses]]:
-        def folds() -> Iterator[FoldData]:
-            for train, test in splits:
-                X_train, X_test = sides(self.candidates[0], X, train, test)
-                yield FoldData(X_train, take(y, train), X_test, [self.scorer.method], may_round=may_round)
-
+        folds = (
+            FoldData.cut(self.candidates[0], X, y, *rows, [self.scorer.method], None, may_round) for rows in splits
+        )
         if self.search.n_jobs in (None, 1) or effective_n_jobs(self.search.n_jobs) == 1 or self.fits.is_light:
-            yield from map(self.fits.predict, folds())
+            yield from map(self.fits.predict, folds)
             return
         # The search asked for workers. Small tasks keep them all busy, at the price of fitting steps again.
         parts = [self.only(*stage.candidates) for stage in self.fits.all_stages() if stage.is_model]
-        results = iter(Parallel(self.search.n_jobs)(delayed(part.predict)(fold) for fold in folds() for part in parts))
+        results = iter(Parallel(self.search.n_jobs)(delayed(part.predict)(fold) for fold in folds for part in parts))
         for _ in splits:
             yield {number: answer for _ in parts for number, answer in next(results).items()}
 
-    def _scores(self, X: Any, y: Any, train: Rows, test: Rows, answers: dict[int, Responses]) -> Floats:
+    def _scores(self, X: Any, y: Any, train: Rows, test: Rows, answers: dict[int, Responses]) -> list[float]:
         """Fits the candidates that `answers` lacks, and adds them to it."""
-        for number in set(range(len(self.candidates))) - answers.keys():
+        for number in range(len(self.candidates)) - answers.keys():
             try:
                 answers[number] = self._refit(number, X, y, train, test)
             except Exception as error:
@@ -140,11 +135,8 @@ class SearchGrid:
                     raise
                 message = f"{self.settings[number]} failed, and scores {self.search.error_score}: {error}"
                 warnings.warn(message, FitFailedWarning, stacklevel=1)
-        scores = np.empty(len(self.candidates))
-        if len(answers) < len(scores):
-            scores[:] = self.search.error_score
-        scores[list(answers)] = self.scorer.quick(take(y, test), list(answers.values()))
-        return scores
+        scores = dict(zip(answers, self.scorer.quick(take(y, test), list(answers.values())), strict=True))
+        return [scores.get(number, self.search.error_score) for number in range(len(self.candidates))]
 
     def _refit(self, number: int, X: Any, y: Any, train: Rows, test: Rows) -> Responses:
         return refit(self.candidates[number], X, y, train, test, [self.scorer.method], {})

@@ -1,6 +1,7 @@
 """The scores that a scikit-learn search would give, from its candidates' responses instead of their fitted models."""
 
 from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from loo_advisor.evaluate.fitting.shortcuts.steps import class_name, split_pipel
 
 
 def _r2(actual: NDArray[Any], predicted: Floats) -> Floats:
-    spread = ((actual - actual.sum() / len(actual)) ** 2).sum()
-    return np.asarray(1 - ((predicted - actual) ** 2).sum(axis=1) / (spread or np.nan))
+    deviations, errors = actual - actual.sum() / len(actual), predicted - actual
+    return np.asarray(1 - (errors * errors).sum(axis=1) / (deviations @ deviations or np.nan))
 
 
 _FORMULAS: dict[str, Callable[[NDArray[Any], NDArray[Any]], Any]] = {
@@ -49,22 +50,22 @@ class SearchScorer:
         self.formula = _FORMULAS.get(scoring) if is_named else None
         self.is_loss = str(scoring).startswith("neg_")
 
-    def quick(self, actual: Any, answers: Sequence[Responses]) -> Floats:
+    def quick(self, actual: Any, answers: Sequence[Responses]) -> list[float]:
         """As `exact`, but for rounding in the formulas for numbers."""
-        if self.formula and type(actual) is np.ndarray:
-            predicted = [answer.outputs["predict"] for answer in answers]
-            if all(values.shape == (len(actual),) == actual.shape for values in predicted):
-                scores: Floats = self.formula(actual, np.array(predicted))
-                if np.isfinite(scores).all():
-                    return scores
+        if self.formula and type(actual) is np.ndarray and actual.ndim == 1:
+            predicted = np.array([answer.outputs["predict"] for answer in answers])
+            if predicted.shape[1:] == actual.shape and isfinite(
+                sum(scores := self.formula(actual, predicted).tolist())
+            ):
+                return list(scores)
         return self.exact(actual, answers)
 
-    def exact(self, actual: Any, answers: Sequence[Responses]) -> Floats:
+    def exact(self, actual: Any, answers: Sequence[Responses]) -> list[float]:
         """By the scorer itself, once for each distinct answer."""
         keys = [answer.outputs[self.method].tobytes() for answer in answers]
         distinct = dict(zip(keys, answers, strict=True))
         scores = {key: self.scorer(_Answered(answer, self.tags), None, actual) for key, answer in distinct.items()}
-        return np.array([scores[key] for key in keys], dtype=float)
+        return [scores[key] for key in keys]
 
 
 def _default_scoring(model: Any) -> str | None:

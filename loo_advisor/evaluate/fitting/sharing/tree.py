@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from hashlib import sha256
@@ -55,9 +54,7 @@ class SharedFits:
 
     def predict(self, fold: FoldData) -> dict[int, Responses]:
         """By the number of the candidate."""
-        answers: dict[int, Responses] = {}
-        _run(self.stages, fold, answers)
-        return answers
+        return _run(self.stages, fold, {})
 
     def all_stages(self) -> list["Stage"]:
         found = list(self.stages)
@@ -108,23 +105,32 @@ class Stage:
     def bears_rounding(self) -> bool:
         return self.is_model and (bool(self.path and self.path.bears_rounding) or all(map(_is_smooth, self.estimators)))
 
-    def solve(self, fold: FoldData) -> Sequence[Any]:
+    def solve(self, fold: FoldData) -> list[Any]:
+        """Each branch's output or responses. Errors are not lost: the caller fits what is None, and meets them."""
+        fit = _fit_model if self.is_model else _fit_step
         for solver in self.solvers:
-            with suppress(Unsuitable):
-                return solver(self.estimators, fold)
-        return [None] * len(self.branches)
+            if served := _or_none(solver, self.estimators, fold):
+                return [result or _or_none(fit, one, fold) for one, result in zip(self.estimators, served, strict=True)]
+        return [_or_none(fit, one, fold) for one in self.estimators]
 
 
-def _run(stages: Sequence[Stage], fold: FoldData, answers: dict[int, Responses]) -> None:
-    """Adds to `answers`. Errors are not lost: the caller fits the candidates that are missing, and meets them again."""
+def _or_none(work: Callable[[Any, FoldData], Any], estimators: Any, fold: FoldData) -> Any:
+    try:
+        return work(estimators, fold)
+    except Exception:
+        return None
+
+
+def _run(stages: Sequence[Stage], fold: FoldData, answers: dict[int, Responses]) -> dict[int, Responses]:
+    """`answers`, with those of these stages added."""
     for stage in stages:
-        with suppress(Exception):
-            for branch, result in zip(stage.branches, stage.solve(fold), strict=True):
-                with suppress(Exception):
-                    if stage.is_model:
-                        answers |= dict.fromkeys(branch.candidates, result or _fit_model(branch.estimator, fold))
-                    else:
-                        _run(branch.stages, result or _fit_step(branch.estimator, fold), answers)
+        for branch, result in zip(stage.branches, stage.solve(fold), strict=True):
+            if result and stage.is_model:
+                for number in branch.candidates:
+                    answers[number] = result
+            elif result:
+                _run(branch.stages, result, answers)
+    return answers
 
 
 def _fit_step(step: Any, fold: FoldData) -> FoldData:

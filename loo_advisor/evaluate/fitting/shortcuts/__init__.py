@@ -10,19 +10,11 @@ from loo_advisor.evaluate.arrays import Floats
 from loo_advisor.evaluate.fitting.shortcuts import kernel_ridge, lasso, lda, logistic, neighbours, pls, ridge, ridge_cv
 from loo_advisor.evaluate.fitting.shortcuts.inputs import ModelInputs
 from loo_advisor.evaluate.fitting.shortcuts.problem import Family, ShortcutProblem
-from loo_advisor.evaluate.fitting.shortcuts.protocol import COLLINEAR, FEW_FOLDS, Answer, SteppedAside, Unsuitable
+from loo_advisor.evaluate.fitting.shortcuts.protocol import COLLINEAR, FEW_FOLDS, Answer, Unsuitable
 from loo_advisor.evaluate.fitting.shortcuts.steps import class_name, require_understood, split_pipeline
 from loo_advisor.evaluate.folds.base import Folds
 
-__all__ = [
-    "Answer",
-    "SteppedAside",
-    "attempt",
-    "attempt_many_targets",
-    "estimated_seconds",
-    "ignores_row_order",
-    "is_linear_in_target",
-]
+__all__ = ["Answer", "attempt", "attempt_many_targets", "estimated_seconds", "ignores_row_order", "is_linear_in_target"]
 
 _FAMILIES: tuple[Family, ...] = (ridge, ridge_cv, kernel_ridge, logistic, pls, lasso, neighbours, lda)
 _BY_MODEL = {name: family for family in _FAMILIES for name in family.MODELS}
@@ -32,7 +24,7 @@ _FIT_TARGETS_APART = {*ridge.MODELS, *kernel_ridge.MODELS, *lasso.MODELS, "KNeig
 
 def attempt(
     estimator: Any, X: Any, y: Any, folds: Folds, methods: Sequence[str], weights: Floats | None = None
-) -> Answer | SteppedAside:
+) -> Answer:
     """The held-out output of each of `methods`, or the reason why the folds must be refitted."""
 
     def solve(target: Any, n_targets: int = 1) -> Answer:
@@ -47,7 +39,7 @@ def attempt(
         values = np.column_stack([answer.outputs["predict"] for answer in answers])
         return Answer({"predict": values}, np.unique(np.concatenate([answer.unsettled for answer in answers])))
 
-    return _guarded(solve_each)
+    return _guarded(solve_each, folds)
 
 
 def is_linear_in_target(estimator: Any, X: Any) -> bool:
@@ -60,9 +52,7 @@ def is_linear_in_target(estimator: Any, X: Any) -> bool:
         return False
 
 
-def attempt_many_targets(
-    estimator: Any, X: Any, targets: Floats, folds: Folds, weights: Floats | None
-) -> Answer | SteppedAside:
+def attempt_many_targets(estimator: Any, X: Any, targets: Floats, folds: Folds, weights: Floats | None) -> Answer:
     """For an estimator that is linear in the target: a column of predictions for each, from one solve a fold."""
 
     def solve() -> Answer:
@@ -70,7 +60,7 @@ def attempt_many_targets(
         values, trusted = ridge.solve_many(problem, targets)
         return Answer({"predict": values}, np.flatnonzero(~(trusted & problem.regular)))
 
-    return _guarded(solve)
+    return _guarded(solve, folds)
 
 
 def estimated_seconds(estimator: Any, X: Any, y: Any, folds: Folds, weights: Floats | None = None) -> float:
@@ -92,15 +82,13 @@ def ignores_row_order(estimator: Any) -> bool:
     return _BY_MODEL.get(class_name(split_pipeline(estimator)[1])) not in (None, neighbours)
 
 
-def _guarded(solve: Callable[[], Answer]) -> Answer | SteppedAside:
+def _guarded(solve: Callable[[], Answer], folds: Folds) -> Answer:
     try:
         # Folds that fail a guard may divide by zero on the way; their values are never used.
         with np.errstate(all="ignore"):
             return solve()
-    except Unsuitable as unsuitable:
-        return SteppedAside(str(unsuitable))
-    except np.linalg.LinAlgError:
-        return SteppedAside(COLLINEAR)
+    except (Unsuitable, np.linalg.LinAlgError) as error:
+        return Answer({}, np.arange(len(folds)), str(error) if isinstance(error, Unsuitable) else COLLINEAR)
 
 
 def _recognise(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.base import clone
 
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
 from loo_advisor.evaluate.fitting.refit import copy_of
@@ -97,8 +98,6 @@ def read_block(data: Any, steps: list[Any]) -> ColumnBlock:
 
 def _after_fixed_steps(data: Any, steps: list[Any]) -> tuple[Any, list[Any], list[Rows]]:
     """The data after the leading steps that are the same in most folds, the other steps, and the extremes they need."""
-    from sklearn.base import clone
-
     names = [class_name(step) for step in steps]
     extremes: dict[bytes, Mask] = {}
     if len(steps) > 1 and names[0] == "SimpleImputer" and names[1] in RANGE_SCALERS and _averages(steps[0]):
@@ -148,8 +147,6 @@ def _has_gaps(numbers: Any) -> bool:
 
 
 def _fill_with_one_value(data: Any, imputer: Any, block: ColumnBlock) -> Any:
-    from sklearn.base import clone
-
     for _, column in pd.DataFrame(data).items():
         codes = _codes(column)[0]
         if (codes < 0).all() or _missing_types(column) - {float}:

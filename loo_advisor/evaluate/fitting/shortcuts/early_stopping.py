@@ -1,12 +1,10 @@
 """Shortcuts converge; scikit-learn's iterative solvers stop early. These checks keep the two the same model."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import softmax
 
 from loo_advisor.evaluate.arrays import Floats
-from loo_advisor.evaluate.fitting.refit import fit_predict, weight_params
+from loo_advisor.evaluate.fitting.refit import refit, weight_params
 from loo_advisor.evaluate.fitting.shortcuts.problem import ShortcutProblem
 from loo_advisor.evaluate.fitting.shortcuts.protocol import FEW_FOLDS, Solution, Unsuitable
 
@@ -39,10 +37,9 @@ def require_near_refit(problem: ShortcutProblem, converged: Floats, solution: So
     if not rows.size:
         return 0.0
     fold = int(folds.fold_of_row[rows[movement[rows].argmax()]])
-    method, classes = _method(problem), problem.classes if problem.is_classifier else None
     train, test, weights = folds.train(fold), folds.test(fold), weight_params(problem.estimator, problem.weights)
-    theirs = fit_predict(problem.estimator, problem.X, problem.y, train, test, [method], classes, weights)
-    return _distance(problem, solution.values[test], theirs[method], NEAR_ON_HELD_OUT_ROWS)
+    [theirs] = refit(problem.estimator, problem.X, problem.y, train, test, [_method(problem)], weights).outputs.values()
+    return _distance(problem, solution.values[test], theirs, NEAR_ON_HELD_OUT_ROWS)
 
 
 def _method(problem: ShortcutProblem) -> str:
@@ -53,9 +50,9 @@ def _comparable(problem: ShortcutProblem, values: Floats) -> Floats:
     return np.asarray(softmax(values, axis=1)) if problem.is_classifier else values + problem.target_mean
 
 
-def _distance(problem: ShortcutProblem, ours: Floats, theirs: Any, limit: float) -> float:
+def _distance(problem: ShortcutProblem, ours: Floats, theirs: Floats, limit: float) -> float:
     unit = 1.0 if problem.is_classifier else problem.target_spread
-    distance = float(np.abs(_comparable(problem, ours) - np.asarray(theirs)).max()) / unit
+    distance = float(np.abs(_comparable(problem, ours) - theirs).max()) / unit
     if not distance <= limit:
         raise Unsuitable(_REASON)
     return distance

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.utils import _safe_indexing
 
 from loo_advisor.evaluate.arrays import Floats, Mask
 from loo_advisor.evaluate.fitting.shortcuts.blocks import ColumnBlock, read_block
@@ -94,8 +95,6 @@ def _branches(transformer: Any, X: Any) -> list[tuple[Any, list[Any]]]:
 
 
 def _positions(selection: Any, X: Any) -> list[int]:
-    from sklearn.utils import _safe_indexing
-
     if class_name(selection) == "make_column_selector" and isinstance(X, pd.DataFrame):
         selection = selection(X)
     if callable(selection) or np.isscalar(selection):

@@ -6,10 +6,12 @@ and quasi-Newton steps from the Hessian without those rows converge in a handful
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg import helmert
 from scipy.special import softmax
+from sklearn.utils.class_weight import compute_class_weight
 
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
 from loo_advisor.evaluate.fitting.shortcuts import early_stopping
@@ -53,7 +55,7 @@ def check(problem: ShortcutProblem) -> None:
     early_stopping.require_many_folds(problem)
     if problem.weights is not None and problem.model.class_weight == "balanced":
         raise Unsuitable("no shortcut balances the classes of weighted rows")
-    if not _penalty(problem) and problem.width >= problem.n_rows:
+    if not penalty(problem.model) and problem.width >= problem.n_rows:
         raise Unsuitable("without a penalty, more inputs than rows have no single best fit")
     if problem.n_rows * problem.width * (len(problem.classes) - 1) ** 2 > MAX_HESSIAN_CELLS:
         raise Unsuitable("the table is too large for the logistic shortcut")
@@ -87,18 +89,17 @@ def solve(problem: ShortcutProblem) -> Solution:
     return solution
 
 
-def _penalty(problem: ShortcutProblem) -> float:
-    """scikit-learn 1.10 names it `alpha`; earlier versions have its inverse `C`, and `penalty=None` for none."""
-    model = problem.model
+def penalty(model: Any, total_weight: float = 1) -> float:
+    """For each unit of weight. scikit-learn 1.10 has `alpha`; earlier versions have `C`, and `penalty=None`."""
+    if model.C != "deprecated" and getattr(model, "alpha", 1) != 1:
+        raise Unsuitable("LogisticRegression has both C and alpha")
     if getattr(model, "penalty", "l2") is None:
         return 0.0
-    return float(model.alpha if model.C == "deprecated" else 1 / model.C)
+    return float(model.alpha / total_weight if model.C == "deprecated" else 1 / (model.C * total_weight))
 
 
 def _row_weights(problem: ShortcutProblem) -> Floats:
     """In the fit to all rows."""
-    from sklearn.utils.class_weight import compute_class_weight
-
     by_class = compute_class_weight(problem.model.class_weight, classes=problem.classes, y=problem.y)
     weights: Floats = by_class[problem.labels] * (1 if problem.weights is None else problem.weights)
     if not (weights > 0).all():
@@ -115,7 +116,7 @@ class _LogisticModel:
         classes = len(problem.classes)
         self.contrasts: Floats = np.array([[0.0, 1.0]]) if classes == 2 else helmert(classes)
         self.observed = self.contrasts[:, problem.labels]
-        self.strength = _penalty(problem) * columns.penalised
+        self.strength = penalty(problem.model) * columns.penalised
         self.start = self._users_fit()
         self.weights = _row_weights(problem)
 
@@ -125,8 +126,8 @@ class _LogisticModel:
         variances = np.maximum(variances, 0) * self.weights[:, None]
         self.curvature_roots = (axes * np.sqrt(variances)[:, None]).swapaxes(1, 2)
         rows = _spread(self.curvature_roots, columns.values).reshape(-1, self.start.size)
-        penalty = np.tile(self.strength * columns.unit_squares, classes - 1)
-        self.whitening = (WideWhitening if columns.is_wide else Whitening)(rows, penalty)
+        penalties = np.tile(self.strength * columns.unit_squares, classes - 1)
+        self.whitening = (WideWhitening if columns.is_wide else Whitening)(rows, penalties)
         if self.whitening.null.size and problem.inputs.has_gaps:
             raise Unsuitable(COLLINEAR)
 

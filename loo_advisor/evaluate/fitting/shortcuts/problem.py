@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
+from sklearn.base import clone
 
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
 from loo_advisor.evaluate.fitting.refit import fit_on_copy, responses, weight_params
@@ -40,7 +41,7 @@ class ShortcutProblem:
             raise Unsuitable("the target is not one value a row")
         self.is_classifier = hasattr(model, "predict_proba")
         if self.is_classifier:
-            self.classes, self.labels = _classes(self.y)
+            self.classes, self.labels = classes_of(self.y)
         else:
             self.target, self.target_mean, self.target_spread = _centred(self.y)
         self.largest_fold = int(np.diff(folds.by_fold[1]).max())
@@ -66,8 +67,6 @@ class ShortcutProblem:
     @cached_property
     def fitted(self) -> Any:
         """The user's own estimator, fitted on all rows."""
-        from sklearn.base import clone
-
         try:
             return fit_on_copy(clone(self.estimator), self.X, self.y, weight_params(self.estimator, self.weights))
         except (TypeError, ValueError) as error:
@@ -159,17 +158,13 @@ def _keeps_mode(folds: Folds, codes: Rows) -> Mask:
     return np.asarray((in_training > np.sort(counts)[-2]) | (in_training == counts.max()))
 
 
-def _classes(y: NDArray[Any]) -> tuple[NDArray[Any], Rows]:
-    from sklearn.utils.multiclass import type_of_target
-
-    try:
-        classes, labels = np.unique(y, return_inverse=True)
-        usable = len(classes) > 1 and type_of_target(classes) in ("binary", "multiclass")
-    except (TypeError, ValueError):
-        usable = False
-    if not usable:
+def classes_of(y: NDArray[Any]) -> tuple[NDArray[Any], Rows]:
+    """The classes, and each row's place among them. scikit-learn's own test of a target outlasts a small fit."""
+    is_whole = y.dtype.kind == "f" and (np.abs(y) < 2**53).all() and (y == y.round()).all()
+    is_discrete = is_whole or y.dtype.kind in "biuU" or all(isinstance(value, str) for value in y)
+    if not is_discrete or len(classes := np.unique(y)) < 2:
         raise Unsuitable("the target is not two or more classes")
-    return classes, labels
+    return classes, classes.searchsorted(y)
 
 
 def _centred(y: NDArray[Any]) -> tuple[Floats, float, float]:

@@ -16,12 +16,8 @@ class Answer:
     """By method, over all rows. Entries of untested rows and of unsettled folds are unspecified."""
     unsettled: Rows
     """The folds that failed a numerical guard, for the caller to refit."""
-
-
-@dataclass(frozen=True)
-class SteppedAside:
-    reason: str
-    """A phrase for users, such as "there is no shortcut for SVC"."""
+    reason: str | None = None
+    """Why there are no outputs at all. A phrase for users, such as "there is no shortcut for SVC"."""
 
 
 class Unsuitable(Exception):
@@ -35,6 +31,10 @@ class Understood:
     any_value: str = ""
     """Names, separated by spaces."""
     only: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
+
+    def where(self, **only: tuple[object, ...]) -> "Understood":
+        """The same, but with these values for some parameters."""
+        return Understood(self.any_value, {**self.only, **only})
 
 
 @dataclass

@@ -66,7 +66,7 @@ def split_pipeline(estimator: Any) -> tuple[list[Any], Any]:
 def require_understood(step: Any, classes: Mapping[str, Understood]) -> None:
     if not (understood := classes.get(class_name(step))):
         raise Unsuitable(f"there is no shortcut through {type(step).__name__}")
-    free = understood.any_value.split()
+    free = set(understood.any_value.split()) - understood.only.keys()
     for name, value in step.get_params(deep=False).items():
         if name not in free and not any(_same(value, known) for known in understood.only.get(name, ())):
             raise Unsuitable(f"no shortcut covers this {name} in {class_name(step)}")
