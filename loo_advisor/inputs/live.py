@@ -61,7 +61,7 @@ def with_obstacles(design: Design, cv: Any, models: Sequence[Any], layout: Layou
 
 
 def frozen_notices(models: Sequence[Any]) -> tuple[str, ...]:
-    """A notice if a model has prefitted parts. A pretrained one is no fault; `run` tests whether it saw the rows."""
+    """A notice if a model has prefitted parts. A pretrained one is no fault, but only the user can vouch for it."""
     if not (estimators := [model for model in models if not isinstance(model, str)]):
         return ()
     from loo_advisor.evaluate.models.prefitted import prefitted_parts
