@@ -17,6 +17,14 @@ from loo_advisor.tables.columns import resolve_columns
 
 RUNS_ANSWER = re.compile(r"(?:(\w+?)_)??(?:predicted|margin|probability_.+)")
 """The columns in which `run` writes its model's answers or, after its name, a baseline's."""
+RUNS_SETTINGS = {
+    "unseen": "unseen",
+    "group_columns": "group",
+    "time_columns": "time",
+    "coordinate_columns": "coordinates",
+    "positive": "positive",
+}
+"""The last columns, in which `run` writes what the tested rows alone cannot show, and the option that each holds."""
 ROUNDING = 0.005
 """Of a probability that was written with two decimals."""
 _SUFFIX_START = re.compile(r"^|(?<=[\W_])|(?<=[^\W\d])(?=\d)")
@@ -24,6 +32,12 @@ _SUFFIX_START = re.compile(r"^|(?<=[\W_])|(?<=[^\W\d])(?=\d)")
 
 def is_written_by_run(frame: pd.DataFrame) -> bool:
     return set(frame) >= {"row", "repeat", "split", "actual", "predicted"}
+
+
+def runs_settings(frame: pd.DataFrame) -> dict[str, str]:
+    """By column. The user's own columns, which may have such names, stand before `actual`."""
+    ours = frame.columns[list(frame).index("actual") :] if is_written_by_run(frame) else ()
+    return {name: str(frame[name].iloc[0]) for name in ours if name in RUNS_SETTINGS and not frame[name].hasnans}
 
 
 def _in_a_name(label: Any) -> str:

@@ -18,7 +18,14 @@ from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.scoring.assess import COMMONEST_CLASS
 from loo_advisor.evaluate.scoring.losses import NAIVE_ERROR
 from loo_advisor.evaluate.targets import Outputs
-from loo_advisor.inputs.prediction_columns import RUNS_ANSWER, PredictionReader, is_written_by_run, model_columns
+from loo_advisor.inputs.prediction_columns import (
+    RUNS_ANSWER,
+    RUNS_SETTINGS,
+    PredictionReader,
+    is_written_by_run,
+    model_columns,
+    runs_settings,
+)
 from loo_advisor.inputs.prediction_folds import with_folds
 from loo_advisor.inputs.prediction_lines import Lines, lines_of
 from loo_advisor.inputs.request import Request
@@ -65,8 +72,8 @@ def load_predictions(request: Request, source: Source, values: Mapping[str, Any]
     known = np.flatnonzero(frame[target].notna())
     if not len(known):
         raise AdvisorError(f"The target {target!r} is empty in every row.")
-    options = _with_runs_roles(frame, options) if is_from_run else options
-    roles = (target, *options.group, *options.time, *options.features, *options.drop, options.by or "")
+    options = _with_runs_settings(options, settings := runs_settings(frame))
+    roles = (target, *options.group, *options.time, *options.features, *options.drop, options.by or "", *settings)
     free = [name for name in frame.columns if name not in answers and not is_named(name, roles)]
     lines = lines_of(frame.iloc[known].reset_index(drop=True), free, target, options.cv)
 
@@ -106,18 +113,11 @@ def load_predictions(request: Request, source: Source, values: Mapping[str, Any]
     return PredictionTable(table, models, baselines, options.replace(cv=cv), folds, reader.assumptions)
 
 
-def _with_runs_roles(frame: pd.DataFrame, options: Options) -> Options:
-    """The time or group that `run` split by. It wrote them before `actual`, and its splits show which is which."""
-    names = list(frame.columns)
-    keys, split = names[names.index("split") + 1 : names.index("actual")], frame["split"]
-    if options.group or options.time or options.unseen or split.nunique() == frame["repeat"].nunique():
-        return options
-    if "last_value_predicted" in names:
-        times = [name for name in keys if frame.sort_values([name, "row"])["split"].is_monotonic_increasing]
-        return options.replace(time=tuple(times[-1:]))
-    spreads = {name: split.groupby([frame["repeat"], frame[name]]).agg(["nunique", "size"]).max() for name in keys}
-    whole = [name for name, most in spreads.items() if most["nunique"] == 1 and most["size"] > 1]
-    return options.replace(group=tuple(whole[:1]))
+def _with_runs_settings(options: Options, settings: Mapping[str, str]) -> Options:
+    """What the user gives wins."""
+    written = Options.parse({RUNS_SETTINGS[column]: value for column, value in settings.items()})
+    open_options = [name for name in RUNS_SETTINGS.values() if not getattr(options, name)]
+    return options.replace(**{name: getattr(written, name) for name in open_options})
 
 
 def _task(frame: pd.DataFrame, target: str, columns: Mapping[str, list[str]], answers: list[str]) -> Task | None:

@@ -1,6 +1,6 @@
 """Held-out predictions as a table, with all that `score` needs to give the same figures."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from loo_advisor.evaluate.scoring.assess import baselines_of
 from loo_advisor.evaluate.scoring.baselines import naive_errors
 from loo_advisor.evaluate.scoring.losses import NAIVE_ERROR
 from loo_advisor.evaluate.targets import Outputs, Target
-from loo_advisor.outputs.row_keys import with_row_keys
+from loo_advisor.inputs.prediction_columns import RUNS_SETTINGS
+from loo_advisor.outputs.row_keys import label_column, name_beside, with_row_keys
 from loo_advisor.stages.experiment import experiment_of
 from loo_advisor.stages.running import FinishedRun
 from loo_advisor.tables.columns import resolve_column
@@ -38,9 +39,28 @@ def prediction_table(run: FinishedRun) -> pd.DataFrame:
             answers[NAIVE_ERROR] = naive_errors(layout, rows, scaled.season or 1)
         place = {"repeat": np.full(len(rows), repeat), "split": first_split + folds.fold_of_row[rows]}
         place |= _unnamed_unit(run, rows)
+        answers |= _settings(run, {"row", *place, *answers})
         parts.append(with_row_keys(run.table, rows, place, answers, _scored_by(run)))
         first_split += len(folds)
     return pd.concat(parts, ignore_index=True)
+
+
+def _settings(run: FinishedRun, ours: Collection[str]) -> dict[str, str]:
+    """What `score` would otherwise guess from the tested rows, and might guess differently."""
+    profile, goal = run.table.dataset.profile, run.outcome.goal
+    groups = [label_column(run.table, each) for each in profile.entities[:1]]
+    roles = {
+        "group": profile.pair.columns if profile.pair and "pair" in goal.axes else groups,
+        "time": profile.calendar.columns if profile.calendar else (),
+        "coordinates": profile.space.columns if profile.space and "space" in goal.axes else (),
+    }
+    values = {role: ",".join(name_beside(name, ours) for name in names) for role, names in roles.items()}
+    if "unit" in ours and "pair" not in goal.axes:
+        values["group"] = "unit"
+    if goal.axes or goal.stated:
+        values["unseen"] = "group" if goal.axes == {"copies"} else goal.unseen
+    values["positive"] = run.outcome.positive or ""
+    return {column: values[option] for column, option in RUNS_SETTINGS.items() if values.get(option)}
 
 
 def _scored_by(run: FinishedRun) -> list[str]:

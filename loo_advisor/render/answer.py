@@ -86,7 +86,7 @@ def score_sentence(outcome: Outcome) -> str:
     score, where = outcome.scores[0], scored_where(outcome)
     model = f"the {outcome.model}" if outcome.candidates > 1 else outcome.model
     if outcome.engine == "elsewhere":
-        model = f"the model behind {model}"
+        model = "the model" if model == "predicted" else f"the model behind {model}"
     return f"{where}, {model} has {with_article(score.metric)} of {with_interval(score.value, score.interval)}."
 
 

@@ -13,6 +13,8 @@ def score_labels(outcome: Outcome, *, training: bool = True) -> dict[str, str]:
         value = "forced"
     elif outcome.scored_with_leak:
         value = "as given (leaks)"
+    elif outcome.engine == "elsewhere" and not outcome.design.audit:
+        value = "held out"  # what the model trained on is not known
     else:
         value = heading(outcome.design.data, outcome.goal)
     labels = {

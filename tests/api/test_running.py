@@ -165,7 +165,8 @@ def test_every_kind_of_input_gives_one_score(tmp_path):
 def test_predictions_hold_probabilities_and_the_users_labels():
     frame = grouped(20, classes=2).assign(y=lambda f: f.y.map({0: "well", 1: "ill"}))
     predictions = loo_advisor.run(frame, "y", group="patient", repeats=2).predictions
-    assert list(predictions) == [
+    assert list(predictions)[-3:] == ["unseen", "group_columns", "positive"]
+    assert list(predictions)[:-3] == [
         *("row", "repeat", "split", "patient", "actual", "predicted", "probability_ill", "probability_well")
     ]
     assert len(predictions) == 2 * len(frame)

@@ -33,6 +33,10 @@ def with_target(kind):
 PATIENTS = {"patient": np.repeat([f"P{n}" for n in range(40)], [3, 9] * 20)}
 DAYS = {"day": pd.date_range("2024-01-01", periods=240)}
 PANEL = {"store": np.repeat([f"S{n}" for n in range(12)], 20), "day": np.tile(DAYS["day"][:20], 12)}
+SCANS = [f"{patient}-{number}" for number, patient in enumerate(PATIENTS["patient"])]
+CROSSED = {"user": np.arange(240) // 15, "item": np.arange(240) % 15}
+PLACES = dict(zip("pq", np.random.default_rng(2).uniform(0, 500, (2, 240)), strict=True))
+LATE = np.where(np.random.default_rng(3).random(240) < np.repeat([0.1, 0.7], 120), "ill", "well")
 RUNS = {
     "repeats": ("amount", {}, {"cv": "kfold:5", "repeats": 5}, {}),
     "two classes": ("two", {}, {"cv": "stratified-kfold:5", "repeats": 2}, {}),
@@ -47,11 +51,19 @@ RUNS = {
     "backtest": ("amount", DAYS, {"time": "day", "cv": "rolling:10"}, {}),
     "backtest of classes": ("two", DAYS, {"time": "day", "cv": "rolling:4", "gap": 3}, {}),
     "panel": ("amount", PANEL, {"time": "day", "group": "store", "unseen": "future"}, {}),
-    "new stores later": ("amount", PANEL, {"time": "day", "group": "store"}, {"unseen": "group-future"}),
+    "new stores later": ("amount", PANEL, {"time": "day", "group": "store", "unseen": "group-future"}, {}),
     "an order with no telling name": ("amount", {"k": np.arange(240) // 3}, {"time": "k"}, {"metric": "mase"}),
     "a group with no telling name": ("amount", {"g": np.arange(240) * 7 % 31}, {"group": "g", "repeats": 1}, {}),
     "a composite key": ("amount", {"g": np.arange(240) % 15}, {"group": "g+site", "cv": "group-kfold:5"}, {}),
-    "blocks": ("amount", {}, {"cv": "blocked-kfold:10"}, {"unseen": "block"}),
+    "blocks": ("amount", {}, {"cv": "blocked-kfold:10", "unseen": "block"}, {}),
+    "blocks of a nameless order": ("amount", {"k": np.arange(240) * 7 % 240}, {"time": "k", "unseen": "block"}, {}),
+    "a few groups held out": ("amount", PATIENTS, {"group": "patient", "cv": "group-holdout"}, {}),
+    "known groups": ("amount", PATIENTS, {"group": "patient", "unseen": "row", "cv": "kfold:5"}, {}),
+    "a group inside an ID": ("amount", {"file": SCANS}, {"group": "file", "group_pattern": r"(\w+)-"}, {}),
+    "crossed": ("amount", CROSSED, {"group": ["user", "item"]}, {}),
+    "areas": ("amount", PLACES, {"coordinates": "p,q", "unseen": "area"}, {}),
+    "a threshold beside baselines": ("two", DAYS, {"time": "day", "cv": "rolling:4"}, {"threshold": 0.3}),
+    "the rarer class is commoner later": ("two", DAYS | {"y": LATE}, {"time": "day"}, {"metric": "f1"}),
 }
 
 
@@ -66,6 +78,12 @@ def test_the_predictions_of_a_run_give_its_figures(name, tmp_path):
         assert {key: own[key] for key in FIGURES} == {key: pytest.approx(expected[key]) for key in FIGURES}
     assert [each["rows"] for each in scored["by"]] == [each["rows"] for each in ran["by"]]
     assert scored["breakdown"]["worst_rows"][0]["row"] == ran["breakdown"]["worst_rows"][0]["row"]
+
+
+def test_a_holdout_that_cannot_be_audited_claims_no_new_patient():
+    frame = with_target("amount").assign(**PATIENTS)
+    scored = loo_advisor.score(loo_advisor.run(frame[::2], "y", test=frame[1::2], group="patient").predictions)
+    assert "held out" in repr(scored) and "new patient" not in repr(scored)
 
 
 @pytest.fixture

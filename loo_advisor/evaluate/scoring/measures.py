@@ -36,6 +36,8 @@ class Threshold:
     probability: float
 
     def applied(self, outputs: Outputs) -> Outputs:
+        if "predict_proba" not in outputs:  # a baseline such as the last value
+            return outputs
         reached = outputs["predict_proba"][:, self.positive] >= self.probability
         return outputs | {"predict": np.where(reached, self.positive, 1 - self.positive)}
 
