@@ -202,6 +202,7 @@ METRICS = {metric.name: metric for metric in (*_regression(), *_confusion(), *_p
 SHORT_NAMES = {
     "mse": "mean_squared_error",
     "rmse": "root_mean_squared_error",
+    "rmsle": "root_mean_squared_log_error",
     "mae": "mean_absolute_error",
     "mape": "mean_absolute_percentage_error",
     "brier": "brier_score",

@@ -132,7 +132,7 @@ def _other_role(saved: SavedProfile, options: Options) -> str | None:
         "coordinates": facts.space and facts.space.columns,
         "features": facts.features,
     }
-    for role in (role for role in _ROLES if role != "task"):
+    for role in (role for role in (ROLE_OPTIONS if facts.outdated else _ROLES) if role != "task"):
         wanted = _spelling(getattr(options, role))
         if wanted and wanted not in (_spelling(saved.roles.get(role)), _spelling(found.get(role))):
             return role

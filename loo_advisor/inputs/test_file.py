@@ -76,6 +76,8 @@ def _stacked(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
                 holds = " in one table and ".join(sorted(kinds))
                 raise AdvisorError(f"{name!r} holds {holds} in the other. Write it the same way in both.")
             parts = [_as_text(part) for part in parts]  # IDs may happen to be all digits in one file
+        elif len({part.dtype.kind == "b" for part in parts}) > 1:  # True in one file is 1 in the other
+            parts = [part.astype(int) if part.dtype.kind == "b" else part for part in parts]
         if not parts[0].notna().any() or not parts[1].notna().any():  # an empty column takes the other's type
             filled = max(parts, key=pd.Series.count)
             parts = [part if part is filled else filled.iloc[:0].reindex(part.index) for part in parts]

@@ -8,7 +8,7 @@ from math import floor, log10
 from loo_advisor.render.lines import WIDEST, Line
 
 Interval = tuple[float, float]
-_SPELLED_OUT = re.compile(r"[aeiou]|[rm][^aeiou]|ma[ep]e?$|mase|f\d|npv")
+_SPELLED_OUT = re.compile(r"[aeiou]|[rm][^aeiouy]|ma[ep]e?$|mase|f\d|npv")
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e12
 
 

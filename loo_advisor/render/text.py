@@ -125,6 +125,8 @@ def _verdict_sentence(verdict: Verdict) -> str:
         return f"The plan leaks: {title}."
     if _has_warning(verdict):
         return f"The plan needs a change: {title}."
+    if not verdict.design.data:
+        return f"The plan was not checked against any data: {title}."
     return f"No fault was found in the plan: {title}."
 
 
@@ -132,7 +134,7 @@ def report_lines(verdict: Verdict) -> Iterator[Line]:
     advice, fails = verdict.recommendation, verdict.leaks or _has_warning(verdict)
     yield Line(summary(verdict), "dim")
     yield Line()
-    yield Line(_verdict_sentence(verdict), "bold red" if fails else "bold green")
+    yield Line(_verdict_sentence(verdict), "bold red" if fails else "bold green" if verdict.design.data else "bold")
     yield from audit_lines(verdict)
     for finding in verdict.findings:
         yield from finding_lines(finding)

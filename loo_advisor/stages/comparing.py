@@ -22,6 +22,7 @@ from loo_advisor.stages.choose import Schedule, settle_models
 from loo_advisor.stages.command import repeating_command
 from loo_advisor.stages.execute import Announce, Executed, announcement, run_folds
 from loo_advisor.stages.experiment import experiment_of
+from loo_advisor.stages.leaking_inputs import without_leaking_inputs
 from loo_advisor.stages.prepare import Prepared, prepare
 from loo_advisor.stages.running import on_table
 
@@ -116,6 +117,6 @@ def _on_inputs(table: TableInput, columns: Sequence[str]) -> TableInput:
     """The same rows, groups and folds, with only these inputs. Rows that agree on a few inputs are no copies."""
     options = table.options.replace(top_features=())
     named = table.design.replace(options=options.replace(features=columns, drop=()))
-    own = replace(table, design=named).without(()).dataset.profile
-    profile = table.dataset.profile.with_inputs_of(own)
+    own, _ = without_leaking_inputs(replace(table, design=named).without(()))  # stops on a named input that leaks
+    profile = table.dataset.profile.with_inputs_of(own.dataset.profile)
     return replace(table, design=table.design.replace(options=options), dataset=replace(table.dataset, profile=profile))

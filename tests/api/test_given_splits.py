@@ -56,6 +56,13 @@ def test_no_row_is_called_clean_while_its_neighbours_leak():
     assert loo_advisor.run(train, "y", test=test, unseen="area", force=True).scores[0].without_leaks is None
 
 
+def test_true_in_one_table_is_1_in_the_other():
+    frame = independent(100).assign(y=lambda table: table.y > table.y.median())
+    train, test = frame[:70], frame[70:]
+    expected = loo_advisor.run(train, "y", test=test).score
+    assert loo_advisor.run(train, "y", test=test.astype({"y": int})).score == expected
+
+
 def test_frames_serve_as_files_do(files):
     train, test = files
     result = loo_advisor.run(train, "y", test=test[8:], model=Ridge(), metric="mae")

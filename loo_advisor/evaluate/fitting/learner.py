@@ -23,6 +23,7 @@ from loo_advisor.evaluate.held_out import Collector
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.models.candidates import Candidate
 from loo_advisor.evaluate.models.estimators import as_assignments, chosen_settings, cv_owners, is_search
+from loo_advisor.evaluate.models.saving import at_threshold
 from loo_advisor.evaluate.scoring.measures import Measure
 from loo_advisor.evaluate.targets import Outputs
 
@@ -39,6 +40,13 @@ class Start(NamedTuple):
 
 def no_shortcut(layout: Layout, folds: Folds, reason: str | None = None) -> Start:
     return Start(Collector(folds.scoring_fold, layout.classes), range(len(folds)), reason)
+
+
+def _as_scored(model: Any, measure: Measure, X: Any, layout: Layout) -> Any:
+    if not (threshold := measure.threshold):
+        return model
+    positive = layout.target.class_labels[threshold.positive]
+    return at_threshold(model, X, layout.labels, threshold.probability, positive)
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ class Learner:
         outputs = checked(responses(model, X, self.methods), len(layout), layout.classes)
         for measure in self.fold_measures:
             if scorer := measure.scorer:
-                value = float(scorer(model, copy_of(X), copy_of(layout.labels)))
+                value = float(scorer(_as_scored(model, measure, X, layout), copy_of(X), copy_of(layout.labels)))
                 outputs[measure.metric.name] = np.full(len(layout), value)
         return outputs
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from loo_advisor.core.design import FoldFacts
 from loo_advisor.core.scheme_spec import SchemeSpec
-from loo_advisor.evaluate.arrays import Rows
+from loo_advisor.evaluate.arrays import Mask, Rows
 from loo_advisor.evaluate.folds.base import UNTESTED, Folds, Forward, GroupForward, Partition
 from loo_advisor.evaluate.folds.neighbours import kept_apart
 from loo_advisor.evaluate.folds.tallies import least_by_code, straddles, trains_on_every_level
@@ -19,7 +19,8 @@ def inspect_folds(
 ) -> FoldFacts:
     sizes = np.concatenate([np.diff(folds.by_fold[1]) for folds in repeats])
     classes = layout.target.n_classes
-    varied = all(_distinct_per_fold(folds, layout.y).min() >= max(classes, 2) for folds in repeats)
+    counts = True if layout.weights is None else layout.weights > 0
+    varied = all(_distinct_per_fold(folds, layout.y, counts).min() >= max(classes, 2) for folds in repeats)
     parts = [part for folds in repeats for part in (folds.parts() if isinstance(folds, GroupForward) else [folds])]
     sides = [_sides(part, layout, groupings) for part in parts]
     split = {name for side in sides for name in side.split_groupings or ()}
@@ -54,10 +55,11 @@ def _tests_a_single_group(repeats: Sequence[Folds], layout: Layout) -> bool:
     return any(_distinct_per_fold(folds, layout.unit).min() == 1 for folds in repeats)
 
 
-def _distinct_per_fold(folds: Folds, values: Rows) -> Rows:
-    tested = folds.fold_of_row != UNTESTED
+def _distinct_per_fold(folds: Folds, values: Rows, counts: Mask | bool = True) -> Rows:
+    tested = (folds.fold_of_row != UNTESTED) & counts
     codes, distinct = pd.factorize(values[tested])
-    return np.bincount(pd.unique(folds.fold_of_row[tested] * len(distinct) + codes) // len(distinct))
+    pairs = pd.unique(folds.fold_of_row[tested] * len(distinct) + codes)
+    return np.bincount(pairs // len(distinct), minlength=len(folds))
 
 
 def _sides(folds: Folds, layout: Layout, groupings: Mapping[str, Rows]) -> FoldFacts:

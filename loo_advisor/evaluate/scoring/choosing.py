@@ -100,10 +100,7 @@ def _require_fit(metric: Metric, target: Target) -> None:
 
 def _with_threshold(measures: list[Measure], probability: float) -> list[Measure]:
     threshold = Threshold(run_positive(measures), probability)
-    return [
-        replace(each, threshold=threshold) if each.metric.response == "prediction" and not each.scorer else each
-        for each in measures
-    ]
+    return [replace(each, threshold=threshold) if each.metric.response == "prediction" else each for each in measures]
 
 
 def _callables_measure(given: Any, target: Target, positive: int, *, stated: bool) -> Measure:

@@ -169,7 +169,8 @@ class TextColumn:
             return False
         codes = matching(self._values, "^(?:[A-Z][A-Za-z]|EMEA|APAC|LATAM)$") & ~matching(self._values, "^N[Oo]$")
         gaps_are_empty = self.role == "other" and _among(self._texts, [""]).any()
-        return bool(codes.sum() >= max(2, len(codes) / 2) or gaps_are_empty)
+        fewest = 1 if self.role == "target" and len(codes) == 1 else 2  # else it would have one class
+        return bool(codes.sum() >= max(fewest, len(codes) / 2) or gaps_are_empty)
 
     def _as_booleans(self) -> Typed | None:
         words = ("true", "false")
