@@ -38,12 +38,14 @@ def as_data(value: Value | None) -> Data:
     leaves = [_pooled(as_data(leaf), across) for leaf, across in contents(value)]
     data = side_by_side(leaves)
     if isinstance(value, Items):
-        data.ranked = value.ranked
+        data.ranked_by = value.ranked_by
     records = value.items if isinstance(value, Items) else [value]
     named = [record for record in records if isinstance(record, Entries) and record.known]
     if not named or len(named) < len(records):
         return data
-    cells = islice(chain.from_iterable(record.known.items() for record in named), MOST_CONTENTS)
+    # A dict of records is a table, whichever way round it is read.
+    inner = [cell for record in named for cell in record.known.values() if isinstance(cell, Entries)]
+    cells = islice(chain.from_iterable(record.known.items() for record in (*named, *inner)), MOST_CONTENTS)
     fields: dict[str, Marks] = {}
     for key, cell in cells:
         fields[str(key)] = union([fields.get(str(key), frozenset()), all_marks(cell)])

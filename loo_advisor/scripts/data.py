@@ -30,13 +30,20 @@ Kind = Literal[
 Picked = tuple[int | None, int | None] | int | Literal["numbers"]
 
 
+class Length(NamedTuple):
+    """A number, or a multiple of one that is not known."""
+
+    times: float
+    unit: object = None
+
+
 class Position(NamedTuple):
     """A number that grows by `stride` with each pass of a loop, and lies `offset` from the loop's counter."""
 
-    stride: int
-    offset: int | None
-    width: object = None
-    """With a stride of 0: a length that is not known, of which the real stride is a fraction."""
+    stride: float
+    offset: float | None
+    unit: object = None
+    """What both are multiples of, as in a `Length`."""
 
 
 class TableView(NamedTuple):
@@ -80,20 +87,21 @@ class Data(Value):
     variable: object = field(default_factory=object)
     """Which column or array it holds values of, whatever the rows: a column's name, or else a token."""
     reads: frozenset[str] | None = None
-    """The columns that it is computed from, if each value rests on its own row alone."""
+    """The columns whose values in the same row it is computed from, if those are known."""
     grouped_by: object = None
     labels: "Data | None" = None
     """The target, where a dataset holds it beside the inputs."""
     shuffled: Rows | None = None
     """The rows among which its own were shuffled."""
     position: Position | None = None
-    fraction_of: Value | None = None
+    length: Length | None = None
     template: str | None = None
     """Of a text that is partly known, with `*` for the rest."""
     columns: dict[str, Marks] = field(default_factory=dict)
     """The marks of single columns, beyond those of the whole. Replaced, never changed in place."""
     table: TableView | None = None
-    ranked: bool = False
+    ranked_by: Marks | None = None
+    """If it is sorted, the marks of what it is sorted by."""
     estimator: Value | None = None
     """The model that an unknown object turns out to be, once it is fitted."""
     offset: int | None = None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from loo_advisor.concepts import names
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import DependenceKind
+from loo_advisor.core.words import joined
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
@@ -38,14 +39,11 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
         series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
     first: dict[DependenceKind, Tie] = {}
     for mark in sorted(series, key=lambda mark: (mark.place.cell or 0, mark.place.line, mark.name)):
-        is_before_split = not any(part.of is split for part in mark.rows.parts)
-        if split.implicit:
-            is_before_split = mark.rows.parts <= evaluation.tested.parts
-        if mark.kind == "look-ahead" or (mixes_rows and is_before_split):
+        if mark.kind == "look-ahead" or (mixes_rows and _precedes(mark, evaluation)):
             first.setdefault(mark.kind, Tie(mark.kind, mark.name, mark.place))
-    ahead = [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "look-ahead" and mark.steps]
+    ahead = [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind in ("look-ahead", "lags")]
     for mark in sorted(ahead, key=lambda mark: mark.name):
-        if mixes_rows:
+        if mixes_rows and Nested(mark) not in all_marks(fit.target) and _precedes(mark, evaluation):
             first.setdefault("lags", Tie("lags", mark.name, mark.place))
         elif split.scheme == "time-series-split" and split.gap is not None and split.gap < (mark.steps or 0) - 1:
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
@@ -58,8 +56,15 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
         yield from (Tie("row-number", *each) for each in counters if _names_a_row(each.column))
         if fit.target and fit.target.column and _holds_target(fit.inputs, fit.target):
             yield Tie("target", fit.target.column, fit.place)
-        elif fit.target and not any(mark.kind != "subjects" for mark in only(Ordered, marks | all_marks(fit.target))):
+        elif fit.target and not any(mark.kind == "look-ahead" for mark in only(Ordered, all_marks(fit.target))):
             yield from islice(_shared_columns(fit, fit.target, marks), 1)
+
+
+def _precedes(mark: Ordered, evaluation: ScriptEvaluation) -> bool:
+    """Whether the rows were made from each other before the split."""
+    if evaluation.split.implicit:
+        return mark.rows.parts <= evaluation.tested.parts
+    return not any(part.of is evaluation.split for part in mark.rows.parts)
 
 
 def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]:
@@ -68,11 +73,17 @@ def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]
     if inputs.rows != target.rows or not (target.column and inputs.table and inputs.table.inputs_known):
         return
     made = [mark for mark in only(Derived, target.marks) if mark.column == target.column]
-    source, *others = (made[0].reads if len(made) == 1 else target.reads) or [""]
-    if source and not others and inputs.column is None and _has_column(inputs, source):
-        yield Tie("source", source, made[0].place if made else fit.place)
+    sources = (made[0].reads if len(made) == 1 else target.reads) or frozenset()
+    uses_other_rows = only(Ordered, target.marks - inputs.marks)
+    if (
+        sources
+        and inputs.column is None
+        and not uses_other_rows
+        and all(_has_column(inputs, source) for source in sources)
+    ):
+        yield Tie("source", joined(sorted(sources)), made[0].place if made else fit.place)
     for mark in sorted(only(Derived, marks), key=lambda mark: mark.column):
-        if target.column in mark.reads and mark.column != target.column and source == target.column:
+        if target.column in mark.reads and mark.column != target.column and sources == {target.column}:
             yield Tie("derived", mark.column, mark.place)
 
 

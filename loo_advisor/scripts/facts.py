@@ -69,6 +69,7 @@ class ScriptSplit:
     obstacle: Obstacle | None = None
     training: tuple[Data, ...] = ()
     """The training sides of the arrays that `train_test_split` was given."""
+    seed: int | None = None
     repeats: int = 1
     reshuffled: bool = False
     groups: Data | None = None

@@ -8,6 +8,7 @@ from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, family
 from loo_advisor.scripts.marks import Choice, Learned, Varies
+from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Unfollowed
 from loo_advisor.scripts.values import all_marks, only
 
@@ -63,7 +64,7 @@ def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) 
         return False
     if step.variable is not None:
         # A function that returns the target along with the inputs may only have split or shuffled them.
-        is_returned = step.kind == "supervised-features" and step in all_marks(fit.target)
+        is_returned = step.is_guess and step in all_marks(fit.target)
         return fit.target is not None and step.variable == fit.target.variable and not is_returned
     makes_exact_copies = step.kind == "oversampling" and step.name.endswith(("()", "Sampler"))
     return not (makes_exact_copies and SCHEMES[split.scheme or "custom"].by_group)
@@ -94,7 +95,7 @@ def exposures(evaluation: ScriptEvaluation) -> Iterator[SeenInFit]:
     # Weights or labels that change with the fold may be how the test rows are kept out.
     masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
     sees_them = fit.inputs.rows.include(evaluation.tested) and (split.test in fit.inputs.parts or not masks_rows)
-    if evaluation.by_hand and (sees_them or _overshoots(fit.inputs, evaluation)):
+    if evaluation.by_hand and (sees_them or _overshoots(fit.inputs, evaluation) or _is_split_again(fit, evaluation)):
         yield SeenInFit("fit", fit.place)
     if any(
         split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested) for data in stops_on
@@ -102,6 +103,23 @@ def exposures(evaluation: ScriptEvaluation) -> Iterator[SeenInFit]:
         yield SeenInFit("early-stopping", fit.place)
     if fit.continues and _outlives_folds(evaluation, fit):
         yield SeenInFit("warm-start", fit.place)
+
+
+def _is_split_again(fit: ScriptFit, evaluation: ScriptEvaluation) -> bool:
+    """Whether the test rows come from another random split of the rows that the training rows came from."""
+    split, trained = evaluation.split, fit.inputs.rows
+    if not (split.training and split.shuffles) or split.train in trained.parts:
+        return False
+    for other, side in folds_in(fit.inputs):
+        differs = (
+            other.is_unseeded
+            or split.is_unseeded
+            or (None not in (other.seed, split.seed) and other.seed != split.seed)
+        )
+        if side == "train" and other.training and differs and other.train not in evaluation.tested.parts:
+            whole = trained._replace(parts=trained.parts - {other.train})
+            return whole.include(evaluation.tested) and other.test not in evaluation.tested.parts
+    return False
 
 
 def _outlives_folds(evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:

@@ -26,6 +26,8 @@ class Learned(NamedTuple):
     loops: tuple[Loop, ...]
     variable: object = None
     """The column or array whose values it learned from, where it leaks only if that is the target."""
+    is_guess: bool = False
+    """It was only given that variable, by code that was not seen."""
     within: Part | None = None
     """It learned from one value of that variable, such as one class. That is no leak if all rows have that value."""
 

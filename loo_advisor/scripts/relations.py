@@ -12,7 +12,9 @@ from loo_advisor.scripts.values import Const, Entries, Items, all_marks, is_cons
 
 MOST_COMPARED = 200
 """Evaluations that each one is compared with. It is far beyond a real file, and keeps time linear."""
-_VALIDATION = frozenset({"val", "valid", "validation", "dev", "eval"})
+_ROLES = dict.fromkeys(("val", "valid", "validation", "dev", "eval"), "validation") | dict.fromkeys(
+    ("test", "testing"), "test"
+)
 
 
 class Relations:
@@ -68,22 +70,28 @@ class Relations:
         split, tested = evaluation.split, evaluation.tested
         if not split.is_holdout:
             return False
-        if any(isinstance(of, ScriptSplit) and of.is_holdout and of is not split for of, _ in tested.parts):
-            return True
-        said = {word for name in self._names_of_rows.get(tested.whole, ()) for word in words(name)}
+        roles = self._roles_of(tested)
         if tested.are_arguments:
-            return split.implicit or "test" not in said
-        return split.implicit and "test" not in said and not said.isdisjoint(_VALIDATION)
+            return split.implicit or "test" not in roles
+        is_second = any(isinstance(of, ScriptSplit) and of.is_holdout and of is not split for of, _ in tested.parts)
+        return (is_second and roles != {"test"}) or (split.implicit and roles == {"validation"})
+
+    def _roles_of(self, rows: Rows) -> set[str]:
+        """What the names of the script's variables say that these rows are for."""
+        said = {word for name in self._names_of_rows.get(rows.whole, ()) for word in words(name)}
+        return {_ROLES[word] for word in said if word in _ROLES}
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
-        if not evaluation.shown or evaluation.chooses or evaluation.is_curve or self.around(evaluation):
+        if not evaluation.shown or evaluation.chooses or evaluation.is_curve:
             return None
+        if not all(split.is_holdout and not evaluation.split.is_holdout for split in self.around(evaluation)):
+            return None  # an inner score
         earlier = leaks.choices_behind(evaluation)
         earlier += [
             search for search in self._searches if _is_pasted(search, evaluation) and not self.has_test_set(search)
         ]
-        return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
+        return next((each for each in earlier if _rests_on_its_rows(each, evaluation)), None)
 
     def exposures(self, evaluation: ScriptEvaluation) -> Iterator[leaks.SeenInFit]:
         # A full model's predictions, shown beside held-out ones, measure influence and claim no score.
@@ -98,6 +106,7 @@ class Relations:
         split, predicted = evaluation.split, evaluation.fit.predicted if evaluation.fit else ()
         seen = [evaluation.tested, *([evaluation.fit.inputs.rows] if evaluation.fit else [])]
         has_other_rows = any(all(map(rows.are_apart_from, seen)) for rows in predicted)
+        has_other_rows = has_other_rows and self._roles_of(evaluation.tested) != {"test"}
         if split.is_holdout and (has_other_rows or self.may_have_test_set(evaluation)):
             return True
         return bool(self.around(evaluation)) or any(_tests_beyond(other, evaluation) for other in self._scored)
@@ -114,6 +123,8 @@ class Relations:
 def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:
     """Whether `other` is trained on this one's data, and tested on rows that this one has never seen."""
     if not (other.inputs and evaluation.inputs) or other.inputs.sources.isdisjoint(evaluation.inputs.sources):
+        return False
+    if evaluation.split.train in other.tested.parts:
         return False
     is_apart = all(map(other.tested.are_apart_from, (evaluation.tested, evaluation.inputs.rows)))
     return is_apart and not other.is_curve and (not other.chooses or other.split.order > evaluation.split.order)
@@ -134,11 +145,12 @@ def _is_pasted(search: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:
     return True
 
 
-def _rests_on_its_rows(choice: ScriptEvaluation, tested: Rows) -> bool:
+def _rests_on_its_rows(choice: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:
+    tested = evaluation.tested
     if choice.tested.are_apart_from(tested):
         return False
     if choice.tested.include(tested):
-        return not choice.confirmed
+        return not (choice.confirmed and evaluation.split.is_holdout)
     # It was made on a holdout's training rows, and the whole table is now scored.
     narrower = choice.tested.parts - tested.parts
     return tested.include(choice.tested) and all(isinstance(of, ScriptSplit) and of.is_holdout for of, _ in narrower)

@@ -17,6 +17,8 @@ MOST_CONTENTS = 512
 """How many values inside a nest of containers are looked at, for the same reason."""
 LONGEST_TEXT = 4_096
 """Of a text that is built from others, likewise."""
+LARGEST_NUMBER = 10**12
+"""Of a constant that is calculated with, likewise."""
 T = TypeVar("T")
 
 
@@ -59,7 +61,7 @@ class Items(Value):
     """It has an item for each pass of these loops."""
     passes_left: int | None = None
     """How often it can be gone through, if it is a generator of folds."""
-    ranked: bool = False
+    ranked_by: Marks | None = None
 
 
 @dataclass(eq=False)

@@ -18,6 +18,7 @@ from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.operations import containers, estimators, files, indexing, masks, series, stacking, statistics
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.values import (
+    LARGEST_NUMBER,
     LONGEST_TEXT,
     Const,
     Entries,
@@ -38,7 +39,6 @@ MOST_NESTING = 120
 """Levels of statements and expressions, through calls. Each takes several of Python's 1,000 stack frames."""
 _OVERTIME = 2
 """Past the allowance each statement is visited once, which takes far less than the allowance again."""
-_LARGEST_NUMBER = 10**12
 _FOLDED: dict[type, Callable[[Any, Any], object]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -220,7 +220,7 @@ class Expressions(Context):
         power = right.value if isinstance(op, ast.Pow) and isinstance(right, Const) else None
         result = statistics.arithmetic(self, first, op, second, power)
         result.position = series.moved(left, op, right)
-        result.fraction_of = left if series.shrinks(op, right) else None
+        result.length = series.computed(left, op, right)
         if result.kind == "key":
             result.offset = _moved(first.offset, op, constant(right, int))
         elif first.kind == "size" and isinstance(op, ast.Div | ast.FloorDiv):
@@ -318,7 +318,7 @@ def _folded(left: Value, op: ast.operator | ast.cmpop, right: Value) -> Value | 
     if isinstance(op, ast.Div) and (path := files.join(left, right)):
         return marked(path, marks)
     are_numbers = all(
-        isinstance(each.value, int | float) and abs(each.value) < _LARGEST_NUMBER for each in (left, right)
+        isinstance(each.value, int | float) and abs(each.value) < LARGEST_NUMBER for each in (left, right)
     )
     are_texts = all(isinstance(each.value, str) and len(each.value) < LONGEST_TEXT for each in (left, right))
     if type(op) in _FOLDED and (are_numbers or are_texts or isinstance(op, ast.cmpop)):

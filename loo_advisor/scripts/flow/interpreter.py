@@ -12,6 +12,7 @@ from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch, objects
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
+from loo_advisor.scripts.flow.syntax import returned_name
 from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 from loo_advisor.scripts.operations import containers, estimators, masks, scores, series
 from loo_advisor.scripts.project import Project
@@ -80,6 +81,7 @@ class Interpreter(Modules):
     def run_uncalled(self) -> None:
         """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""
         instances: dict[Class, Value] = {}
+        results: dict[str, Value] = {}  # scores that one returns are taken to reach a parameter of the same name
         while pending := [function for node, function in self.defined.items() if node not in self.entered]:
             for function in objects.callers_first(pending):
                 if function.node in self.entered:
@@ -91,7 +93,12 @@ class Interpreter(Modules):
                     if isinstance(instance := instances[owner], Instance):
                         callee = objects.bound(function, instance)
                 if function.node not in self.entered:
-                    self._hand_back(self._enter(function, callee.args if isinstance(callee, Partial) else [], {}))
+                    args = callee.args if isinstance(callee, Partial) else []
+                    parameters = {each.arg for each in function.node.args.args}
+                    result = self._enter(function, args, {name: results[name] for name in parameters & results.keys()})
+                    self._hand_back(result)
+                    if only(ScoreStage, all_marks(result)) and (name := returned_name(function.node)):
+                        results[name] = result
 
     def _hand_back(self, result: Value) -> None:
         """A score that goes to an unknown caller is as good as shown, unless the chosen recipe goes with it."""
@@ -168,7 +175,7 @@ class Interpreter(Modules):
                 self._comprehend(node, level + 1, result, tests + own)
 
         self.descend()
-        for each in self.passes(self.evaluate(generator.iter), generator.iter.lineno):
+        for each in self.passes(self.evaluate(generator.iter), generator):
             with self.inside(*each.loops):
                 body(each.item)
         self.depth -= 1

@@ -268,15 +268,17 @@ class Statements(Expressions):
 
         iterable = self.evaluate(node.iter)
         splitting.consume(self, iterable)
-        for each in self.passes(iterable, node.lineno):
-            if each.loops and (name := subject_of(node)):
-                each.loops[-1].subject = name, as_data(each.item).variable
+        for each in self.passes(iterable, node):
             self.repeat(node, each, body)
         self.run(node.orelse)
 
-    def passes(self, iterable: Value, line: int) -> list[Pass]:
-        self.line = line
-        return iteration.passes(self, iterable, unroll=not self.is_over_allowance)
+    def passes(self, iterable: Value, loop: ast.For | ast.AsyncFor | ast.comprehension) -> list[Pass]:
+        self.line = loop.target.lineno
+        passes = iteration.passes(self, iterable, unroll=not self.is_over_allowance)
+        for each in passes:
+            if each.loops and (name := subject_of(loop)):
+                each.loops[-1].subject = name, as_data(each.item).variable
+        return passes
 
     def repeat(self, node: ast.AST, each: Pass, body: Callable[[Value], object]) -> None:
         if each.loops:

@@ -51,10 +51,19 @@ def _root_name(node: ast.expr) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
-def subject_of(loop: ast.For | ast.AsyncFor) -> str | None:
-    """The loop's variable, if it is named for one subject of a study."""
-    targets = (node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name))
-    return next((name for name in targets if names.mentions(name, _SUBJECTS)), None)
+def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
+    """The loop's variable, if it or what it goes through is named for the subjects of a study."""
+    targets = [node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name)]
+    over_subjects = names.says_only((_variable(loop.iter) or "").removesuffix("s"), _SUBJECTS)
+    return next((name for name in targets if over_subjects or names.mentions(name, _SUBJECTS)), None)
+
+
+def returned_name(function: ast.AST) -> str | None:
+    """The variable that a function ends by returning."""
+    match function:
+        case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name(id=name))]):
+            return name
+    return None
 
 
 def keeps_the_best(branch: ast.If) -> bool:

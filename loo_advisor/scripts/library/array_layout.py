@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
 from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Statistic
-from loo_advisor.scripts.operations import indexing, series, statistics
+from loo_advisor.scripts.operations import choices, indexing, series, statistics
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
@@ -15,6 +15,7 @@ from loo_advisor.scripts.values import (
     all_marks,
     constant,
     is_constant,
+    marked,
     only,
     strings,
     union,
@@ -35,8 +36,10 @@ _KINDS: dict[str, Kind] = {
 
 def _ranked(call: Call, data: Data) -> Data:
     """The order tells of the statistics in the column that it goes by."""
-    by = [data.columns.get(name, frozenset()) for value in call.values for name in strings(value) or ()]
-    return data.but(ranked=True, marks=data.marks | set(only(Statistic, union(by))))
+    names = [name for value in call.values for name in strings(value) or () if name in data.columns]
+    keys = union(data.columns[name] for name in names)
+    ranked_by = keys | data.marks if names else all_marks(data)
+    return data.but(ranked_by=ranked_by, marks=data.marks | set(only(Statistic, keys)))
 
 
 @handles(*_KINDS)
@@ -46,6 +49,8 @@ def _regarded(call: Call, data: Data) -> Value:
     result, context = data.but(kind=_KINDS[call.name]), call.context
     if result.kind == "window":
         result.marks |= series.in_sequence(call, data)
+    elif call.name == "resample" and strings(call.arg(0, "rule")):
+        result = series.indexed_by_time(context, result, "resample()")
     elif call.name == "groupby":
         key = call.arg(0, "by")
         columns = strings(key) or ((key.column,) if isinstance(key, Data) and key.column else ())
@@ -63,6 +68,8 @@ def _shift(call: Call, data: Data) -> Value:
 def _subset(call: Call, data: Data) -> Value:
     if call.name in ("nlargest", "nsmallest"):
         data = _ranked(call, data)
+    if call.name in ("head", "tail", "nlargest", "nsmallest"):
+        data = choices.shortlisted(call.context, data, call.arg(0, "n"))
     if call.name == "drop_duplicates" and data.column:
         data = data.but(kind="unique")
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
@@ -81,7 +88,7 @@ def _repeat(call: Call, data: Data) -> Value:
 @handles("transpose")
 def _transpose(call: Call, data: Data) -> Value:
     """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
-    if not data.has_rows:
+    if not data.has_rows or only(ScoreStage, all_marks(data)):
         return data
     by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable}
     return data.but(
@@ -123,7 +130,7 @@ def _drop(call: Call, data: Data) -> Value:
     names = call.arg(0, "labels", "columns", "index", "obj") or Data()
     is_columns = "columns" in call.kwargs or is_constant(call.arg(1, "axis"), 1, -1, "columns") or strings(names)
     if is_columns or data.kind == "labels":
-        return indexing.drop_columns(call.context, data, names)
+        return indexing.drop_columns(call.context, data, marked(names, only(Statistic, call.context.control)))
     return indexing.drop_rows(call.context, data, names)
 
 
@@ -139,6 +146,8 @@ def _take(call: Call, data: Data) -> Value:
 def _reshape_columns(call: Call, data: Data) -> Value:
     if data.kind == "grouped":
         return some_rows(data.but(kind="rows"))
+    if call.name == "set_index" and series.names_time(call.arg(0, "keys")):
+        data = series.indexed_by_time(call.context, data, "A time index")
     if call.name == "rename":  # the script's names are no longer the file's
         return data.but(table=data.table and TableView())
     if not data.table or call.name in ("get_dummies", "add_constant"):

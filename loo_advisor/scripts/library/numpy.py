@@ -66,7 +66,8 @@ def _random(call: Call) -> Value:
         return drawn.but(marks=marks | {context.learned("choice()", "oversampling", drawn.rows)})
     if call.name == "choice" and first.kind == "positions":
         return some_rows(first)
-    return Data(marks=without(marks, Learned, Statistic))
+    drawn = Data(marks=without(marks, Learned, Statistic))
+    return drawn.but(shuffled=drawn.rows) if call.name in ("rand", "random", "uniform") else drawn
 
 
 @handles_method("permutation shuffle choice integers randint normal random uniform standard_normal")

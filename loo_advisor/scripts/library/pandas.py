@@ -4,10 +4,10 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, files, stacking
+from loo_advisor.scripts.operations import arrays, files, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import constant, only, strings
+from loo_advisor.scripts.values import constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -50,7 +50,9 @@ def _function(call: Call) -> Value | None:
         if columns or _bears_on_scores(saved.marks) or any(split.declared for split, _ in folds_in(saved)):
             return saved.but(table=table, kind="rows", column=None, columns=columns)
     source = (table.path, table.reading) if table.path and not saved else object()  # a file read twice is one source
-    return Data(sources=frozenset([source]), table=table, marks=call.marks)
+    data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
+    is_series = series.names_time(index) or (is_given(index) and is_constant(call.arg(None, "parse_dates"), True))
+    return series.indexed_by_time(call.context, data, "A time index") if is_series else data
 
 
 def _bears_on_scores(marks: Marks) -> bool:

@@ -10,18 +10,7 @@ from loo_advisor.scripts.facts import MOST_STEPS, ScriptModel
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import Statistic, Varies
 from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
-from loo_advisor.scripts.values import (
-    Const,
-    Entries,
-    Imported,
-    Instance,
-    Items,
-    Partial,
-    all_marks,
-    constant,
-    marked,
-    only,
-)
+from loo_advisor.scripts.values import Const, Entries, Imported, Instance, Items, Partial, all_marks, constant, only
 
 handles("builtins tqdm", "range trange")(iteration.counting)
 handles("builtins", "zip enumerate")(iteration.together)
@@ -159,9 +148,8 @@ def _copy(call: Call) -> Value:
         value = containers.method(Call(call.context, "keys", [], {}), value) or value
     if isinstance(value, Data) and value.table and value.table.is_frame and "copy" not in call.name:
         return Data("labels", frozenset())
-    if call.name == "sorted":  # the order tells of the statistics that it rests on
-        key = call.arg(None, "key")
-        keys = containers.mapped(call.context, key, [value]) if key else value
-        value = marked(value, only(Statistic, all_marks(keys)))
     copied = containers.duplicate(call.context, value) if isinstance(value, Items | Entries) else value.but()
-    return copied.but(ranked=True) if call.name == "sorted" and isinstance(copied, Items | Data) else copied
+    if call.name != "sorted" or not isinstance(copied, Items | Data):
+        return copied
+    keys = containers.ranking(call, value)
+    return copied.but(ranked_by=keys, marks=copied.marks | set(only(Statistic, keys)))  # the order tells of these

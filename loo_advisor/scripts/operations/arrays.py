@@ -34,8 +34,8 @@ OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("mul", "multiply"), ast.Mult()),
 }
 _RECODINGS = words("map apply replace where cut qcut isin eq ne between isna isnull log log1p log10 sqrt round")
-_WITHIN_A_ROW = _RECODINGS.union(_SAME_VALUES, _AS_ARRAY, OPERATORS)
-"""Their result for a row owes nothing to the rows round it."""
+_KEEP_OWN_ROW = _RECODINGS.union(_SAME_VALUES, _AS_ARRAY, OPERATORS, words("rolling ewm diff pct_change fillna"))
+"""Their result for a row rests on that row's own value."""
 
 
 def handles(*names: str) -> Callable[[Handler], Handler]:
@@ -52,7 +52,7 @@ def knows(name: str) -> bool:
 
 def apply(call: Call, data: Data) -> Value:
     result = _HANDLERS.get(call.name, elementwise)(call, data)
-    if isinstance(result, Data) and result.reads and call.name not in _WITHIN_A_ROW:
+    if isinstance(result, Data) and result.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
         result = result.but(reads=None)
     if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):
         vars(data).update(vars(result))
@@ -97,7 +97,7 @@ def _array(call: Call, data: Data) -> Value:
     shape = [leaf for argument in call.args for leaf, _ in contents(argument)]
     if call.name == "reshape" and len(shape) > 1 and _joins_axes(shape, data):
         for split, side in folds_in(data):
-            if side == "train":  # each item along the first axis becomes many rows
+            if side == "train" and not split.is_holdout:  # each item along the first axis becomes many rows
                 split.holds_out_groups()
     return retabled(data, is_frame=False)
 
@@ -106,4 +106,4 @@ def _joins_axes(shape: list[Value], data: Data) -> bool:
     """As in `reshape(-1, columns)` and `reshape(a.shape[0] * a.shape[1], columns)`."""
     first = shape[0]
     is_product = isinstance(first, Data) and first.kind == "number" and first.sources == data.sources
-    return is_product or (is_constant(first, -1) and not is_constant(shape[1], 1))
+    return is_product or (is_constant(first, -1) and len(shape) == 2 and not is_constant(shape[1], 1))

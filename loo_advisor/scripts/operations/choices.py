@@ -8,12 +8,13 @@ from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptEvaluation, family
 from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
-from loo_advisor.scripts.values import all_marks, contents, marked, only
+from loo_advisor.scripts.values import Items, all_marks, contents, is_constant, marked, only
 
 
 def choose(context: Context, value: Value) -> Marks:
     """The marks of whatever is picked by comparing these scores, if they are those of several candidates."""
-    marks = all_marks(value)
+    ranked_by = value.ranked_by if isinstance(value, Data | Items) else None
+    marks = ranked_by or all_marks(value)
     outcomes = [each for each in only(ScoreStage, marks) if each.stage != "prediction"]
     outcomes = [each for each in outcomes if not each.evaluation.on_training_rows]
     if not outcomes:
@@ -45,6 +46,14 @@ def choose(context: Context, value: Value) -> Marks:
     return frozenset(map(Choice, rivals))
 
 
+def shortlisted(context: Context, ranking: Data, count: Value | None) -> Data:
+    """The top of a ranking. A few of the few candidates that are written out may be all of them."""
+    scored = [each.evaluation for each in only(ScoreStage, ranking.ranked_by or frozenset())]
+    if scored and (is_constant(count, 1) or all(map(_tries_candidates, scored))):
+        return as_data(marked(ranking, choose(context, ranking)))
+    return ranking
+
+
 def optimise(context: Context, objective: Value) -> tuple[Marks, Marks]:
     """The marks of the arguments for which an optimiser finds the best score, and those of that score."""
     trials = Loop()
@@ -57,8 +66,11 @@ def optimise(context: Context, objective: Value) -> tuple[Marks, Marks]:
 
 def _tries_splits(context: Context, evaluation: ScriptEvaluation) -> bool:
     """Whether holdouts, or a model's seeds on one holdout, are compared while a loop is still drawing them."""
-    drawn = evaluation.split.marks | _seed_marks(evaluation)
-    return evaluation.split.is_holdout and any(Varies(loop) in drawn for loop in context.loops)
+    split = evaluation.split
+    drawn = split.marks | _seed_marks(evaluation)
+    if split.reshuffled:
+        drawn |= all_marks(*split.training)
+    return split.is_holdout and any(Varies(loop) in drawn for loop in context.loops)
 
 
 def _seed_marks(evaluation: ScriptEvaluation) -> Marks:

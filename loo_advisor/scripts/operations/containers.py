@@ -2,7 +2,7 @@
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, indexing, labels, masks, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
@@ -25,7 +25,7 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             return marked(container.known[index.value], inherited)
         container = view(container, "values", only_others=isinstance(index, Const))
     elif (position := constant(index, int)) is not None:
-        if container.ranked and position in (0, -1):
+        if container.ranked_by is not None and position in (0, -1):
             inherited |= choices.choose(context, container)
         elif container.exact and -len(container.items) <= position < len(container.items):
             return marked(container.items[position], inherited)
@@ -110,7 +110,8 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     elif name == "index" and first:
         return Data("number", frozenset(), marks=without(first.marks, ScoreStage))
     elif name in ("pop", "remove", "sort", "reverse", "clear"):
-        container.exact, container.ranked = False, name == "sort"
+        container.ranked_by = ranking(call, container) if name == "sort" else None
+        container.exact = False
         container.marks = union([container.marks, call.marks, context.varying])
         return typical(container.items)
     else:
@@ -153,6 +154,12 @@ def mapped(context: Context, function: Value, iterables: list[Value]) -> Items:
         with context.inside(*each.loops):
             context.add(results, context.call(function, unpack(each.item, 1), {}))
     return results
+
+
+def ranking(call: Call, values: Value) -> Marks:
+    """The marks of what `sorted` or `sort` goes by."""
+    key = call.arg(None, "key")
+    return all_marks(mapped(call.context, key, [values]) if key else values)
 
 
 def pick(call: Call) -> Value:

@@ -83,6 +83,8 @@ def method(call: Call, model: ScriptModel) -> Value | None:
         return model
     if name in ("fit_resample", "fit_sample"):
         resampled = transform(context, model, inputs).but(table=inputs.table and TableView())
+        if not any(step.kind.endswith("sampling") for step in only(Learned, resampled.marks - inputs.marks)):
+            resampled.marks |= {context.learned(model.name or "A sampler", "undersampling", inputs.rows)}
         return context.new_list([resampled, as_data(call.arg(1, "y")).but(table=None)])
     if name in ("transform", "fit_transform", "fit_predict"):
         return transform(context, model, inputs)
@@ -124,6 +126,8 @@ def attribute(context: Context, model: ScriptModel, name: str) -> Value | None:
     for watched in model.fit.stops_on if model.fit and name in ("best_score", "best_score_") else ():
         if any(side == "test" and context.is_in_fold(split) for split, side in folds_in(watched)):
             return scores.score(context, None, [predict(context, model, watched)])  # a booster's, where it stopped
+    if name.startswith("k_feature_"):
+        return Data("labels", frozenset(), marks=_learned_steps(context, model))
     if name == "labels_" and model.fit:
         return transform(context, model, model.fit.inputs)
     if name == "named_steps":

@@ -77,7 +77,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         return _sliced(data, index)
     selector = as_data(index)
     passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
-    if isinstance(index, Const) and data.ranked and index.value in (0, -1):
+    if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
         passed_on = choices.choose(context, data)
     if not data.has_rows:
         return as_data(marked(data, passed_on | frozenset(only(Statistic, selector.marks))))
@@ -205,7 +205,7 @@ def picking(table: TableView, picked: Picked | None) -> TableView:
 def labels_of(data: Data) -> Data:
     """Column names tell which columns were picked, and nothing of how their values were changed."""
     steps = {mark for mark in only(Learned, data.marks) if mark.kind not in ("selection", "filtering")}
-    return Data("labels", frozenset(), marks=data.marks - steps)
+    return Data("labels", frozenset(), marks=data.marks - steps, ranked_by=data.ranked_by)
 
 
 def named_piece(data: Data, name: object) -> Data:

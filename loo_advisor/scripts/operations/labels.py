@@ -23,7 +23,7 @@ def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
         return frozenset()
     arrays = [each for each in values if isinstance(each, Data) and each.kind == "rows"]
     return frozenset(
-        context.learned(name, "supervised-features", arrays[0].rows, other.variable)
+        context.learned(name, "supervised-features", arrays[0].rows, other.variable)._replace(is_guess=True)
         for other in arrays[1:]
         if other.variable != arrays[0].variable
     )

@@ -1,22 +1,46 @@
 """Rows that are cut from one series: overlapping windows, lags, and values from later rows."""
 
 import ast
-from math import inf
 
+from loo_advisor.concepts import names
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.data import Data, Marks, Position, Value
+from loo_advisor.scripts.data import Data, Length, Marks, Position, Value
 from loo_advisor.scripts.facts import Loop
-from loo_advisor.scripts.marks import Nested, Ordered, ScoreStage
-from loo_advisor.scripts.values import all_marks, constant, is_constant, marked, only, without
+from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage
+from loo_advisor.scripts.values import LARGEST_NUMBER, all_marks, constant, is_constant, marked, only, without
+
+_TIME = frozenset({"date", "datetime", "timestamp"})
+_SOME_OF_IT = 0.5
+"""What is taken to be left of a length when an unknown overlap is subtracted."""
+
+
+def _length(value: Value) -> Length:
+    if isinstance(value, Data):
+        return value.length or Length(1, value.variable)
+    number = constant(value, int) or constant(value, float) or 0
+    return Length(number) if 0 < abs(number) < LARGEST_NUMBER or is_constant(value, 0) else Length(1, value)
+
+
+def computed(left: Value, operator: ast.operator, right: Value) -> Length:
+    """The length that arithmetic makes of two others, as in `int(rate * 2 * (1 - overlap))`."""
+    first, second = _length(left), _length(right)
+    match operator:
+        case ast.Mult() if None in (first.unit, second.unit):
+            return Length(first.times * second.times, first.unit or second.unit)
+        case ast.Div() | ast.FloorDiv() if second.unit is None and second.times:
+            return Length(first.times / second.times, first.unit)
+        case ast.Sub() if first.unit == second.unit or not second.times:
+            return Length(first.times - second.times, first.unit)
+        case ast.Sub():
+            return Length(first.times * _SOME_OF_IT, first.unit)
+    return Length(1, object())
 
 
 def stepping(step: Value, start: int = 0) -> Position | None:
     """The position of a counter that moves by this step."""
-    if isinstance(step, Data):
-        return Position(0, 0, step.fraction_of) if step.fraction_of else None
-    stride = constant(step, int) or constant(step, float) or 0
-    return Position(int(stride), start) if 1 <= abs(stride) < inf else None
+    stride, unit = _length(step)
+    return Position(stride, 0, unit) if unit else Position(stride, start) if abs(stride) >= 1 else None
 
 
 def moved(left: Value, operator: ast.operator, right: Value) -> Position | None:
@@ -25,35 +49,25 @@ def moved(left: Value, operator: ast.operator, right: Value) -> Position | None:
         left, right = right, left
     if not (isinstance(left, Data) and left.position) or (isinstance(right, Data) and right.position):
         return None
-    (stride, offset, width), number = left.position, constant(right, int)
-    if width is not None:
-        return Position(0, 1, width) if right is width and isinstance(operator, ast.Add) else None
-    if isinstance(operator, ast.Mult) and number:
-        return Position(stride * number, offset and offset * number)
-    if isinstance(operator, ast.Mult) and (stride, offset) == (1, 0):
-        return stepping(right)
+    (stride, offset, unit), other = left.position, _length(right)
+    if isinstance(operator, ast.Mult) and None in (unit, other.unit):
+        return Position(stride * other.times, offset and offset * other.times, unit or other.unit)
     if not isinstance(operator, ast.Add | ast.Sub):
         return None
-    if offset is None or number is None:
-        return Position(stride, None)
-    return Position(stride, offset + number if isinstance(operator, ast.Add) else offset - number)
-
-
-def shrinks(operator: ast.operator, factor: Value) -> bool:
-    if isinstance(operator, ast.Sub):
-        return (constant(factor, int) or 0) > 0
-    number = constant(factor, int) or constant(factor, float) or 1
-    return number < 1 if isinstance(operator, ast.Mult) else number > 1 and isinstance(operator, ast.Div | ast.FloorDiv)
+    if offset is None or other.unit != unit:
+        return Position(stride, None, unit)
+    return Position(stride, offset + other.times if isinstance(operator, ast.Add) else offset - other.times, unit)
 
 
 def overlap(start: Value | None, stop: Value | None) -> bool:
     """Whether a slice with these ends is longer than the step that the loop moves it by."""
     if not (isinstance(start, Data) and isinstance(stop, Data) and start.position and stop.position):
         return False
-    (stride, first, _), (stop_stride, last, _) = start.position, stop.position
-    if stride != stop_stride or not start.parts <= stop.parts:
+    stride, first, unit = start.position
+    if (stride, unit) != (stop.position.stride, stop.position.unit) or not start.parts <= stop.parts:
         return False
-    return stride == 1 if first is None or last is None else last - first > stride >= 0
+    last = stop.position.offset
+    return (stride, unit) == (1, None) if first is None or last is None else last - first > stride > 0
 
 
 def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
@@ -86,13 +100,21 @@ def in_sequence(call: Call, data: Data) -> Marks:
     return frozenset([mark])
 
 
+def names_time(column: Value | None) -> bool:
+    return names.says_only(constant(column, str) or "", _TIME)
+
+
+def indexed_by_time(context: Context, data: Data, name: str) -> Data:
+    return data.but(marks=data.marks | {Ordered("lags", name, data.rows, context.place)})
+
+
 def shifted(call: Call, data: Data) -> Data:
     marks = all_marks(data)
     added = in_sequence(call, data)
     if call.name == "shift" and any(mark.kind == "lags" for mark in only(Ordered, added)):
         # It may move values from later rows back to where they are known.
         marks = frozenset(mark for mark in marks if not (isinstance(mark, Ordered) and mark.kind == "look-ahead"))
-    return data.but(marks=marks | added, columns={})
+    return data.but(marks=without(marks, Derived) | added, columns={})
 
 
 def summarised(context: Context, marks: Marks) -> Marks:

@@ -123,7 +123,9 @@ def single_fold(folds: Items) -> None:
 def train_test_split(call: Call) -> Items:
     in_order = is_constant(call.arg(None, "shuffle"), False)
     split = ScriptSplit("holdout", call.context.place, k=1, marks=all_marks(*call.kwargs.values()))
-    split.reshuffled = not in_order and constant(call.arg(None, "random_state"), int) is None
+    split.seed = constant(call.arg(None, "random_state"), int)
+    split.reshuffled = not in_order and split.seed is None
+    split.is_unseeded = not in_order and not is_given(call.arg(None, "random_state")) and "**" not in call.kwargs
     split.in_order, split.shuffles = in_order, not in_order
     arrays = [as_data(array) for array in call.args]
     if arrays and arrays[0].kind == "unique":

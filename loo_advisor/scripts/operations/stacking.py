@@ -3,7 +3,7 @@
 from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, TableView, Value
-from loo_advisor.scripts.marks import Nested
+from loo_advisor.scripts.marks import Nested, Varies
 from loo_advisor.scripts.operations import labels, series
 from loo_advisor.scripts.operations.iteration import typical
 from loo_advisor.scripts.operations.masks import folds_in
@@ -25,15 +25,19 @@ def _stacked(call: Call) -> Data:
     if not blocks:
         whole = as_data(given)
         for split, side in folds_in(whole):
-            if side == "train" and whole.has_rows:  # the training items are blocks of rows, such as one subject's
+            # The training items are blocks of rows, such as one subject's.
+            if side == "train" and whole.has_rows and call.name != "stack":
                 split.holds_out_groups()
-        if isinstance(given, Items) and call.name == "concatenate":  # the others often stack single rows
+        if isinstance(given, Items) and _adds_many_rows(call, typical(given.items)):
             whole = whole.but(marks=whole.marks | series.pooled(call.context, (), given.across, typical(given.items)))
         return whole.but(table=whole.table and TableView())
     axis = call.arg(2 if call.name == "append" else 1, "axis", "dim")
     if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
         return side_by_side(blocks)
     arrays = [as_data(block) for block in blocks]
+    pooled = series.pooled(call.context, (), call.context.loops, blocks[-1])
+    if pooled and _adds_many_rows(call, blocks[-1]) and Varies(call.context.loops[-1]) in arrays[0].marks:
+        arrays[-1] = arrays[-1].but(marks=arrays[-1].marks | pooled)
     if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
         return side_by_side(blocks)
     whole = end_to_end(arrays)
@@ -42,6 +46,12 @@ def _stacked(call: Call) -> Data:
         whole.marks |= {context.learned(f"{call.name}()", "oversampling", whole.rows)}
     whole.marks |= labels.rebalanced(call.context, f"{call.name}()", arrays, whole)
     return whole
+
+
+def _adds_many_rows(call: Call, block: Value) -> bool:
+    """`vstack` and its kin often stack single rows, and so does `concat` unless it is given tables from files."""
+    is_file = isinstance(block, Data) and bool(block.table and block.table.all_columns)
+    return is_file or (call.name == "concatenate" and not (isinstance(block, Items) and block.exact))
 
 
 def _repeats_rows(blocks: list[Data]) -> bool:
