@@ -1,8 +1,10 @@
 """Adds the facts of the table that a script reads to the script's design."""
 
+import os
 from collections.abc import Mapping
 from functools import lru_cache
-from pathlib import Path
+from itertools import product
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from loo_advisor.advice.folds import folds_of
@@ -82,11 +84,19 @@ class ScriptTables:
         return design.replace(folds=_folds(design, use) or design.folds), notices
 
     def _find(self, written: str, script: Path, configured: Mapping[Path, ConfiguredTable]) -> Path | None:
-        """A relative path counts from the script's folder, or from where scripts are usually started."""
+        """A relative path counts from the script's folder, or from where scripts are usually started.
+
+        A path on its author's machine, such as Colab's, means the project's file whose path ends in the same way.
+        """
         folder = script.resolve().parent
         root = self._project.root_of(folder)
-        for base in (folder, root, Path.cwd()) if "\0" not in written else ():
-            path = (base / written).resolve()
+        if "\0" in written:
+            return None
+        named = PureWindowsPath(written)  # it reads both kinds of slash
+        endings = [Path(*named.parts[start:]) for start in range(1, len(named.parts))] if named.anchor else []
+        paths = [Path(written)] if os.path.exists(written) else [Path(named.as_posix()), *endings]
+        for relative, base in product(paths, (folder, root, Path.cwd())):
+            path = (base / relative).resolve()
             profile = _profile_of(path, configured.get(path))
             if path.is_relative_to(root) and (path.is_file() or (profile and profile.resolve().is_relative_to(root))):
                 return path

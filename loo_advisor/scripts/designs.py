@@ -71,7 +71,7 @@ class _Writer:
             unfollowed_step=leaks.unfollowed_step(evaluation),
             dependences=tuple(ties),
             training_score=self._training_score(evaluation),
-            picks_on_test=self._picks_on_test(tuner or evaluation),
+            picks_on_test=bool(tuner or evaluation.chooses) and self._picks_on_test(tuner or evaluation),
             obstacle=None
             if evaluation.is_search and evaluation.split.obstacle == "no-groups"
             else evaluation.split.obstacle,
@@ -95,7 +95,7 @@ class _Writer:
         return "beside-others" if any(each.scored for each in self.relations.evaluations) else "alone"
 
     def _picks_on_test(self, choice: ScriptEvaluation) -> bool:
-        if not choice.chooses or choice.is_search or self.relations.may_have_test_set(choice):
+        if choice.is_search or self.relations.may_have_test_set(choice):
             return False
         return choice.chooses_by_fold or choice.split.is_holdout
 

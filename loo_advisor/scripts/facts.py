@@ -180,6 +180,7 @@ class ScriptEvaluation:
     tested: Rows
     place: Place
     by_hand: bool = False
+    order: int = field(default_factory=count().__next__)
     offset: int | None = None
     """Of its first test row, from the loop variable."""
     loops: tuple[Loop, ...] = ()

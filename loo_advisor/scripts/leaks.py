@@ -77,7 +77,7 @@ def unfollowed_step(evaluation: ScriptEvaluation) -> str | None:
     return min((step.function for step in steps if step.function and step.given <= tested.parts), default=None)
 
 
-def exposures(evaluation: ScriptEvaluation) -> Iterator[SeenInFit]:
+def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenInFit]:
     fit, split = evaluation.fit, evaluation.split
     if not fit or evaluation.is_bare or evaluation.on_training_rows:
         return
@@ -85,10 +85,12 @@ def exposures(evaluation: ScriptEvaluation) -> Iterator[SeenInFit]:
         earlier = member.steps[0].fit if member.name == "FrozenEstimator" and member.steps else None
         if earlier and earlier.target and earlier.inputs.rows.include(evaluation.tested):
             yield SeenInFit("frozen", earlier.place)
-    if evaluation.picks_epoch and evaluation.best_shown_at:
+    if evaluation.picks_epoch and (evaluation.best_shown_at or (is_test_set and evaluation.shown)):
         yield SeenInFit("early-stopping", fit.place)
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:
+        if fit.inputs.rows == evaluation.tested:
+            yield SeenInFit("fit", fit.place)
         if any(data.rows == evaluation.tested for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)
         return
@@ -106,17 +108,14 @@ def exposures(evaluation: ScriptEvaluation) -> Iterator[SeenInFit]:
 
 
 def _is_split_again(fit: ScriptFit, evaluation: ScriptEvaluation) -> bool:
-    """Whether the test rows come from another random split of the rows that the training rows came from."""
+    """Whether the test rows come from another split of the rows that the training rows came from."""
     split, trained = evaluation.split, fit.inputs.rows
     if not (split.training and split.shuffles) or split.train in trained.parts:
         return False
     for other, side in folds_in(fit.inputs):
-        differs = (
-            other.is_unseeded
-            or split.is_unseeded
-            or (None not in (other.seed, split.seed) and other.seed != split.seed)
-        )
-        if side == "train" and other.training and differs and other.train not in evaluation.tested.parts:
+        has_other_seed = None not in (other.seed, split.seed) and other.seed != split.seed
+        differs = has_other_seed or other.is_unseeded or split.is_unseeded or not other.is_holdout
+        if side == "train" and other.declared and other.scheme and differs and other.train not in evaluation.tested.parts:
             whole = trained._replace(parts=trained.parts - {other.train})
             return whole.include(evaluation.tested) and other.test not in evaluation.tested.parts
     return False

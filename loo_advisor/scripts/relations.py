@@ -4,27 +4,32 @@ from collections.abc import Iterator, Mapping
 
 from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
+from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptSplit, family
 from loo_advisor.scripts.marks import Varies
+from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.validation import predictor
 from loo_advisor.scripts.rows import Rows
-from loo_advisor.scripts.values import Const, Entries, Items, all_marks, is_constant, only
+from loo_advisor.scripts.values import Const, Entries, Items, all_marks, contents, is_constant, only
 
 MOST_COMPARED = 200
 """Evaluations that each one is compared with. It is far beyond a real file, and keeps time linear."""
-_ROLES = dict.fromkeys(("val", "valid", "validation", "dev", "eval"), "validation") | dict.fromkeys(
-    ("test", "testing"), "test"
-)
+_ROLES = {
+    **dict.fromkeys(("val", "valid", "validation", "dev", "eval"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 
 
 class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, set[str]]) -> None:
         self._names_of_rows = names_of_rows
         with_model = {each.split for each in found if not each.is_bare}
+        for each in found:
+            each.on_training_rows = each.on_training_rows and not self._passes_for_test_score(each)
         held_out = [each for each in found if not each.on_training_rows]
         self.evaluations = [each for each in held_out if _is_used(each) or _stands_alone(each, with_model)]
         self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
-        self._searches = [each for each in self._scored if each.is_search and each.chooses]
+        self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
         self._recipes = {predictor(each.model).name for each in self.evaluations if _is_used(each) or each.is_bare}
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
@@ -35,6 +40,14 @@ class Relations:
             for split in self.around(each) if each.chooses else ():
                 self._choosers.setdefault(split, each)
         self._purposeful = {loop for each in self.evaluations for loop in _loops_that_change(each)}
+
+    def _passes_for_test_score(self, evaluation: ScriptEvaluation) -> bool:
+        """A training score on rows that a holdout set aside, and that the script calls its test rows."""
+        tested = evaluation.tested
+        is_set_aside = any(side == "test" and isinstance(of, ScriptSplit) and of.training for of, side in tested.parts)
+        is_claimed = evaluation.scored and evaluation.shown and not evaluation.is_training_loss
+        said = self._words_for(tested)
+        return is_set_aside and is_claimed and "test" in said and "train" not in said
 
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score that is shown, of a kind of model that has no other."""
@@ -78,8 +91,10 @@ class Relations:
 
     def _roles_of(self, rows: Rows) -> set[str]:
         """What the names of the script's variables say that these rows are for."""
-        said = {word for name in self._names_of_rows.get(rows.whole, ()) for word in words(name)}
-        return {_ROLES[word] for word in said if word in _ROLES}
+        return {_ROLES[word] for word in self._words_for(rows) if word in _ROLES}
+
+    def _words_for(self, rows: Rows) -> set[str]:
+        return {word for name in self._names_of_rows.get(rows.whole, ()) for word in words(name)}
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
@@ -88,16 +103,16 @@ class Relations:
         if not all(split.is_holdout and not evaluation.split.is_holdout for split in self.around(evaluation)):
             return None  # an inner score
         earlier = leaks.choices_behind(evaluation)
-        earlier += [
-            search for search in self._searches if _is_pasted(search, evaluation) and not self.has_test_set(search)
-        ]
+        pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
+        earlier += [search for search in pasted if not (self.has_test_set(search) or self.may_have_test_set(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation)), None)
 
     def exposures(self, evaluation: ScriptEvaluation) -> Iterator[leaks.SeenInFit]:
         # A full model's predictions, shown beside held-out ones, measure influence and claim no score.
         if not (evaluation.scored or (evaluation.shown and evaluation.split not in self._soundly_tested)):
             return
-        for exposure in leaks.exposures(evaluation):
+        is_test_set = self._roles_of(evaluation.tested) == {"test"}  # on a validation set, epochs are only progress
+        for exposure in leaks.exposures(evaluation, is_test_set):
             if exposure.how != "early-stopping" or not self._is_validation_set(evaluation):
                 yield exposure
 
@@ -130,17 +145,28 @@ def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool
     return is_apart and not other.is_curve and (not other.chooses or other.split.order > evaluation.split.order)
 
 
-def _is_pasted(search: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:
-    """Whether a later model's settings were typed in from the grid that a search went through."""
-    grid, model = search.model.settings.get("param_grid"), predictor(evaluation.model)
-    is_later = search.split.order < evaluation.split.order and not evaluation.inner
-    if not (isinstance(grid, Entries) and grid.known and is_later and model.name == predictor(search.model).name):
+def _settings_tried(evaluation: ScriptEvaluation) -> dict[str, Value]:
+    """The values that a search, or a loop whose scores the author sees, tries for each setting."""
+    if evaluation.is_search:
+        grid = evaluation.model.settings.get("param_grid") or evaluation.model.settings.get("param_distributions")
+        known = grid.known if isinstance(grid, Entries) and evaluation.chooses else {}
+        return {str(key).rpartition("__")[2]: values for key, values in known.items()}
+    if not ((evaluation.shown or evaluation.chooses) and choices.tries_candidates(evaluation)):
+        return {}
+    tried = {name: value for name, value in predictor(evaluation.model).settings.items() if only(Varies, value.marks)}
+    return tried if evaluation.split.is_holdout or len(tried) > 1 else {}  # one setting hardly overfits many folds
+
+
+def _is_pasted(search: ScriptEvaluation, tried: dict[str, Value], evaluation: ScriptEvaluation) -> bool:
+    """Whether a later model's settings were typed in from those that were tried."""
+    model = predictor(evaluation.model)
+    if evaluation.inner or search.order >= evaluation.order or model.name != predictor(search.model).name:
         return False
-    for key, values in grid.known.items():
-        setting = model.settings.get(str(key).rpartition("__")[2])
-        if not (isinstance(setting, Const) and isinstance(values, Items)):
+    for name, values in tried.items():
+        if not isinstance(setting := model.settings.get(name), Const):
             return False
-        if values.exact and not any(is_constant(value, setting.value) for value in values.items):
+        is_listed = isinstance(values, Items) and values.exact
+        if is_listed and not any(is_constant(value, setting.value) for value, _ in contents(values)):
             return False
     return True
 

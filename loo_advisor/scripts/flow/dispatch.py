@@ -41,6 +41,7 @@ from loo_advisor.scripts.values import (
     Splitter,
     all_marks,
     constant,
+    contents,
     marked,
     only,
     union,
@@ -99,10 +100,10 @@ def _may_train(call: Call) -> None:
     given = [each for each in call.values if isinstance(each, Data) and each.kind in ("rows", "batches")]
     if len(given) >= _BOTH_SIDES:
         scores.presume_tested(context, given, beside_training=True)
-    for data in given:
+    for data in (leaf for value in call.values for leaf, _ in contents(value) if isinstance(leaf, Data)):
         for split, side in masks.folds_in(data):
             bare = context.evaluations.get(split)
-            if bare and side == "train" and not bare.fit:
+            if bare and side == "train" and not bare.fit and data.kind in ("rows", "batches"):
                 bare.fit = ScriptFit(data.but(), None, context.place, ())
                 bare.tested = data.rows._replace(parts=data.parts - {split.train})
 

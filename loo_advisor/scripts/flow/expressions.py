@@ -157,6 +157,7 @@ class Expressions(Context):
                 containers.merge_into(self, entries, self.evaluate(value))
             elif isinstance(index := self.evaluate(key), Const):
                 entries.known[index.value] = self.evaluate(value)
+                series.note_subject(self, str(index.value), entries.known[index.value])
             else:
                 containers.store(self, entries, index, self.evaluate(value))
         return entries

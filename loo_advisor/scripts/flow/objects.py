@@ -4,6 +4,7 @@ import ast
 
 from loo_advisor.scripts.context import Context, Names
 from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.operations.series import note_subject
 from loo_advisor.scripts.rows import Argument
 from loo_advisor.scripts.values import Class, Function, Imported, Instance, Partial
 
@@ -23,6 +24,8 @@ def bind_arguments(context: Context, function: Function, args: list[Value], kwar
         name: given.get(name) or (Data(marks=unread.marks) if unread else function.defaults.get(name) or _argument())
         for name in parameters
     }
+    for name, value in given.items():
+        note_subject(context, name, value)
     if spec.vararg:
         names[spec.vararg.arg] = context.new_list(args[len(positional) :])
     if spec.kwarg:

@@ -17,7 +17,7 @@ from loo_advisor.scripts.flow.syntax import Changes, changes_in, initialises, ke
 from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
-from loo_advisor.scripts.operations.series import stepping
+from loo_advisor.scripts.operations.series import indexed_by_time, names_time, note_subject, stepping
 from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import (
     Class,
@@ -131,6 +131,7 @@ class Statements(Expressions):
             while scope.parent and (scope is self.scope or name not in scope.names):
                 scope = scope.parent
         self.write(scope.names, name, value)
+        note_subject(self, name, value)
         if isinstance(value, Data) and value.has_rows:
             self.names_of_rows[value.rows.whole].add(name)
 
@@ -170,6 +171,8 @@ class Statements(Expressions):
             owner.marks = union([owner.marks, all_marks(value)])
         elif isinstance(owner, Data) and name == "columns":
             owner.table = owner.table and owner.table._replace(path=None, all_columns=False)
+        elif isinstance(owner, Data) and name == "index" and names_time(Const(as_data(value).column)):
+            owner.marks = indexed_by_time(self, owner, "A time index").marks
         elif isinstance(owner, Data):
             indexing.store(self, owner, [Const(name)], value)
 

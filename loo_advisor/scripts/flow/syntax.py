@@ -5,9 +5,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from loo_advisor.concepts import names
+from loo_advisor.scripts.operations.series import SUBJECTS
 
-_SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
-"""Not persons or speakers, who are as often the classes."""
 _MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
 
 
@@ -54,8 +53,8 @@ def _root_name(node: ast.expr) -> str | None:
 def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
     """The loop's variable, if it or what it goes through is named for the subjects of a study."""
     targets = [node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name)]
-    over_subjects = names.says_only((_variable(loop.iter) or "").removesuffix("s"), _SUBJECTS)
-    return next((name for name in targets if over_subjects or names.mentions(name, _SUBJECTS)), None)
+    over_subjects = names.says_only((_variable(loop.iter) or "").removesuffix("s"), SUBJECTS)
+    return next((name for name in targets if over_subjects or names.mentions(name, SUBJECTS)), None)
 
 
 def returned_name(function: ast.AST) -> str | None:

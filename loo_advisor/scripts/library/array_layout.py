@@ -59,8 +59,10 @@ def _regarded(call: Call, data: Data) -> Value:
     return result
 
 
-@handles("shift", "pct_change")
+@handles("shift", "pct_change", "diff")
 def _shift(call: Call, data: Data) -> Value:
+    if call.name == "diff" and not (data.table and data.column):  # of an array, it runs along each row
+        return elementwise(call, data)
     return series.shifted(call, as_data(elementwise(call, data)))
 
 
@@ -161,6 +163,8 @@ def _reshape_columns(call: Call, data: Data) -> Value:
 def _sort(call: Call, data: Data) -> Value:
     if call.name == "argsort" and data.has_rows and not only(ScoreStage, data.marks):
         return data.but(kind="positions")
+    if series.names_time(call.arg(0, "by")):
+        data = series.indexed_by_time(call.context, data, "Sorting by time")
     return _ranked(call, retabled(data, in_file_order=False))
 
 

@@ -14,7 +14,7 @@ from loo_advisor.scripts.values import Const, Items, only
 
 _LOGGED = "val_loss val_accuracy val_acc val_auc val_mae val_mse val_binary_accuracy val_categorical_accuracy"
 
-handles("keras tensorflow", "to_categorical convert_to_tensor constant expand_dims cast argmax")(
+handles("keras tensorflow", "to_categorical convert_to_tensor constant expand_dims cast argmax pad_sequences")(
     arrays.on_first_argument
 )
 

@@ -13,5 +13,5 @@ def _optimize(call: Call, study: Value) -> Value | None:
     if not (isinstance(study, Data) and isinstance(objective, Function | Partial | Instance)):
         return None
     chosen, best_score = choices.optimise(call.context, objective)
-    study.columns = {"best_value": best_score, "best_params": chosen, "best_trial": chosen}
+    study.columns = {"best_value": best_score, "best_params": chosen, "best_trial": chosen | best_score}
     return Const(None)

@@ -60,7 +60,8 @@ def _bears_on_scores(marks: Marks) -> bool:
 
 
 def _table_read(call: Call, path: str | None) -> TableView:
-    is_plain = len(call.args) <= 1 and call.kwargs.keys() <= _HARMLESS | {*_OPTION_OF_ARGUMENT}
+    given = {name for name, value in call.kwargs.items() if not (name == "header" and is_constant(value, 0))}
+    is_plain = len(call.args) <= 1 and given <= _HARMLESS | {*_OPTION_OF_ARGUMENT}
     sheet = call.arg(None, "sheet_name")
     if not is_plain or call.name not in _READERS.split() or (sheet and not constant(sheet, str)):
         return TableView()

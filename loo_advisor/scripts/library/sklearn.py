@@ -4,6 +4,7 @@ from loo_advisor.concepts.schemes import SCHEME_OF_SPLITTER
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, TableView, Value
+from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import ScoreStage, Thresholds
 from loo_advisor.scripts.operations import arrays, catalog, estimators, scores, splitting, statistics, validation
@@ -69,6 +70,18 @@ def _bundled_data(call: Call) -> Value:
     if is_made or "return_X_y" in call.kwargs:
         return call.context.new_list([data, data.but(variable=object())])
     return data
+
+
+@handles("sklearn", "from_predictions from_estimator plot_confusion_matrix plot_roc_curve plot_precision_recall_curve")
+def _display(call: Call) -> Value | None:
+    if call.name == "from_predictions":
+        operands = call.values[:2]
+    elif isinstance(model := call.arg(0, "estimator"), ScriptModel) and isinstance(target := call.arg(2, "y"), Data):
+        operands = [target, estimators.predict(call.context, model, as_data(call.arg(1, "X")))]
+    else:
+        return None
+    scores.show(call.context, scores.score(call.context, None, operands))
+    return Data()
 
 
 @handles(_ALIKE, "metrics.*")

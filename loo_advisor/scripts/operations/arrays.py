@@ -16,15 +16,16 @@ Handler = Callable[[Call, Data], Value]
 """A method's receiver, or a function's first argument, is the `Data`; the call holds the other arguments."""
 _HANDLERS: dict[str, Handler] = {}
 _SAME_VALUES = words(
-    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item dropna"
+    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item dropna "
+    "reindex"
 )
 _AS_ARRAY = words(
     "array asarray asanyarray to_numpy tolist to_list ravel flatten squeeze reshape toarray todense tocsr atleast_1d "
     "atleast_2d expand_dims csr_matrix float32 float64 nonzero flatnonzero tensor from_numpy numpy "
-    "view unsqueeze permute long contiguous"
+    "view unsqueeze permute long contiguous type as_matrix pad_sequences"
 )
 _ROW_BY_ROW = words(
-    "lower upper strip isna isnull notna notnull between diff ffill bfill dot cumsum rank "
+    "lower upper strip isna isnull notna notnull between ffill bfill dot cumsum rank "
     "interpolate to_dict to_string contains any all round"
 )
 OPERATORS: dict[str, ast.operator] = {

@@ -1,5 +1,7 @@
 """What is known about transformers, searches and wrappers, by class name. Predictors are in `concepts.models`."""
 
+import re
+
 from loo_advisor.concepts.models import kind_of
 from loo_advisor.core.code import StepKind
 
@@ -35,7 +37,8 @@ TARGET_TESTS = words(
     "f_oneway kruskal ranksums pearsonr spearmanr pointbiserialr kendalltau corrcoef corrwith permutation_importance"
 )
 """Functions that rate a column by how it goes with the target."""
-IMPORTANCES = words("coef_ feature_importances_ scores_ pvalues_ ranking_ support_ pvalues tvalues")
+RATINGS = re.compile(r"(get_)?(\w+_)?(coef|importance|f?scores|fscore|[pt]values|ranking|support)s?_?|get_score|top_features_")
+"""What a fitted model calls its rating of the columns."""
 
 SEARCHES = words(
     "GridSearchCV RandomizedSearchCV HalvingGridSearchCV HalvingRandomSearchCV BayesSearchCV OptunaSearchCV"

@@ -36,7 +36,7 @@ def choose(context: Context, value: Value) -> Marks:
         elif evaluation not in scored:
             continue
         elif not (
-            by_threshold or _tries_splits(context, evaluation) or evaluation.is_search or _tries_candidates(evaluation)
+            by_threshold or _tries_splits(context, evaluation) or evaluation.is_search or tries_candidates(evaluation)
         ):
             if tasks[_task(evaluation)] == 1:
                 continue
@@ -49,7 +49,7 @@ def choose(context: Context, value: Value) -> Marks:
 def shortlisted(context: Context, ranking: Data, count: Value | None) -> Data:
     """The top of a ranking. A few of the few candidates that are written out may be all of them."""
     scored = [each.evaluation for each in only(ScoreStage, ranking.ranked_by or frozenset())]
-    if scored and (is_constant(count, 1) or all(map(_tries_candidates, scored))):
+    if scored and (is_constant(count, 1) or all(map(tries_candidates, scored))):
         return as_data(marked(ranking, choose(context, ranking)))
     return ranking
 
@@ -57,7 +57,7 @@ def shortlisted(context: Context, ranking: Data, count: Value | None) -> Data:
 def optimise(context: Context, objective: Value) -> tuple[Marks, Marks]:
     """The marks of the arguments for which an optimiser finds the best score, and those of that score."""
     trials = Loop()
-    trial = Data(marks=frozenset([Varies(trials)]))
+    trial = Data(marks=context.varying | {Varies(trials)})
     with context.inside(trials):
         result = as_data(context.call(objective, [trial], {"**": trial}))
     chosen = choose(context, result)
@@ -84,7 +84,7 @@ def _task(evaluation: ScriptEvaluation) -> object:
     return split.scheme, split.k, tested, target and (target.sources, target.column)
 
 
-def _tries_candidates(evaluation: ScriptEvaluation) -> bool:
+def tries_candidates(evaluation: ScriptEvaluation) -> bool:
     """Its model or its inputs change in a loop that is neither over its folds nor over new splits or seeds."""
     changing = only(Varies, all_marks(evaluation.model, evaluation.inputs))
     new_data = all_marks(evaluation.target) | _seed_marks(evaluation) | evaluation.split.marks
@@ -98,7 +98,7 @@ def _tries_candidates(evaluation: ScriptEvaluation) -> bool:
 def _tries_candidates_in_each_fold(evaluation: ScriptEvaluation) -> bool:
     loops = evaluation.fit.loops if evaluation.fit else ()
     inside = list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
-    return any(Varies(loop) in evaluation.model.marks for loop in inside) and _tries_candidates(evaluation)
+    return any(Varies(loop) in evaluation.model.marks for loop in inside) and tries_candidates(evaluation)
 
 
 def thresholded(predictions: Data, cut: Data) -> Marks:

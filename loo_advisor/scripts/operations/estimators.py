@@ -12,7 +12,7 @@ from loo_advisor.scripts.operations import catalog, files, scores, statistics, s
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
-from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import (
     Const,
     Instance,
@@ -105,7 +105,9 @@ def method(call: Call, model: ScriptModel) -> Value | None:
         return Data("summary", frozenset(), marks=model.marks)
     if name in ("get_support", "get_feature_names_out"):
         return Data("labels", frozenset(), marks=_learned_steps(context, model))
-    return model if name in ("set_output", "train") or name.endswith("_request") else None
+    if catalog.RATINGS.fullmatch(name):
+        return attribute(context, model, name)
+    return model if name in ("set_output", "train", "get_booster") or name.endswith("_request") else None
 
 
 def _updated(step: ScriptModel, name: str, parameters: dict[str, Value]) -> ScriptModel:
@@ -118,7 +120,7 @@ def _updated(step: ScriptModel, name: str, parameters: dict[str, Value]) -> Scri
 def attribute(context: Context, model: ScriptModel, name: str) -> Value | None:
     if result := validation.search_result(model, name):
         return result
-    if name in catalog.IMPORTANCES and model.fit:
+    if model.fit and catalog.RATINGS.fullmatch(name):
         rating = statistics.rating(context, name, [model.fit.inputs])
         return rating.but(
             marks=frozenset(mark._replace(place=model.fit.place) for mark in only(Statistic, rating.marks))
@@ -270,17 +272,15 @@ def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> Script
 
 
 def _are_trained_on(rows: Rows, fit: ScriptFit) -> bool:
-    """Whether these are the fitted rows, or the whole that a splitter took them from."""
+    """Whether these are the fitted rows, a slice or sample of them, or the whole that a splitter took them from."""
     fitted = fit.inputs.rows
     are_sides = all(isinstance(part.of, ScriptSplit) and part.of.declared for part in fitted.parts - rows.parts)
     is_by_hand = any(isinstance(of, ScriptSplit) and of.real and not of.declared for of, _ in rows.parts)
-    return (
-        bool(rows.sources)
-        and not is_by_hand
-        and rows.sources == fitted.sources
-        and rows.parts <= fitted.parts
-        and are_sides
-    )
+    if not rows.sources or rows.sources != fitted.sources or is_by_hand:
+        return False
+    if fitted.parts < rows.parts:
+        return all(side == "some" and not isinstance(of, Unfollowed | Data) for of, side in rows.parts - fitted.parts)
+    return rows.parts <= fitted.parts and are_sides
 
 
 def _own_score(call: Call, model: ScriptModel, inputs: Data) -> Value:

@@ -80,6 +80,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
         passed_on = choices.choose(context, data)
     if not data.has_rows:
+        if isinstance(index, Const):
+            data = data.but(marks=statistics.against_target(data.marks))
         return as_data(marked(data, passed_on | frozenset(only(Statistic, selector.marks))))
     data = as_data(marked(data, passed_on))
     if isinstance(index, Const):
@@ -90,6 +92,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
             split.indexed |= data.sources
             if side == "test" and not split.declared and selector.kind == "rows" and selector.offset is None:
                 split.one_row = False  # many positions were made from the loop variable
+            for loop in context.loops if not split.real else ():
+                data = data.but(marks=series.one_window(data.marks, loop)) if split in loop.splits else data
         is_new = not selector.parts <= data.parts
         kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
         offset = None if kind == "key" else selector.offset  # `edges[k]` and `edges[k + 1]` may be far apart
@@ -166,6 +170,7 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
         return data.but(
             table=table, column=None, columns=columns, variable=object() if position is None else (position,)
         )
+    data = series.as_prices(context, data, names)
     own = {name: data.columns[name] for name in names if name in data.columns}
     table = data.table and data.table._replace(
         kept=tuple(name for name in names if name not in own), recoded=data.table.recoded or bool(own)
@@ -251,6 +256,8 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
+    if names:
+        series.note_subject(context, names[0], value)
     if names and stored.kind == "positions" and stored.position and len(indices) == 1:
         marks |= {RowNumber(names[0], context.place)}
     if names and len(names) == len(indices) == 1 and stored.reads and stored.rows == data.rows:

@@ -61,7 +61,7 @@ def _over_batches(batches: Data) -> Pass:
 def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     """Any loop over rows or values may turn out to hold each of them out in turn."""
     loop = Loop(passes)
-    marks = all_marks(data) | {Varies(loop)}
+    marks = series.one_window(all_marks(data), loop) | {Varies(loop)}
     is_frame = data.kind == "rows" and data.table and data.table.is_frame
     if data.kind in ("labels", "summary") or is_frame:
         return Pass(Data("labels" if is_frame else data.kind, frozenset(), marks=marks), (loop,))

@@ -7,10 +7,13 @@ from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Length, Marks, Position, Value
 from loo_advisor.scripts.facts import Loop
-from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage
+from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage, Varies
 from loo_advisor.scripts.values import LARGEST_NUMBER, all_marks, constant, is_constant, marked, only, without
 
+SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
+"""Not persons or speakers, who are as often the classes."""
 _TIME = frozenset({"date", "datetime", "timestamp"})
+_CLOSING_PRICES = ("Close", "Adj Close", "close")
 _SOME_OF_IT = 0.5
 """What is taken to be left of a length when an unknown overlap is subtracted."""
 
@@ -28,6 +31,8 @@ def computed(left: Value, operator: ast.operator, right: Value) -> Length:
     match operator:
         case ast.Mult() if None in (first.unit, second.unit):
             return Length(first.times * second.times, first.unit or second.unit)
+        case ast.Mult():
+            return Length(first.times * second.times, frozenset([first.unit, second.unit]))
         case ast.Div() | ast.FloorDiv() if second.unit is None and second.times:
             return Length(first.times / second.times, first.unit)
         case ast.Sub() if first.unit == second.unit or not second.times:
@@ -67,11 +72,26 @@ def overlap(start: Value | None, stop: Value | None) -> bool:
     if (stride, unit) != (stop.position.stride, stop.position.unit) or not start.parts <= stop.parts:
         return False
     last = stop.position.offset
-    return (stride, unit) == (1, None) if first is None or last is None else last - first > stride > 0
+    if first is None or last is None:  # a step that is set apart from the width is set so that windows overlap
+        return unit is not None or stride == 1
+    return last - first > stride > 0
 
 
 def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
     return data.but(marks=data.marks | {Ordered("windows", "windows", data.rows, context.place, loop)})
+
+
+def one_window(marks: Marks, loop: Loop) -> Marks:
+    """The marks of one row of an array of windows. The loop that takes them out in turn stands for the one that cut them."""
+    windows = {mark for mark in only(Ordered, marks) if mark.kind == "windows" and Nested(mark) not in marks}
+    return marks - windows | {mark._replace(loop=loop) for mark in windows} if windows else marks
+
+
+def note_subject(context: Context, name: str, value: Value) -> None:
+    """A loop goes through subjects if what changes with it is stored under a name such as `subject_id`."""
+    loop = next((loop for loop in reversed(context.loops) if Varies(loop) in value.marks), None)
+    if loop and not loop.subject and isinstance(value, Data) and names.says_only(name, SUBJECTS):
+        loop.subject = name, value.variable
 
 
 def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], item: Value) -> Marks:
@@ -106,6 +126,12 @@ def names_time(column: Value | None) -> bool:
 
 def indexed_by_time(context: Context, data: Data, name: str) -> Data:
     return data.but(marks=data.marks | {Ordered("lags", name, data.rows, context.place)})
+
+
+def as_prices(context: Context, data: Data, columns: tuple[str, ...]) -> Data:
+    """A table with a closing price is a series, wherever it came from."""
+    is_new = not set(columns).isdisjoint(_CLOSING_PRICES) and not only(Ordered, data.marks)
+    return indexed_by_time(context, data, "A closing price") if is_new and data.has_rows else data
 
 
 def shifted(call: Call, data: Data) -> Data:

@@ -9,7 +9,7 @@ from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Spread, Statistic, Thresholds
 from loo_advisor.scripts.operations import choices, labels, scores, series
-from loo_advisor.scripts.operations.catalog import IMPORTANCES, words
+from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.rows import Part
 from loo_advisor.scripts.values import Const, all_marks, is_constant, marked, only, union, without
 
@@ -110,7 +110,7 @@ def beyond_constant(test: Data) -> Data:
 
 
 def _learned(context: Context, statistic: Statistic, kind: StepKind) -> Learned:
-    name = statistic.name if statistic.name in IMPORTANCES else f"{statistic.name}()"
+    name = statistic.name if statistic.name.endswith(("_", "values")) else f"{statistic.name}()"
     return Learned(name, kind, statistic.rows, statistic.place, context.loops)
 
 
