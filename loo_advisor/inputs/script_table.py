@@ -93,8 +93,9 @@ class ScriptTables:
         if "\0" in written:
             return None
         named = PureWindowsPath(written)  # it reads both kinds of slash
-        endings = [Path(*named.parts[start:]) for start in range(1, len(named.parts))] if named.anchor else []
-        paths = [Path(written)] if os.path.exists(written) else [Path(named.as_posix()), *endings]
+        paths = [Path(named.as_posix())]
+        if named.anchor and not (Path(written).is_relative_to(root) or os.access(written, os.F_OK)):
+            paths += [Path(*named.parts[start:]) for start in range(1, len(named.parts))]
         for relative, base in product(paths, (folder, root, Path.cwd())):
             path = (base / relative).resolve()
             profile = _profile_of(path, configured.get(path))

@@ -33,9 +33,9 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
     marks = leaks.input_marks(fit)
     series = [mark for mark in only(Ordered, marks) if Nested(mark) not in marks and mark.loop not in fit.loops]
     series = [mark for mark in series if mark.kind != "subjects"]
-    # Pooled rows may be summed up again, and a loop round the fit gives each subject a model or holds it out.
+    # A loop round the fit gives each subject a model or holds it out.
     has_test_set = any(rows.parts.isdisjoint({split.train, split.test}) for rows in fit.predicted - {evaluation.tested})
-    if not (has_test_set or groupings or any(loop.subject for loop in fit.loops)):
+    if not (has_test_set or any(loop.subject for loop in fit.loops)):
         series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
     first: dict[DependenceKind, Tie] = {}
     for mark in sorted(series, key=lambda mark: (mark.place.cell or 0, mark.place.line, mark.name)):

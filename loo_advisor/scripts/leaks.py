@@ -115,7 +115,13 @@ def _is_split_again(fit: ScriptFit, evaluation: ScriptEvaluation) -> bool:
     for other, side in folds_in(fit.inputs):
         has_other_seed = None not in (other.seed, split.seed) and other.seed != split.seed
         differs = has_other_seed or other.is_unseeded or split.is_unseeded or not other.is_holdout
-        if side == "train" and other.declared and other.scheme and differs and other.train not in evaluation.tested.parts:
+        if (
+            side == "train"
+            and other.declared
+            and other.scheme
+            and differs
+            and other.train not in evaluation.tested.parts
+        ):
             whole = trained._replace(parts=trained.parts - {other.train})
             return whole.include(evaluation.tested) and other.test not in evaluation.tested.parts
     return False

@@ -30,7 +30,8 @@ class Relations:
         self.evaluations = [each for each in held_out if _is_used(each) or _stands_alone(each, with_model)]
         self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
         self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
-        self._recipes = {predictor(each.model).name for each in self.evaluations if _is_used(each) or each.is_bare}
+        reached = [each for each in self.evaluations if not each.tested.are_arguments]
+        self._recipes = {predictor(each.model).name for each in reached if _is_used(each) or each.is_bare}
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
@@ -85,7 +86,7 @@ class Relations:
             return False
         roles = self._roles_of(tested)
         if tested.are_arguments:
-            return split.implicit or "test" not in roles
+            return roles != {"test"} if split.implicit else "test" not in roles
         is_second = any(isinstance(of, ScriptSplit) and of.is_holdout and of is not split for of, _ in tested.parts)
         return (is_second and roles != {"test"}) or (split.implicit and roles == {"validation"})
 

@@ -114,6 +114,8 @@ class Instance(Value):
     """The arguments that it was made with."""
     estimator: ScriptModel | None = None
     """Set if it is a library's kind of network."""
+    learner: ScriptModel | None = None
+    """Set once its own `fit` is called."""
     rows: Data | None = None
     """Set once it is used as a dataset."""
 

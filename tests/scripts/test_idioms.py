@@ -1,4 +1,7 @@
-"""Faulty and correct idioms. Each case follows `prelude.txt` and is headed `=== name -> expected findings`."""
+"""Faulty and correct idioms.
+
+Each case is headed `=== name -> expected findings`. It follows `prelude.txt` and the lines at the top of its file.
+"""
 
 import ast
 import json
@@ -15,11 +18,11 @@ from loo_advisor.core.options import Options
 from loo_advisor.scripts.scan import scan_file
 
 HERE = Path(__file__).parent
-NETWORKS = (HERE / "networks_prelude.txt").read_text("utf-8")
+TOPICS = {path.stem: path.read_text("utf-8") for path in sorted(HERE.glob("idioms/*.txt"))}
 CASES = {
-    f"{path.stem}: {name}": (NETWORKS * (path.stem == "networks") + code, expected)
-    for path in sorted(HERE.glob("idioms/*.txt"))
-    for name, expected, code in re.findall(r"^=== (.+) -> (.+)\n((?:(?!===).*\n)+)", path.read_text("utf-8"), re.M)
+    f"{topic}: {name}": (text.partition("===")[0] + code, expected)
+    for topic, text in TOPICS.items()
+    for name, expected, code in re.findall(r"^=== (.+) -> (.+)\n((?:(?!===).*\n)+)", text, re.M)
 }
 VERDICTS = [json.loads(line) for line in (HERE / "labelled/verdicts.jsonl").read_text("utf-8").splitlines()]
 

@@ -159,3 +159,24 @@ def test_a_path_on_another_drive_is_shown_in_full(monkeypatch, tmp_path):
         patch.setattr("os.path.relpath", across_drives)
         shown = shown_path(tmp_path / "a.py")
     assert shown == tmp_path / "a.py"
+
+
+@pytest.mark.parametrize(
+    ("written", "is_found"),
+    [
+        ("'/content/drive/study/data/visits.csv'", True),
+        (r"r'C:\Users\me\data\visits.csv'", True),
+        (r"r'data\visits.csv', header=0", True),
+        ("'raw/data/visits.csv'", False),
+        ("Path(__file__).parent / 'raw/data/visits.csv'", False),
+    ],
+)
+def test_a_path_on_the_authors_machine_means_the_projects_table(project, written, is_found):
+    rows = "".join(f"p{row // 8},{row * 7 % 13},{row // 8 * 5 + row % 3}.5\n" for row in range(160))
+    script = (
+        f"{IMPORTS}from pathlib import Path\nt = pd.read_csv({written})\n"
+        "print(cross_val_score(SVR(), t[['dose']], t['y'], cv=KFold(shuffle=True)).mean())\n"
+    )
+    files = {"study.py": script, "data/visits.csv": "patient,dose,y\n" + rows}
+    codes = [finding["code"] for finding in findings(project(files, "study.py", "--format", "json"))]
+    assert ("LOO101" in codes) == is_found

@@ -50,7 +50,7 @@ from loo_advisor.scripts.values import (
 
 _VIEWS = words("loc iloc at iat str dt cat")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
-_GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "annotate")
+_GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "annotate", "axis")
 """A plot's limits and guide lines claim no score."""
 _BOTH_SIDES = 4
 """Arrays that make up a holdout: the inputs and the target of each side."""
@@ -72,7 +72,7 @@ def unknown(call: Call, *receiver: Value) -> Data:
     if call.name == "text":  # the other arguments are its position
         scores.show(context, *call.args[-1:])
     elif not call.name.endswith(_GUIDES):
-        scores.show(context, *call.values, is_plot=call.name in ("plot", "scatter"))
+        scores.show(context, *call.values, is_plot=call.name in ("plot", "scatter", "bar", "barh"))
     result = scores.unfollowed(side_by_side([*receiver, *call.values]))
     marks = union([statistics.ratings_only(all_marks(result)), context.varying])
     for objective in call.values:  # an optimiser, such as Hyperopt's `fmin`, returns what scores best

@@ -257,7 +257,8 @@ class Interpreter(Modules):
             case Partial():
                 return self.call(function.function, function.args + args, function.kwargs | kwargs)
             case Function() if self._may_enter(function):
-                return marked(self._enter(function, args, kwargs), function.marks)
+                result = marked(self._enter(function, args, kwargs), function.marks)
+                return self._as_estimator(function, [*args, *kwargs.values()], result)
             case Class():
                 return self._instantiate(function, args, kwargs)
             case Imported(path="argparse.ArgumentParser"):
@@ -282,6 +283,19 @@ class Interpreter(Modules):
                 return dispatch.unknown(Call(self, name, args, kwargs))
         return dispatch.unknown(Call(self, "", args, kwargs))
 
+    def _as_estimator(self, method: Function, given: list[Value], result: Value) -> Value:
+        """A class with `fit` and `predict` is a model, even if it is written in plain arithmetic."""
+        match getattr(method.node, "name", ""), given:
+            case "fit", [Instance() as instance, Data() as inputs, Data() as target, *_]:
+                instance.learner = ScriptModel(born=self.loops, marks=instance.marks)
+                estimators.fit(Call(self, "fit", [], {}), instance.learner, inputs, target)
+            case name, [Instance(learner=ScriptModel() as model), Data() as inputs, *_] if (
+                name in estimators.PREDICTING
+            ):
+                if not only(ScoreStage, all_marks(result)):
+                    return estimators.predict(self, model, inputs)
+        return result
+
     def _library_method(self, instance: Instance, call: Call) -> Value:
         """A method that the script's class inherits from a library."""
         if instance is self.arguments:
@@ -304,7 +318,11 @@ class Interpreter(Modules):
         self.entered.add(function.node)
         self.active.append(function)
         frame = Frame(self.new_list([]))
-        with self.visiting(Scope(function.scope, objects.bind_arguments(self, function, args, kwargs)), frame):
+        parameters = objects.bind_arguments(self, function, args, kwargs)
+        for name, value in parameters.items():
+            if isinstance(value, Data) and value.rows.are_arguments and value.rows not in self.names_of_rows:
+                self.names_of_rows[value.rows].add(str(name))
+        with self.visiting(Scope(function.scope, parameters), frame):
             self.cell = function.cell
             if isinstance(function.node, ast.Lambda):
                 frame.returned.append(self.evaluate(function.node.body))

@@ -23,7 +23,7 @@ from loo_advisor.scripts.values import (
 )
 
 _SUBSETS = words(
-    "head tail query drop_duplicates nlargest nsmallest choice compress extract split array_split "
+    "head tail first last query drop_duplicates nlargest nsmallest choice compress extract split array_split "
     "pivot pivot_table melt crosstab wide_to_long merge_asof tile"
 )
 _KINDS: dict[str, Kind] = {
@@ -72,6 +72,8 @@ def _subset(call: Call, data: Data) -> Value:
         data = _ranked(call, data)
     if call.name in ("head", "tail", "nlargest", "nsmallest"):
         data = choices.shortlisted(call.context, data, call.arg(0, "n"))
+    if data.kind == "grouped" or (call.name == "drop_duplicates" and call.arg(0, "subset")):
+        data = series.one_for_each_group(data).but(kind="rows")
     if call.name == "drop_duplicates" and data.column:
         data = data.but(kind="unique")
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
@@ -181,7 +183,7 @@ def _sample(call: Call, data: Data) -> Value:
         is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
     ):
         return retabled(data, in_file_order=False).but(shuffled=data.rows)
-    subset = some_rows(data)
+    subset = some_rows(data).but(shuffled=data.rows)
     if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
         name = f"{call.name.removesuffix('_rows')}()"
         subset.marks |= {context.learned(name, "oversampling", subset.rows)}

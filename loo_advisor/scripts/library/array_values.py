@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.marks import ScoreStage, Statistic
-from loo_advisor.scripts.operations import labels, masks, scores, statistics
+from loo_advisor.scripts.operations import labels, masks, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import OPERATORS, apply, elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import SCALING_FUNCTIONS, TARGET_TESTS
 from loo_advisor.scripts.values import (
@@ -111,7 +111,9 @@ def _map(call: Call, data: Data) -> Value:
             )
     elif not isinstance(function, Function | Imported):  # a lookup table, or several aggregates
         result = data.but(marks=data.marks | statistics.encoded(context, all_marks(function)))
-        return some_rows(result.but(kind="rows")) if data.kind == "grouped" else retabled(result, recoded=True)
+        if data.kind == "grouped":
+            return some_rows(series.one_for_each_group(result).but(kind="rows"))
+        return retabled(result, recoded=True)
     elif call.name == "pipe":
         return context.call(function, [data, *call.args[1:]], call.kwargs)
     elif data.kind == "grouped" or (data.column is None and call.name != "map" and call.arg(1, "axis") is None):

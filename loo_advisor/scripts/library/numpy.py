@@ -44,6 +44,7 @@ def _windows(call: Call) -> Value:
 
 
 @handles("numpy", "random.*")
+@handles("random", "shuffle")
 def _random(call: Call) -> Value:
     context, first = call.context, as_data(call.arg(0, "a"))
     if call.name == "shuffle":

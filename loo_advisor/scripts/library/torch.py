@@ -20,7 +20,11 @@ handles("torch", "cat concat vstack stack")(stacking.stack)
 
 @handles(_ALIKE, "*")
 def _function(call: Call) -> Value | None:
-    return arrays.on_first_argument(call) if call.name[:1].islower() or call.name.endswith("Tensor") else None
+    return (
+        arrays.on_first_argument(call)
+        if call.name[:1].islower() or call.name.endswith(("Tensor", "Variable"))
+        else None
+    )
 
 
 @handles(_ALIKE, "nn.*")
@@ -86,6 +90,11 @@ def _rows(call: Call) -> Data:
         rows = whole.but(marks=whole.marks | frozenset(only(Ordered, all_marks(inputs))))
         dataset.rows = estimators.labelled(rows, rest[-1] if rest else None)
     return dataset.rows
+
+
+@handles_method("scale")
+def _scaled_loss(call: Call, scaler: Value) -> Value | None:
+    return call.arg(0) if only(NetworkOutput, call.marks) else None
 
 
 @handles_method("backward")

@@ -75,7 +75,8 @@ def on_first_argument(call: Call) -> Value | None:
 def size_of(data: Data) -> Data:
     is_groups = data.kind in ("unique", "grouped")
     kind: Kind = "group-count" if is_groups else "size" if data.has_rows else "number"
-    return Data(kind, data.sources, data.parts, marks=frozenset(only(Varies, data.marks)))
+    varies = frozenset(only(Varies, data.marks))
+    return Data(kind, data.sources, data.parts, variable=("size", data.variable), marks=varies)
 
 
 def retabled(data: Data, **changes: bool) -> Data:

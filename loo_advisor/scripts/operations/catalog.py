@@ -37,7 +37,9 @@ TARGET_TESTS = words(
     "f_oneway kruskal ranksums pearsonr spearmanr pointbiserialr kendalltau corrcoef corrwith permutation_importance"
 )
 """Functions that rate a column by how it goes with the target."""
-RATINGS = re.compile(r"(get_)?(\w+_)?(coef|importance|f?scores|fscore|[pt]values|ranking|support)s?_?|get_score|top_features_")
+RATINGS = re.compile(
+    r"(get_)?(\w+_)?(coef|importance|f?scores|fscore|[pt]values|ranking|support)s?_?|get_score|top_features_"
+)
 """What a fitted model calls its rating of the columns."""
 
 SEARCHES = words(

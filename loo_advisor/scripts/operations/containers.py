@@ -103,6 +103,9 @@ def method(call: Call, container: Items | Entries) -> Value | None:
         container.marks |= labels.repeated(context, container, item)
         if context.control.isdisjoint(map(Varies, context.loops[-1:])):  # a condition may pick one file of a subject
             container.marks |= series.pooled(context, container.born, context.loops[:-1], item)
+        is_one_row = isinstance(item, Data) and any(not split.real for split, _ in masks.folds_in(item))
+        if is_one_row and context.journal is not None:  # the rows that meet a condition
+            item = some_rows(as_data(item), container)
         context.add(container, series.as_one_item(context, marked(item, context.control)))
         container.exact = container.exact and name == "append"
     elif name in ("extend", "update") and first:

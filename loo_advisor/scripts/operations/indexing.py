@@ -77,6 +77,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         return _sliced(data, index)
     selector = as_data(index)
     passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
+    passed_on |= {mark for mark in only(Ordered, selector.marks) if mark.kind == "subjects"}  # a label's code
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
         passed_on = choices.choose(context, data)
     if not data.has_rows:
@@ -215,7 +216,8 @@ def labels_of(data: Data) -> Data:
 
 def named_piece(data: Data, name: object) -> Data:
     """A piece of something that is not known to be a table: it may be a column, or other rows altogether."""
-    parts = union([data.parts, frozenset([Part(name, "named")])])
+    depth = sum(part.side == "named" for part in data.parts)  # `[0][1]` is not `[1][0]`
+    parts = union([data.parts, frozenset([Part((depth, name), "named")])])
     return data.but(parts=parts, estimator=None, variable=(data.variable, name))
 
 

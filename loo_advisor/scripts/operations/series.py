@@ -82,7 +82,7 @@ def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
 
 
 def one_window(marks: Marks, loop: Loop) -> Marks:
-    """The marks of one row of an array of windows. The loop that takes them out in turn stands for the one that cut them."""
+    """The marks of one of an array's windows. The loop that takes them out stands for the one that cut them."""
     windows = {mark for mark in only(Ordered, marks) if mark.kind == "windows" and Nested(mark) not in marks}
     return marks - windows | {mark._replace(loop=loop) for mark in windows} if windows else marks
 
@@ -146,6 +146,12 @@ def shifted(call: Call, data: Data) -> Data:
 def summarised(context: Context, marks: Marks) -> Marks:
     """The marks that outlast a summary of rows. A whole series that becomes one number is no longer a series."""
     return frozenset(mark for mark in marks if not isinstance(mark, Ordered) or mark.loop in context.loops)
+
+
+def one_for_each_group(data: Data) -> Data:
+    """The data once each group is one row. Only periods of time are still a series."""
+    ended = {mark for mark in only(Ordered, all_marks(data)) if mark.name != "resample()"}
+    return data.but(marks=data.marks - ended, columns={name: own - ended for name, own in data.columns.items()})
 
 
 def as_one_item(context: Context, item: Value) -> Value:

@@ -51,7 +51,7 @@ def _stacked(call: Call) -> Data:
 def _adds_many_rows(call: Call, block: Value) -> bool:
     """`vstack` and its kin often stack single rows, and so does `concat` unless it is given tables from files."""
     is_file = isinstance(block, Data) and bool(block.table and block.table.all_columns)
-    return is_file or (call.name == "concatenate" and not (isinstance(block, Items) and block.exact))
+    return is_file or (call.name in ("concatenate", "hstack") and not (isinstance(block, Items) and block.exact))
 
 
 def _repeats_rows(blocks: list[Data]) -> bool:

@@ -43,8 +43,8 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     statistic = Statistic(name, data.rows, context.place, data.variable, by_group=data.kind == "grouped")
     marks = series.summarised(context, data.marks) | {statistic} | labels.by_class(context, f"{name}()", data)
     if statistic.by_group:  # a table of its own, with a row for each group
-        marks |= {mark for mark in only(Ordered, data.marks) if mark.name == "resample()"}
-        return Data(marks=marks, columns=data.columns, table=TableView())
+        groups = series.one_for_each_group(data)
+        return Data(marks=marks | groups.marks, columns=groups.columns, table=TableView())
     return data.but(kind="summary", marks=marks, table=None)
 
 

@@ -8,7 +8,9 @@ from loo_advisor.scripts.values import Const, Items, constant, contents, is_give
 
 _WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X")
 """The arguments of a fit that name data to evaluate as it goes."""
-_SWITCHES = words("early_stopping_rounds early_stopping_round early_stopping n_iter_no_change od_wait use_best_model patience")
+_SWITCHES = words(
+    "early_stopping_rounds early_stopping_round early_stopping n_iter_no_change od_wait use_best_model patience"
+)
 
 
 def _settings(arguments: dict[str, Value], model: ScriptModel) -> dict[str, Value]:
