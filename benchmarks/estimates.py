@@ -53,7 +53,7 @@ def main(names):
     print(f"| estimate / actual | {' | '.join(titles)} |\n|---|{'--:|' * len(titles)}")
     for recipe in map(RECIPES.get, names):
         for task in recipe.tasks:
-            for engine in ("refit", "auto") if recipe.facts.shortcut else ("refit",):
+            for engine in ("refit", "auto"):
                 estimate_over_actual(recipe, task, *generated(task, 40, 8, categories=1), engine)  # imports
                 row = [estimate_over_actual(recipe, task, X, y, engine) for X, y in tables(task).values()]
                 cells = " | ".join(f"{ratio:.2f}" for ratio in row)
