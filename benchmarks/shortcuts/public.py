@@ -1,78 +1,74 @@
 """Twenty pipelines like those that public repositories cross-validate, written for this benchmark.
 
 They follow the first cross-validated scikit-learn or LightGBM model of twenty repositories in a random sample. Tables
-are generated, in a shape like their field's. Every model is seeded and has one worker, searches are nested in three
-folds, and the two largest ensembles have a tenth of their trees.
+are generated, in a shape like their field's. Every model is seeded and has one worker, and searches are nested in three
+folds. The forest's grid has a tenth of its trees, and the Gaussian process's has three of its kernels and no restarts.
 """
 
-import numpy as np
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline as resampling_pipeline
-from lightgbm import LGBMRegressor
-from sklearn.cross_decomposition import PLSRegression
+from lightgbm import LGBMClassifier
 from sklearn.decomposition import PCA
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-    HistGradientBoostingRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-)
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import make_scorer, root_mean_squared_error
-from sklearn.model_selection import GridSearchCV, KFold
-from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
-from sklearn.svm import SVC
+from sklearn.gaussian_process import GaussianProcessClassifier
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut, RandomizedSearchCV
+from sklearn.preprocessing import RobustScaler, StandardScaler
+from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.shortcuts.searches import Case, chain
 
-_RMSE, _MSE = make_scorer(root_mean_squared_error, greater_is_better=False), "neg_mean_squared_error"
-_TREE, _FOREST = DecisionTreeClassifier(random_state=0), RandomForestClassifier(random_state=0)
-_REGRESSION_FOREST, _SCALE = RandomForestRegressor(random_state=0), StandardScaler()
-_LIGHTGBM = GridSearchCV(
-    LGBMRegressor(n_jobs=1, random_state=0, verbose=-1),
-    {"max_depth": [2, 4], "learning_rate": [0.001, 0.01, 0.1, 0.2, 0.3], "n_estimators": [50, 75, 100]},
-    scoring=_RMSE,
+_SCALE, _FOREST = StandardScaler(), RandomForestClassifier(random_state=0)
+_FIVE, _TEN = (KFold(folds, shuffle=True, random_state=0) for folds in (5, 10))
+_ELASTIC_NET = GridSearchCV(
+    ElasticNet(max_iter=100_000),
+    {"alpha": [0.005, 0.001, 0.0008, 0.0005, 0.0003], "l1_ratio": [1.0, 0.8, 0.6]},
+    scoring="neg_mean_squared_error",
+    cv=3,
 )
-_SEEDS = {"max_features": ["sqrt", "log2"], "max_depth": range(1, 10), "random_state": range(6)}
-_DEPTHS = {"max_depth": [None, 10, 20, 30, 40, 50], "min_samples_split": [2, 5, 10], "min_samples_leaf": [1, 2, 4]}
-_SIZES = {"n_estimators": [5, 10, 20, 30, 40, 50], "max_depth": [10, 15, 20, 30, None]}
-_KERNELS = {
-    "C": [0.1, 1, 10, 100],
-    "gamma": [1e-5, 1e-3, 0.01, 0.1, 1, 10],
-    "kernel": ["linear", "rbf", "poly"],
-    "decision_function_shape": ["ovo", "ovr"],
-}
-_BY_KERNEL = [
-    {"kernel": ["rbf"], "gamma": [1e-3, 1e-4], "C": np.logspace(0, 3, 4)},
-    {"kernel": ["linear"], "C": [1, 10, 20, 100]},
-    {"kernel": ["sigmoid"], "C": np.logspace(0, 3, 4)},
-]
-_COMPONENTS = GridSearchCV(
-    chain(_SCALE, PLSRegression()), {"model__n_components": [5, 10, 15]}, scoring="neg_root_mean_squared_error"
+_SHALLOW = RandomForestClassifier(80, max_depth=5, min_samples_leaf=3, class_weight="balanced", random_state=0)
+_BALANCED = RandomForestClassifier(class_weight="balanced", random_state=0)
+_TREES = GridSearchCV(
+    DecisionTreeClassifier(max_depth=5, random_state=0),
+    {"criterion": ["gini", "entropy"], "min_samples_leaf": [6, 12, 18]},
+    cv=LeaveOneOut(),
 )
-_RESAMPLED = resampling_pipeline(_SCALE, SMOTE(random_state=0), PCA(80, random_state=0), SVC(C=10))
+_NO_CHOICE = RandomizedSearchCV(
+    chain(_SCALE, LogisticRegression()), {}, scoring=["f1", "accuracy"], refit="accuracy", random_state=0
+)
+_PROCESSES = GridSearchCV(
+    GaussianProcessClassifier(random_state=0), {"kernel": [1.0 * RBF(size) for size in (1, 10, 20)]}, scoring="roc_auc"
+)
+_FORESTS = GridSearchCV(
+    _FOREST,
+    {"n_estimators": [10, 20, 30], "max_depth": [None, 5, 10], "min_samples_leaf": [1, 2]},
+    scoring="f1_macro",
+    cv=6,
+)
+_LOGISTIC = GridSearchCV(LogisticRegression(), {"C": [0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 1.25, 1.5]}, cv=10)
 
 CASES = [
-    Case("AdaBoost", AdaBoostClassifier(n_estimators=5, random_state=0), 150, 100, 5, classes=2),
-    Case("grid: LightGBM", _LIGHTGBM, 400, 30, 3),
-    Case("empty grid: forest", GridSearchCV(_REGRESSION_FOREST, {}, cv=10, scoring=_RMSE), 150, 20, 3),
-    Case("logistic", LogisticRegression(C=0.1, max_iter=2000), 300, 60, 5, classes=2),
-    Case("linear SVC", SVC(kernel="linear"), 600, 50, 5, classes=5),
-    Case("grid: tree, with seeds", GridSearchCV(_TREE, _SEEDS | {"criterion": ["gini", "entropy"]}), 150, 22, 3, 2),
-    Case("grid: forest", GridSearchCV(_REGRESSION_FOREST, _SIZES, scoring=_MSE), 150, 20, 3),
-    Case("grid: SVC, three kernels", GridSearchCV(SVC(), _KERNELS, cv=3), 40, 22, 3, classes=2),
-    Case("selection + logistic", chain(MinMaxScaler(), SelectKBest(), LogisticRegression()), 150, 100, KFold(10), 2),
-    Case("linear SVC, LOO", SVC(kernel="linear", C=10, max_iter=30_000), 130, 144, classes=10),
-    Case("grid: tree", GridSearchCV(_TREE, _DEPTHS, scoring="accuracy"), 400, 15, 3, classes=3),
-    Case("polynomial least squares, LOO", chain(PolynomialFeatures(2, include_bias=False), LinearRegression()), 100, 1),
-    Case("forest, LOO", _FOREST, 40, 100, classes=2),
-    Case("SMOTE + PCA + SVC", _RESAMPLED, 180, 400, 3, classes=2),
-    Case("scaler + forest", chain(_SCALE, _FOREST), 120, 60, 5, classes=2),
-    Case("histogram boosting", HistGradientBoostingRegressor(random_state=0), 300, 40, 10),
-    Case("forest", _FOREST, 120, 300, KFold(5, shuffle=True, random_state=0), classes=2),
-    Case("PLS", PLSRegression(10), 80, 600, 5),
-    Case("grid: SVC by kernel", GridSearchCV(SVC(), _BY_KERNEL, scoring="precision_macro"), 120, 300, 3, classes=3),
-    Case("grid: scaler + PLS", _COMPONENTS, 100, 600, 3),
+    Case("grid: elastic net", _ELASTIC_NET, 1_400, 200, 3),
+    Case("SVR, spectra", SVR(C=1000, gamma=9e-5, epsilon=5e-6), 150, 300, _TEN),
+    Case("LDA, LOO", LinearDiscriminantAnalysis(), 36, 8, classes=2),
+    Case("logistic, voices", LogisticRegression(max_iter=1000), 400, 30, KFold(), classes=2),
+    Case("grid: lasso", GridSearchCV(Lasso(), {"alpha": [1.0, 0.1, 0.01]}), 300, 100, 3),
+    Case("imputer + balanced forest, LOO", chain(SimpleImputer(strategy="median"), _SHALLOW), 60, 8, classes=2),
+    Case("ridge", Ridge(), 1_400, 5, _FIVE),
+    Case("LightGBM", LGBMClassifier(n_jobs=1, random_state=0, verbose=-1), 3_000, 30, 5, classes=2),
+    Case("least squares, LOO", LinearRegression(), 40, 4),
+    Case("grid: tree, inner LOO", _TREES, 100, 12, 3, classes=2),
+    Case("empty search: scaler + logistic", _NO_CHOICE, 300, 60, 3, classes=2),
+    Case("selection + SVC", chain(SelectKBest(), SVC()), 120, 200, _FIVE, classes=2),
+    Case("grid: Gaussian process", _PROCESSES, 100, 15, 3, classes=2),
+    Case("SVR, molecules", SVR(C=10_000, gamma=1e-6), 300, 50, KFold(10)),
+    Case("scaler + balanced forest", chain(_SCALE, _BALANCED), 600, 20, KFold(15), classes=2),
+    Case("grid: forest", _FORESTS, 600, 20, 3, classes=3),
+    Case("robust scaler + forest", chain(RobustScaler(), _FOREST), 195, 22, 5, classes=2),
+    Case("grid: logistic", _LOGISTIC, 1_000, 30, 3, classes=2),
+    Case("logistic, fraud", LogisticRegression(), 1_000, 30, 5, classes=2),
+    Case("scaler + PCA + logistic", chain(_SCALE, PCA(50, random_state=0), LogisticRegression()), 300, 2_000, 10, 5),
 ]

@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import NuSVC
 
 from loo_advisor.evaluate.fitting.sharing import ensembles, tree
 from loo_advisor.evaluate.fitting.sharing.protocol import FoldData
@@ -76,6 +77,12 @@ def test_pls_serves_mixtures_for_as_long_as_more_than_rounding_is_left(noise):
     fold, models = fold_of(spectra, shares[:, 0], 0, ["predict"]), [PLSRegression(size) for size in range(1, 8)]
     assert_as_alone(models, fold)
     assert sum(map(bool, tree.model_path(models[0]).solve(models, fold))) == (7 if noise > 1e-9 else 3)
+
+
+def test_huge_dual_coefficients_do_not_magnify_the_rounding_of_a_kernel():
+    X, y = plain(rows=60, columns=80, classes=2)
+    X[0, 3] = 2e5
+    assert assert_as_alone([NuSVC()], fold_of(X, y, 0, ["decision_function"])) == 1
 
 
 def test_small_forests_are_grown_without_real_fits(monkeypatch):

@@ -26,18 +26,18 @@ CELLS_PER_FIT = 40_000
 """A larger kernel may cost more than it saves: libsvm computes only its support vectors' rows, which can be few."""
 MAX_ROWS = 1_000
 """With more, some entry is likely to lie on the edge between two float32 values."""
-MAX_ERROR = 1e-11
-"""Of a kernel's entries, relative to their size."""
-LABEL_MARGIN = 1e-9
-"""Of the terms that a decision adds up. Closer to zero, rounding could change its sign."""
+MAX_ERROR = 5e-9
+"""Of a prediction or a decision, at worst: half of what is promised."""
+LABEL_MARGIN = 1e3
+"""Times the error of a decision. Closer to zero, rounding might change its sign."""
 _LIBSVM_TYPES = {"SVC": 0, "NuSVC": 1, "SVR": 3, "NuSVR": 4}
 
 
 class _Kernel(NamedTuple):
     train: Floats
     test: Floats
-    sizes: Floats
-    """What the errors of `test` are in proportion to."""
+    errors: Floats
+    """Of the entries of `test`."""
 
 
 class _Products:
@@ -52,15 +52,14 @@ class _Products:
         """None if libsvm's own might round to other numbers."""
         squares, count = self.squares, self.count
         if name == "linear":
-            values, sizes, error = self.products, np.sqrt(squares[:, None] * squares[:count]), self.rounding
+            values, errors = self.products, self.rounding * np.sqrt(squares[:, None] * squares[:count])
         else:
-            values = sizes = np.exp(-gamma * (squares[:, None] + squares[:count] - 2 * self.products))
-            error = self.rounding * (1 + 2 * gamma * squares.max())
-        if not error < MAX_ERROR:
-            return None
-        train, slack = values[:count], error * sizes[:count]
+            lengths = squares[:, None] + squares[:count]
+            values = np.exp(-gamma * (lengths - 2 * self.products))
+            errors = self.rounding * values * (1 + gamma * lengths)
+        train, slack = values[:count], errors[:count]
         is_certain = np.array_equal((train - slack).astype(np.float32), (train + slack).astype(np.float32))
-        return _Kernel(train, values[count:], sizes[count:]) if is_certain else None
+        return _Kernel(train, values[count:], errors[count:]) if is_certain else None
 
 
 class _Regressions:
@@ -75,10 +74,14 @@ class _Regressions:
 
     def answer(self, model: Any, gamma: float, kernel: _Kernel | None) -> Responses:
         """From our `kernel`, or without one from libsvm's own, which gives the bits of a real fit."""
-        return Responses({"predict": self._fit(model, gamma, kernel)[1]("predict")}, is_exact=not kernel)
+        call, errors = self._fit(model, gamma, kernel)
+        values = call("predict")
+        if kernel and (errors[:, 0] > MAX_ERROR * np.maximum(1, np.abs(values))).any():
+            return self.answer(model, gamma, None)
+        return Responses({"predict": values}, is_exact=not kernel)
 
-    def _fit(self, model: Any, gamma: float, kernel: _Kernel | None) -> tuple[list[Any], Callable[[str], Floats]]:
-        """libsvm's machine, and a way to call its functions on the test rows."""
+    def _fit(self, model: Any, gamma: float, kernel: _Kernel | None) -> tuple[Callable[[str], Floats], Floats]:
+        """A way to call libsvm's functions on the test rows, and how far our kernel may move each row's results."""
         from sklearn.svm import _libsvm
 
         train, test = (kernel.train, kernel.test) if kernel else (self.train, self.test)
@@ -87,12 +90,13 @@ class _Regressions:
         solver = {name: getattr(model, name) for name in ("C", "nu", "epsilon", "tol", "shrinking", "max_iter")}
         _libsvm.set_verbosity_wrap(0)
         *machine, stopped_early, _ = _libsvm.fit(train, self.target, class_weight=self.class_weights, **form, **solver)
-        _, _, _, coefficients, intercepts, *_ = machine
+        support, _, _, coefficients, intercepts, *_ = machine
         if not np.isfinite(coefficients.sum() + intercepts.sum()):
             raise Unsuitable("a real fit will say what is wrong")
         if stopped_early:
             warnings.warn("libsvm stopped at max_iter. Scale the inputs.", ConvergenceWarning, stacklevel=1)
-        return machine, lambda function: getattr(_libsvm, function)(test, *machine, **form)
+        errors = kernel.errors[:, support] @ np.abs(coefficients).sum(axis=0) if kernel else np.zeros(len(test))
+        return lambda function: getattr(_libsvm, function)(test, *machine, **form), errors[:, None]
 
 
 class _Classifications(_Regressions):
@@ -103,14 +107,13 @@ class _Classifications(_Regressions):
         return labels.astype(float), self.fold.class_weights(model.class_weight, self.classes)
 
     def answer(self, model: Any, gamma: float, kernel: _Kernel | None) -> Responses:
-        (support, _, _, coefficients, *_), call = self._fit(model, gamma, kernel)
+        call, errors = self._fit(model, gamma, kernel)
         outputs, methods, count = {}, self.fold.methods, len(self.classes)
         if kernel or "decision_function" in methods:
             scores = call("decision_function")  # a column for each pair of classes
-            if kernel:
-                margin = LABEL_MARGIN * (kernel.sizes[:, support] @ np.abs(coefficients).sum(axis=0))
-                if (np.abs(scores) <= margin[:, None]).any():
-                    return self.answer(model, gamma, None)
+            is_accurate = "decision_function" not in methods or errors.max() < MAX_ERROR
+            if kernel and not (is_accurate and (np.abs(scores) > LABEL_MARGIN * errors).all()):
+                return self.answer(model, gamma, None)
             if count > 2 and model.decision_function_shape == "ovr":
                 scores = _ovr_decision_function(scores < 0, -scores, count)
             outputs["decision_function"] = scores if count > 2 else -scores[:, 0]
