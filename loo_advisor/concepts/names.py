@@ -38,7 +38,7 @@ _OWNERS = UNIT | PLACE | _vocabulary("sample case record")
 _GLUED_ID = re.compile(rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)
 def words(name: str) -> tuple[str, ...]:
     """`userID2` and `user_id` both give ("user", "id")."""
     return tuple(word.lower() for word in _WORD.findall(name))

@@ -41,11 +41,12 @@ def given_split(survey: Survey, name: str) -> GivenSplit:
     """The folds that a column assigns. Parts such as train, val and test make one split, tested on its last part."""
     column = survey.frame[name]
     if parts := _parts(survey, name):
-        part = column.map(parts).fillna("train").to_numpy(dtype=str)
-        if (part == "test").any():
-            validation = part == "validation"
-            return GivenSplit(np.where(part == "test", 0, MISSING), validation if validation.any() else None)
-        return GivenSplit(np.where(part == "validation", 0, MISSING))
+        test, validation = (
+            column.isin([value for value in parts if parts[value] == part]).to_numpy() for part in ("test", "validation")
+        )
+        if test.any():
+            return GivenSplit(np.where(test, 0, MISSING), validation if validation.any() else None)
+        return GivenSplit(np.where(validation, 0, MISSING))
     if empty := int(column.isna().sum()):
         raise AdvisorError(
             f"The fold column {name!r} is empty in {counted(empty, 'row')}. Write -1 for rows that are never tested."
@@ -107,7 +108,7 @@ def _is_a_finding(survey: Survey, name: str, target: TargetColumn | None) -> boo
     """A flag called "test" or "training" may record a diagnosis or a treatment. Unlike a split, it moves the target."""
     if target is None or len(words(name)) > 1 or not _flagged_part(name) or survey.distinct[name] < 2:
         return False
-    correlation = np.corrcoef(target.scores(survey.sampled), encode(survey.sample[name]))[0, 1]
+    correlation = np.corrcoef(target.scores(survey.sampled), survey.sampled_codes(name))[0, 1]
     return bool(abs(correlation) * np.sqrt(len(survey.sampled)) >= CLEAR_Z)
 
 

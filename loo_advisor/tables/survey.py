@@ -49,7 +49,7 @@ class Survey:
         self.numbers = self.of_kind("number")
         self.place = {name: place for place, name in enumerate(self.numbers)}
         self._text_codes: dict[str, Codes] = {}
-        self._counts: dict[str, Codes] = {}
+        self._sampled_codes: dict[str, Codes] = {}
 
     def of_kind(self, kind: Kind) -> list[str]:
         return [name for name, its_kind in self.kinds.items() if its_kind == kind]
@@ -64,11 +64,15 @@ class Survey:
             self._text_codes[name] = encode(self.frame[name])
         return self._text_codes[name]
 
+    def sampled_codes(self, name: str) -> Codes:
+        """Over the sample, in order of appearance."""
+        if name not in self._sampled_codes:
+            self._sampled_codes[name] = self.sample[name].array.factorize()[0].astype(np.intp)
+        return self._sampled_codes[name]
+
     def sampled_counts(self, name: str) -> Codes:
         """How many sampled rows hold each value."""
-        if name not in self._counts:
-            self._counts[name] = sizes(encode(self.sample[name]))
-        return self._counts[name]
+        return sizes(self.sampled_codes(name))
 
     @cached_property
     def matrix(self) -> Floats:

@@ -68,7 +68,7 @@ def _distinct(formulas: Iterable[TargetFormula]) -> tuple[TargetFormula, ...]:
 def _formulas(
     survey: Survey, target: TargetColumn, inputs: Sequence[str], entities: Codes | None, series: TargetSeries | None
 ) -> Iterator[TargetFormula]:
-    classes = encode(survey.sample[target.name])
+    classes = survey.sampled_codes(target.name)
     is_number = target.name in survey.place
     y = survey.matrix[survey.place[target.name]] if is_number else classes.astype(float)
     varied = [name for name in inputs if survey.present[name] and survey.distinct[name] + _has_gaps(survey, name) > 1]
@@ -134,5 +134,5 @@ def _probed_rows(classes: Codes, entities: Codes | None) -> Codes:
 
 
 def _coded(survey: Survey, name: str, rows: Codes) -> Floats:
-    codes = encode(survey.sample[name].take(rows))
+    codes = survey.sampled_codes(name)[rows]
     return np.where(codes < 0, np.nan, codes)

@@ -8,14 +8,12 @@ that differ in none, and copying does not.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from loo_advisor.core.profile import DUPLICATE_SETS
-from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, sizes
+from loo_advisor.tables.codes import Codes, connected, encode, levels, one_row_each, pair, sizes
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.identifiers import holds_documents, holds_sequences
 from loo_advisor.tables.inference.near_copies import FEWEST_VALUES, near_copies
@@ -63,7 +61,7 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     if not documents and not _can_reach(LITTLE, survey, weighed):
         return None
     enough = max(COMMON_COPIES * survey.rows, FEWEST_COPIES)
-    exact = codes = _matching(survey, columns)
+    exact = codes = _matching(survey.frame, columns)
     beyond_chance: float = survey.rows - levels(exact)
     if beyond_chance and not documents:
         beyond_chance = round(beyond_chance * _share_beyond_chance(survey, weighed, exact))
@@ -83,35 +81,32 @@ def _can_reach(level: int, survey: Survey, columns: Sequence[str]) -> bool:
     return bool(np.log([survey.distinct[name] for name in columns]).sum() >= level * np.log(survey.rows))
 
 
-def _matching(survey: Survey, columns: Sequence[str]) -> Codes:
-    """Equal codes for rows that agree in all the columns. A row is read only until it is seen to be unique."""
-    codes = np.arange(survey.rows)
-    rows = codes
-    hashes: NDArray[Any] = np.zeros(survey.rows, dtype=np.uint64)
-    start = 0
-    while start < len(columns):
-        stop = 2 * start + 2
-        block = survey.frame[list(columns[start:stop])]
-        cells = pd.util.hash_pandas_object(block if rows is codes else block.take(rows), index=False)
-        hashes = pd.util.hash_array(hashes) + cells.to_numpy()
-        ordered = np.sort(hashes)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-        if not len(repeated):
+def _matching(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
+    """Equal codes for rows that agree in all the columns. Rows that the first two tell apart are read no further."""
+    hashes = pd.util.hash_pandas_object(frame[list(columns[:2])], index=False)
+    ordered = np.sort(hashes.to_numpy())
+    rows = np.flatnonzero(hashes.isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+    sets, codes = encode(hashes.to_numpy()[rows]), np.arange(len(frame))
+    examples = rows[one_row_each(sets)][sets]
+    for name in columns[2:]:
+        if np.array_equal(examples, rows):
             return codes
-        shared = pd.Series(hashes).isin(repeated).to_numpy()
-        rows, hashes, start = rows[shared], hashes[shared], stop
-    sets = encode(hashes)
-    codes[rows] = rows[one_row_each(sets)][sets]
+        values = encode(frame[name]) if frame[name].dtype.kind == "O" else frame[name].to_numpy()
+        if (values[rows] != values[examples]).any():
+            sets = pair(sets, encode(values[rows]))
+            examples = rows[one_row_each(sets)][sets]
+    codes[rows] = examples
     return encode(codes)
 
 
-def _may_repeat(survey: Survey, columns: Sequence[str]) -> bool:
-    """False only if repeats are far too rare to matter. Rows are sampled by value, so equal ones stay together."""
+def _may_be_edited(survey: Survey, columns: Sequence[str], exact: Codes) -> bool:
+    """False only if hardly any rows but exact copies agree in the columns. Sampling by value keeps them together."""
     if (stride := survey.rows // SAMPLE_ROWS) < 2 or survey.kinds[columns[0]] != "number":
         return True
-    hashes = pd.util.hash_array(survey.frame[columns[0]].to_numpy())
-    sample = survey.frame[list(columns)].take(np.flatnonzero(hashes < 2**64 // stride))
-    return 2 * len(sample) < SAMPLE_ROWS or len(sample) > 2 * SAMPLE_ROWS or bool(sample.duplicated().any())
+    rows = np.flatnonzero(pd.util.hash_array(survey.frame[columns[0]].to_numpy()) < 2**64 // stride)
+    if not SAMPLE_ROWS / 2 <= len(rows) <= 2 * SAMPLE_ROWS:
+        return True
+    return levels(_matching(survey.frame[list(columns)].take(rows), columns)) < len(np.unique(exact[rows]))
 
 
 def _finely_graded(survey: Survey, columns: Sequence[str]) -> list[str]:
@@ -128,7 +123,7 @@ def _share_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -
         return _detailed_share(survey, columns, codes, LITTLE)
     # Whole blocks are left out, because a column that is one of a set of dummies follows from the rest.
     blocks = np.array_split(np.array(columns), min(len(columns), BLOCKS))
-    coarser = (_matching(survey, [name for name in columns if name not in block]) for block in blocks)
+    coarser = (_matching(survey.frame, [name for name in columns if name not in block]) for block in blocks)
     near_misses = levels(codes) - min(map(levels, coarser))
     repeated = int((sizes(codes) > 1).sum())
     if near_misses > repeated:
@@ -151,7 +146,7 @@ def _outnumber_near_misses(survey: Survey, columns: Sequence[str], codes: Codes)
         steps = survey.codes(name) + 1
         counts = np.bincount(steps)
         is_spike = counts > SPIKE * np.maximum(np.roll(counts, 1), np.roll(counts, -1))
-        cells = pd.unique(_matching(survey, [other for other in columns if other != name]) * (len(counts) + 1) + steps)
+        cells = pd.unique(_matching(survey.frame, [other for other in columns if other != name]) * (len(counts) + 1) + steps)
         near_misses = np.isin(cells + 1, cells).sum()
         if (~is_spike[steps[repeated]]).sum() < max(4 * near_misses, len(repeated) / 2, FEWEST_VALUES):
             return False
@@ -193,9 +188,9 @@ def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | Non
     fine = _finely_graded(survey, columns)
     if not _can_reach(GREAT, survey, fine):
         return None
-    if not any(_may_repeat(survey, columns[start::2]) for start in (0, 1)):
+    if not any(_may_be_edited(survey, columns[start::2], exact) for start in (0, 1)):
         return None
-    halves = [_matching(survey, columns[start::2]) for start in (0, 1)]
+    halves = [_matching(survey.frame, columns[start::2]) for start in (0, 1)]
     if 2 * levels(exact) - sum(map(levels, halves)) < COMMON_COPIES * survey.rows:
         return None
     rows = np.flatnonzero(np.maximum(*(sizes(half)[half] for half in halves)) > sizes(exact)[exact])
