@@ -20,6 +20,7 @@ VERY_CLOSE = 0.025
 """Disagreements between neighbours, as a share of those by chance. Real measurements seldom get under 5%."""
 CLOSE_WHEN_EMPTY = 0.2
 """The same for whether a cell is empty, which is no measurement: such a column is filled in after the outcome."""
+NEARLY_ALL = 0.95
 SMALLEST_SIDE = 0.25
 """Where empty cells tell only some classes from the rest, each side needs this share of the rows."""
 WIDEST_CUT = 8
@@ -77,6 +78,13 @@ def _is_filled_by_class(empty: NDArray[np.bool_], classes: Codes) -> bool:
     return rows.is_close(len(rows.changes(tied=True)), CLOSE_WHEN_EMPTY, levels=2)
 
 
+def _is_zero_by_class(values: Floats, classes: Codes) -> bool:
+    """Whether an amount is 0 in one of two classes and seldom in the other, as the spending of refused customers is."""
+    zeros = np.bincount(classes, values == 0) / sizes(classes)
+    is_amount = levels(classes) == 2 and zeros.max() >= NEARLY_ALL and levels(encode(values)) > 2
+    return bool(is_amount) and _is_filled_by_class(values == 0, classes)
+
+
 def _are_finer_classes(labels: Floats, classes: Codes) -> bool:
     """Whether each of many labels always goes with one class. That is no proof, as an entity's label does so too."""
     rows = _Sorted.by(labels, classes)
@@ -126,6 +134,8 @@ def of_classes(numbers: Mapping[str, Floats], texts: Mapping[str, Floats], class
             yield _formula([name], f"fixed by whether {name} is empty", exact=True)
         elif empty.any() and _is_filled_by_class(empty, classes):
             filled_later.append(name)
+        elif name in numbers and _is_zero_by_class(values, classes):
+            yield TargetFormula(columns=(name,), formula=f"largely told by whether {name} is 0", exact=False)
         elif name in texts and _are_finer_classes(values, classes):
             yield TargetFormula(columns=(name,), formula=f"the same for all rows with one {name}", exact=False)
         elif name in numbers and (exact := _by_cuts(values, classes)) is not None:

@@ -12,6 +12,7 @@ from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
 from loo_advisor.tables.inference.neighbours import Probe
 from loo_advisor.tables.inference.signs import NEARLY_ALL, Repeats
+from loo_advisor.tables.inference.weights import SEVERAL
 from loo_advisor.tables.survey import Survey, stretches
 from loo_advisor.tables.timeline import Calendar, share_a_calendar
 
@@ -137,3 +138,12 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
     parts.sort(key=list(survey.kinds).index)
     signs = [f"one row for each {', '.join(calendar.columns)}"]
     return Entities.of_columns(survey, parts, "possible" if main else "inferred", signs)
+
+
+def main_part(survey: Survey, key: Entities) -> Entities | None:
+    """The part of a series' key that stands out as the sampled unit, as a country does beside sex and age group."""
+    many = [name for name in key.parts if survey.distinct[name] >= SEVERAL]
+    if len(many) != 1 or survey.kinds[many[0]] != "text":
+        return None
+    others = [name for name in key.parts if name not in many]
+    return Entities.of_columns(survey, many, "inferred", [f"{key.signs[0]}, {', '.join(others)}"])

@@ -22,7 +22,7 @@ from loo_advisor.tables.survey import SAMPLE_ROWS, Survey, some_rows
 COMMON_COPIES = 0.02
 """A smaller share of copied rows cannot move a score by more than its own noise."""
 FEWEST_COPIES = 3
-NEAR_COPY = 0.4
+NEAR_COPY = 0.2
 """What a near copy counts for: some are different things that are much alike, such as two trims of a car."""
 LITTLE, MUCH, GREAT = 1, 2, 3
 """Levels of detail, in multiples of log(rows). The weaker the other evidence, the more is asked for."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from loo_advisor.concepts.names import TIME_OF_DAY, names_an_entity, names_an_id, says_only
-from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row_each, sibling_share
+from loo_advisor.tables.codes import MISSING, encode, levels, one_row_each, sibling_share
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
 from loo_advisor.tables.identifiers import holds_documents, holds_sequences, is_prose, is_unique_text
 from loo_advisor.tables.inference.embedded import embedded_entity
@@ -114,9 +114,9 @@ def _are_aliases(first: Entities, second: Entities) -> bool:
 
 def _is_the_class(target: TargetColumn | None, candidate: _Weighed) -> bool:
     """The classes under another name show every sign of an entity."""
-    if target is None or candidate.count != len(target.class_counts):
+    if target is None or target.classes is None or candidate.count >= 2 * len(target.class_counts):
         return False
-    return nested_in(candidate.entities.codes, target.outcomes)
+    return _inside(candidate.entities, Entities(target.name, "declared", target.classes))
 
 
 def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
@@ -191,7 +191,8 @@ def _graded(entities: Entities, evidence: Evidence) -> Iterator[_Weighed]:
 
 def _is_part_of(calendar: Calendar | None, entities: Entities) -> bool:
     """A weekday, a month or an era: on a regular calendar, whatever is fixed by the date is no entity."""
-    if not calendar or not calendar.regular or (entities.pattern is None and names_an_entity(entities.column)):
+    is_named = entities.pattern is None and names_an_entity(entities.column)
+    if not calendar or calendar.origin == "possible" or not calendar.regular or is_named:
         return False
     dated = calendar.ranks != MISSING
     points = replace(entities, codes=calendar.ranks[dated])
@@ -231,7 +232,7 @@ def _main(strong: Sequence[_Weighed]) -> _Weighed:
     around = [
         candidate
         for candidate in strong
-        if SEVERAL <= candidate.count < best.count and _inside(best.entities, candidate.entities, share=1)
+        if SEVERAL <= candidate.count < ALIAS * best.count and _inside(best.entities, candidate.entities, share=1)
     ]
     if best.count < SEVERAL:
         around = [

@@ -7,7 +7,7 @@ from loo_advisor.tables.codes import Codes
 from loo_advisor.tables.giveaways.censoring import follow_up_columns
 from loo_advisor.tables.groupings import Entities, declared_entities
 from loo_advisor.tables.inference.calendars import infer_calendar
-from loo_advisor.tables.inference.composites import series_key
+from loo_advisor.tables.inference.composites import main_part, series_key
 from loo_advisor.tables.inference.entities import FoundEntities, infer_entities
 from loo_advisor.tables.inference.scorer import EntityScorer
 from loo_advisor.tables.inference.time_scales import time_scales
@@ -54,7 +54,7 @@ def find_structure(
     taken.update(set_aside, evident.columns if evident else (), (scale.columns[0] for scale in scales if scale.named))
 
     timelike = {scale.columns[0] for scale in scales}
-    found = infer_entities(EntityScorer(survey, target, evident), taken, timelike, groups)
+    found = infer_entities(EntityScorer(survey, target, calendar), taken, timelike, groups)
     structure = Structure(found, calendar)
     if found.held and not roles.time:
         others = [scale for scale in scales if found.held[0].column not in scale.columns]
@@ -65,6 +65,8 @@ def find_structure(
         key = series_key(survey, calendar, next(iter(found.held), None), labels)
         if key and not structure.axis:  # the series may show that a possible axis is real
             structure = Structure(found, infer_calendar(scales, [key.codes]))
+        if key and not found.held and (main := main_part(survey, key)):
+            structure, key = structure.with_key(main), key.as_question()
         structure = structure.with_key(key)
     times = structure.axis.columns if structure.axis else ()
     found = replace(

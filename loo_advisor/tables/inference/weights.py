@@ -84,7 +84,7 @@ def weigh(
     has_name = named["ID's name"] or named["unit's name"] or named["place's name"]
     if signs.ordered:
         quantity = signs.graded
-        numbered = not quantity and _are_serial_numbers(signs, values.to_numpy(dtype=float))
+        numbered = not quantity and _are_codes(signs, values.to_numpy(dtype=float))
     else:
         texts = pd.Series([str(value) for value in values[:200]])
         quantity = texts.str.fullmatch(_QUANTITY).mean() >= NEARLY_ALL
@@ -96,7 +96,7 @@ def weigh(
     # What has no such name and occurs once within each named entity is the visit itself.
     is_visit = names.names_an_entity(str(signs.key_with)) and not has_name
     has_visits = signs.key_with not in (None, target) and not is_visit
-    are_many = signs.levels >= MANY and signs.rows >= 2.5 * signs.levels
+    are_many = signs.levels >= (SEVERAL if numbered and in_runs else MANY) and signs.rows >= 2.5 * signs.levels
     shown = named | {
         "numbered": numbered,
         "many values": are_many and not signs.trends and (numbered or (in_runs and (signs.ordered or signs.balanced))),
@@ -108,7 +108,7 @@ def weigh(
         "under 5 values": signs.levels < SEVERAL / 2,
         "balanced": signs.balanced,
         "lopsided": signs.lopsided,
-        "mostly single": np.median(signs.sizes) == 1,
+        "mostly single": not signs.ordered and np.median(signs.sizes) == 1,  # some names coincide
         "one value dominates": signs.sizes.max() > signs.rows / 2,
         "in runs": in_runs,
         "once a visit": has_visits,
@@ -143,15 +143,17 @@ def _name_signs(name: str) -> dict[str, bool]:
         "unit's name": is_entity and not is_place and (not is_id or names.mentions(name, names.UNIT) or is_bare),
         "place's name": is_entity and is_place,
         "category's name": is_kind,
-        "measure's name": not is_id and (is_measure or "unnamed" in names.words(name)),
+        "measure's name": (is_measure and not is_id) or (bool(name) and names.names_a_row(name) and not is_entity),
     }
 
 
-def _are_serial_numbers(signs: Signs, values: Floats) -> bool:
-    """Whether sorted values fill their range from 0, 1 or a round start, or are long codes with arbitrary digits."""
+def _are_codes(signs: Signs, values: Floats) -> bool:
+    """Whether sorted values fill their range from 0, 1 or a round start, or are many, or long, arbitrary numbers."""
     if values[0] < 0 or (values % 1).any():
         return False
     if (np.diff(values) == 1).mean() >= NEARLY_ALL:
         return bool(values[0] % 100 <= 1 or values[0] >= LONG_CODE)
     long_codes = values[0] >= LONG_CODE and values[-1] < 10 * values[0] and (values % 5 == 0).mean() < 0.5
-    return bool(long_codes and signs.rows >= 2 * signs.levels)
+    # No amount fixes three other columns that do not even follow its order.
+    is_key = signs.levels >= MANY and len(signs.attributes) >= 3
+    return bool(long_codes and signs.rows >= 2 * signs.levels) or is_key
