@@ -29,7 +29,9 @@ CLOCK = YEAR | _vocabulary("date datetime timestamp ts time t period quarter qtr
 TIME_OF_DAY = _vocabulary("time hour hr minute")
 STEP = CLOCK | TIME_OF_DAY | _vocabulary("weekday visit wave occasion trial round cycle step replicate rep dose")
 EVENT = _vocabulary("order transaction sale sold purchase invoice trade event visit created posted recorded observed")
-LIFE_EVENT = _vocabulary("birth birthdate birthday birthyear born dob built founded joined signup hired hire expiry")
+LIFE_EVENT = _vocabulary(
+    "birth birthdate bdate birthday birthyear born dob built founded joined signup hired hire expiry"
+)
 
 _ID = _vocabulary("id ids uid uuid guid identifier")
 _LABEL = _vocabulary("no nr nbr num number code key name index idx #")
@@ -67,6 +69,17 @@ def names_an_id(name: str) -> bool:
 
 def names_an_entity(name: str) -> bool:
     return names_an_id(name) or says_only(name, _OWNERS)
+
+
+def names_a_label(name: str) -> bool:
+    """Such as HOSPNUM, job_no or "Airport Name", whatever they label. An atomic number is named so too."""
+    *before, last = words(name) or ("",)
+    return not mentions(name, AMOUNT) and (last in _LABEL if before else last.endswith("num"))
+
+
+def names_a_date(name: str) -> bool:
+    """Such as order_date or RDATE."""
+    return any(word.endswith(("date", "datetime", "timestamp")) or word == "dt" for word in words(name))
 
 
 def names_a_row(name: str) -> bool:

@@ -21,7 +21,9 @@ MOST_PAIRS = 2
 FEWEST_PLACES = 20
 NEIGHBOURS = 5
 NOTABLE = 0.1
-"""The least Moran's I that is reported."""
+"""The least Moran's I of the residuals that is reported."""
+STRIKING = 0.3
+"""The same for the target itself. Inputs that are smooth on the map explain it, but also tell a model the place."""
 CLEAR_Z = 2.5
 MOST_TESTED, MOST_NEIGHBOURS, MOST_INPUTS = 600, 5_000, 50
 MOST_POINTS = 1_500
@@ -32,7 +34,7 @@ LONGEST_RANGE = 0.35
 DISTANCE_BINS = 20
 
 _AXES = {
-    "degrees": (r"lon\w+tude|\b(long?|lng)\b", r"lat\w+tude|\blat\b"),
+    "degrees": (r"lon\w+tude?|\b(long?|lng)\b", r"lat\w+tude?|\blat\b"),
     "grid": (r"easting|\beast\b|(?<=utm) ?e\b", r"northing|\bnorth\b|(?<=utm) ?n\b"),
     "letters": tuple(rf"\b{letter}(\b|(?=coord|pos))|(?<=coord){letter}|(?<=utm){letter}" for letter in "xyz"),
 }
@@ -101,20 +103,21 @@ def _described(
     chosen = some_rows(len(placed), MOST_NEIGHBOURS)
     rows = placed[chosen]
     residuals = _residuals(survey.frame[[name for name in inputs if name not in columns]], target, rows)
-    if likeness := _morans_i(positions[rows], encode(places[chosen]), residuals):
-        evidence = f"{space.evidence}; Moran's I of the residuals is {likeness:.2f} among the {NEIGHBOURS} nearest"
-        space = space.replace(dependent=True, evidence=evidence)
+    for what, values, least in (("residuals", residuals, NOTABLE), ("target", target.scores(rows), STRIKING)):
+        if (likeness := _morans_i(positions[rows], encode(places[chosen]), values)) >= least:
+            evidence = f"{space.evidence}; Moran's I of the {what} is {likeness:.2f} among the {NEIGHBOURS} nearest"
+            return space.replace(dependent=True, evidence=evidence), positions
     return space, positions
 
 
-def _morans_i(positions: Floats, places: Codes, residuals: Floats) -> float | None:
-    """The correlation of a place's mean residual with its neighbours', if it is notable and beyond chance.
+def _morans_i(positions: Floats, places: Codes, values: Floats) -> float:
+    """The correlation of a place's mean value with its neighbours', or 0 unless it is beyond chance.
 
     Rows at one position are merged first: their likeness is that of an entity, not of a neighbourhood.
     """
     if levels(places) < FEWEST_PLACES:
-        return None
-    points, means = positions[one_row_each(places)], np.bincount(places, residuals) / sizes(places)
+        return 0
+    points, means = positions[one_row_each(places)], np.bincount(places, values) / sizes(places)
     means = (means - means.mean()) / max(means.std(), 1e-12)
     tested = some_rows(len(points), MOST_TESTED)
     distances = (points[tested, :1] - points[:, 0]) ** 2 + (points[tested, 1:] - points[:, 1]) ** 2
@@ -123,7 +126,7 @@ def _morans_i(positions: Floats, places: Codes, residuals: Floats) -> float | No
     moran = float((means[tested] * means[nearest].mean(axis=1)).mean())
     # Two places are often each other's neighbours, which at most doubles the variance.
     noise = np.sqrt((1 + len(tested) / len(points)) / (NEIGHBOURS * len(tested)))
-    return moran if moran >= max(NOTABLE, CLEAR_Z * noise) else None
+    return moran if moran >= CLEAR_Z * noise else 0
 
 
 def _are_degrees(survey: Survey, east: str, north: str) -> bool:

@@ -32,6 +32,8 @@ FEWEST_CUT_ROWS = 50
 """In fewer rows, a strong effect can leave a gap that is as narrow as a cut."""
 ROWS_PER_BAND = 20
 """With fewer, the replicates of strong treatments can just fail to overlap."""
+WIDEST_BAND = 0.9
+"""Bands that leave a larger share of the rows together, as a shop's days of closure do, tell little of the target."""
 MOST_SUSPECTS = 2
 FEWEST_RISES = 50
 MOST_TERMS = 8
@@ -81,7 +83,7 @@ def _is_filled_by_class(empty: NDArray[np.bool_], classes: Codes) -> bool:
 def _is_zero_by_class(values: Floats, classes: Codes) -> bool:
     """Whether an amount is 0 in one of two classes and seldom in the other, as the spending of refused customers is."""
     zeros = np.bincount(classes, values == 0) / sizes(classes)
-    is_amount = levels(classes) == 2 and zeros.max() >= NEARLY_ALL and levels(encode(values)) > 2
+    is_amount = levels(classes) == 2 and zeros.max() >= NEARLY_ALL and levels(encode(values)) > MOST_LEVELS
     return bool(is_amount) and _is_filled_by_class(values == 0, classes)
 
 
@@ -202,7 +204,8 @@ def of_amounts(numbers: Mapping[str, Floats], texts: Mapping[str, Floats], y: Fl
         if 2 * known.sum() < len(y):
             continue
         if levels(codes) <= MOST_LEVELS:
-            if known.sum() >= max(FEWEST_CUT_ROWS, ROWS_PER_BAND * levels(codes)) and _by_cuts(y[known], codes[known]):
+            are_enough = known.sum() >= max(FEWEST_CUT_ROWS, ROWS_PER_BAND * levels(codes))
+            if are_enough and sizes(codes).max() <= WIDEST_BAND * known.sum() and _by_cuts(y[known], codes[known]):
                 yield TargetFormula(columns=(name,), formula=f"cut into bands by {name}", exact=False)
         elif name in numbers:
             rows = one_row_each(codes)

@@ -124,7 +124,7 @@ def _is_surely_time(scale: Scale, layout: _RowPattern) -> bool:
     """The less the values look like a calendar by themselves, the more is asked of the name and the layout."""
     match scale.form:
         case "date":
-            return scale.points > 2 and (scale.named or scale.in_order or layout.fits)
+            return scale.points > 2 and (scale.named or scale.in_order or layout.fits or layout.keyed)
         case "split date":
             return (scale.named and scale.in_order) or (scale.regular and layout.fits)
         case "year" | "short year" if scale.named:

@@ -114,7 +114,7 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
         name
         for name in inputs
         if (survey.kinds[name] == "text" or name in survey.whole)
-        and 1 < survey.distinct[name] <= room / 2
+        and 1 < survey.distinct[name] <= room
         and not (name in survey.whole and mentions(name, STEP | AMOUNT))
     ][:MOST_PARTS]
     last = max(MOST_ROWS * points // survey.rows, 3)
@@ -141,9 +141,9 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
 
 
 def main_part(survey: Survey, key: Entities) -> Entities | None:
-    """The part of a series' key that stands out as the sampled unit, as a country does beside sex and age group."""
-    many = [name for name in key.parts if survey.distinct[name] >= SEVERAL]
-    if len(many) != 1 or survey.kinds[many[0]] != "text":
+    """The part of a series' key with the most values, if it can be a sampled unit, as a country is beside a sex."""
+    main = max(key.parts, key=survey.distinct.__getitem__)
+    if survey.distinct[main] < SEVERAL:
         return None
-    others = [name for name in key.parts if name not in many]
-    return Entities.of_columns(survey, many, "inferred", [f"{key.signs[0]}, {', '.join(others)}"])
+    others = [name for name in key.parts if name != main]
+    return Entities.of_columns(survey, [main], "inferred", [f"{key.signs[0]}, {', '.join(others)}"])

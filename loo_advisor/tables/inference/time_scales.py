@@ -33,9 +33,8 @@ FEWEST_UNNAMED_DATES = 40
 
 _NEARLY = {parts.DAY_OF_YEAR: 365, parts.WEEK: 52, parts.MONTH: 12, parts.QUARTER: 4}
 """The parts of a year. Without a name, a column must reach this value to pass for one."""
-_DATE_WORDS = frozenset({"date", "datetime", "timestamp", "dt"})
 _DAY_WORD_YEAR = re.compile(r"\d\d?\W+[^\W\d]{3,}\W+(?:19|20)\d\d\b")
-_YEAR_IN_TEXT = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d\D+\d+\D+\d")
+_YEAR_IN_TEXT = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d\D+\d+\D+\d|^[^\W\d]{3,}\W\d\d$")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,11 +103,11 @@ def date_columns(survey: Survey) -> dict[str, str]:
 def _may_be_dates(survey: Survey, name: str) -> bool:
     if (name in survey.place and survey.bounds[name][0] < 1) or names.mentions(name, names.LIFE_EVENT):
         return False
-    named = names.mentions(name, _DATE_WORDS) or names.says_only(name, names.CLOCK)
+    named = names.names_a_date(name) or names.says_only(name, names.CLOCK)
     if survey.kinds[name] == "number":
         return named
     cells = [str(cell) for cell in survey.sample[name].head(200).dropna().unique()[:20]]
-    if names.mentions(name, _DATE_WORDS):
+    if names.names_a_date(name):
         return all(cell.isdecimal() or _YEAR_IN_TEXT.search(cell) for cell in cells) and bool(cells)
     shape = re.compile(r".*(?<!\d)(?:19|20)\d\d(?!\d)") if named else _DAY_WORD_YEAR
     return all(map(shape.match, cells)) and bool(cells)
@@ -154,7 +153,7 @@ def _form_of(survey: Survey, name: str) -> Form | None:
 def _is_packed_date(survey: Survey, name: str) -> bool:
     """Such as 19903 for a quarter, 19901130, 301190, or a Unix time."""
     low, high = survey.bounds[name]
-    named = names.mentions(name, names.CLOCK | _DATE_WORDS)
+    named = names.mentions(name, names.CLOCK) or names.names_a_date(name)
     if name in survey.whole and (layouts := packed_dates.layouts_between(low, high)):
         with suppress(UnclearDatesError):
             plain = [layout for layout in layouts if layout in packed_dates.PLAIN_LAYOUTS]

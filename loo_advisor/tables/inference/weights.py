@@ -16,6 +16,7 @@ WEIGHTS = {
     "ID's name": 4,
     "unit's name": 3,
     "place's name": 2,
+    "label's name": 1,
     "category's name": -1.5,
     "measure's name": -3,
     # What its values look like.
@@ -99,7 +100,7 @@ def weigh(
     are_many = signs.levels >= (SEVERAL if numbered and in_runs else MANY) and signs.rows >= 2.5 * signs.levels
     shown = named | {
         "numbered": numbered,
-        "many values": are_many and not signs.trends and (numbered or (in_runs and (signs.ordered or signs.balanced))),
+        "many values": are_many and not signs.trends and (numbered or in_runs),
         "quantity": quantity,
         "others follow it": signs.trends and not quantity,
         "counts up": is_counter,
@@ -142,6 +143,7 @@ def _name_signs(name: str) -> dict[str, bool]:
         "ID's name": is_id and not (is_place or is_kind or is_measure),
         "unit's name": is_entity and not is_place and (not is_id or names.mentions(name, names.UNIT) or is_bare),
         "place's name": is_entity and is_place,
+        "label's name": names.names_a_label(name) and not is_entity,
         "category's name": is_kind,
         "measure's name": (is_measure and not is_id) or (bool(name) and names.names_a_row(name) and not is_entity),
     }
