@@ -14,12 +14,12 @@ FEWEST_TIMES = 8
 CLEARLY_SHORTER = 4.0
 """Standard errors by which events must come earlier than the rest, where the names leave a doubt."""
 
-_EVENT = re.compile(r"event|cens(or(ed|ing)?)?|death|dead|died|deceased|relapse|recurrence|f(u)?stat(us)?")
-_BARE_EVENT = frozenset({"status", "observed", "delta", "e", "failure", "failed", "fail"})
+_EVENT = re.compile(r"event|cens(or(ed|ing)?)?|death|dead|died|deceased|alive|relapse|recurrence|f(u)?stat(us)?")
+_BARE_EVENT = frozenset({"status", "observed", "delta", "e", "failure", "failed", "fail", "broken"})
 _EVENT_LABEL = re.compile(r"alive|dead|died|deceased|living|censored", re.IGNORECASE)
 _FOLLOW_UP = re.compile(r"surv(ival|t|time)?|follow(up)?|fu|futime|\w*fol|tte|os|pfs|dfs|rfs")
 _LENGTH = re.compile(r"\w{0,4}time|t|dur(ation)?|tenure|(day|week|month|year)s|week")
-_FILLER = frozenset({"in", "of", "to", "until", "overall", "vital", "is", "flag", "indicator", "up", "observed"})
+_FILLER = frozenset({"n", "in", "of", "to", "until", "overall", "vital", "is", "flag", "indicator", "up", "observed"})
 
 
 def find_censoring(survey: Survey, target: str) -> Censoring | None:
@@ -34,13 +34,14 @@ def find_censoring(survey: Survey, target: str) -> Censoring | None:
 
 
 def _with_flag(survey: Survey, flag: str) -> Censoring | None:
-    if not (times := [name for name in survey.numbers if _is_duration(survey, name)]):
+    if not (times := [name for name in survey.numbers if _is_duration(survey, name, beside=flag)]):
         return None
     # Of a start and a stop, or of a relapse and a death, the follow-up is the later.
     time = max(times, key=lambda name: (_shared_words(name, flag), _has(name, _FOLLOW_UP), survey.sample[name].mean()))
-    if flag in (flags := _event_flags(survey)):
+    flags = _event_flags(survey)
+    if flag in flags and _is_duration(survey, time):
         return Censoring(duration=time, event=flag)
-    if flags or survey.distinct[flag] > 2:
+    if (flags and not _shared_words(time, flag)) or survey.distinct[flag] > 2:
         return None
     if _has(time, _FOLLOW_UP):
         return Censoring(duration=time, event=flag)
@@ -67,18 +68,21 @@ def _shared_words(name: str, other: str) -> int:
 
 
 def _is_event(survey: Survey, name: str) -> bool:
-    if survey.kinds[name] == "text" and any(_EVENT_LABEL.search(str(label)) for label in survey.sample[name].unique()):
+    labels = survey.sample[name].dropna().unique().tolist() if survey.kinds[name] == "text" else []
+    if any(map(_EVENT_LABEL.search, labels)):
         return True
     words = [word for word in names.words(name) if not _FOLLOW_UP.fullmatch(word)]
-    is_bare = survey.kinds[name] == "number" and len(words) <= 1 and _BARE_EVENT.issuperset(words)
+    are_codes = all(len(label) <= 2 for label in labels)  # a status in words is more often that of a loan or an order
+    is_bare = are_codes and len(words) <= 1 and _BARE_EVENT.issuperset(words)
     return bool(names.words(name)) and (is_bare or _has(name, _EVENT))
 
 
-def _is_duration(survey: Survey, name: str) -> bool:
-    """Named as a length of time and as nothing else, and neither a date nor the even steps of a clock."""
+def _is_duration(survey: Survey, name: str, beside: str = "") -> bool:
+    """Named as a length of time, and otherwise only as the flag `beside` it; and no date or even steps of a clock."""
     if name not in survey.place or survey.distinct[name] < FEWEST_TIMES or survey.bounds[name][0] < 0:
         return False
-    words = [word for word in names.words(name) if word not in _FILLER and not _EVENT.fullmatch(word)]
+    idle = _FILLER.union(word for word in names.words(beside) if not _FOLLOW_UP.fullmatch(word))
+    words = [word for word in names.words(name) if word not in idle and not _EVENT.fullmatch(word)]
     if not words or not (_has(name, _FOLLOW_UP) or all(map(_LENGTH.fullmatch, words))):
         return False
     low, high = survey.bounds[name]

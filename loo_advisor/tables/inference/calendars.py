@@ -126,7 +126,8 @@ def _is_surely_time(scale: Scale, layout: _RowPattern) -> bool:
         case "date":
             return scale.points > 2 and (scale.named or scale.in_order or layout.fits or layout.keyed)
         case "split date":
-            return (scale.named and scale.in_order) or (scale.regular and layout.fits)
+            is_whole_date = scale.named and len(scale.columns) == 3 and scale.points >= FEWEST_SERIES_POINTS
+            return is_whole_date or (scale.named and scale.in_order) or (scale.regular and layout.fits)
         case "year" | "short year" if scale.named:
             return layout.fits or layout.keyed or scale.points == scale.sizes.sum() >= FEWEST_SERIES_POINTS
         case "year":

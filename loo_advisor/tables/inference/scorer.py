@@ -1,6 +1,7 @@
 """Chooses the rows and columns on which a candidate entity is judged, so that the work is bounded."""
 
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,8 @@ class EntityScorer:
         self._times = (*self._joined, *times)
         names = [name for name in survey.kinds if survey.distinct[name] > 1]
         half = MOST_COMPARED // 2
-        self._compared = list(dict.fromkeys([*times, *names[:half], *names[-half:], *filter(None, [self.target_name])]))
+        named = [*islice(filter(names_an_entity, names), half), *filter(None, [self.target_name])]
+        self._compared = list(dict.fromkeys([*times, *names[:half], *names[-half:], *named]))
 
     def other_columns(self, rows: Codes) -> OtherColumns:
         if rows is self.survey.sampled:

@@ -77,7 +77,9 @@ def time_scales(survey: Survey, excluded: Collection[str]) -> list[Scale]:
     columns = [
         name
         for name in survey.kinds
-        if name not in excluded and survey.distinct[name] > 1 and survey.present[name] >= len(survey.sampled) / 2
+        if name not in excluded
+        and (survey.distinct[name] > 1 or names.says_only(name, names.YEAR))  # one year still completes a date
+        and survey.present[name] >= len(survey.sampled) / 2
     ]
     singles = list(islice((scale for name in columns if (scale := _single(survey, name))), MOST_SCALES))
     years = [scale for scale in singles if scale.form in ("year", "short year") and scale.columns[0] in survey.whole]
