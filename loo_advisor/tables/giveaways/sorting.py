@@ -22,7 +22,7 @@ CLOSE_WHEN_EMPTY = 0.2
 """The same for whether a cell is empty, which is no measurement: such a column is filled in after the outcome."""
 NEARLY_ALL = 0.95
 SMALLEST_SIDE = 0.25
-"""Where empty cells tell only some classes from the rest, each side needs this share of the rows."""
+"""Where an input tells only some classes from the rest, each side needs this share of the rows."""
 WIDEST_CUT = 8
 """A cut that someone chose falls in a gap like those around it. Natural kinds can lie many such gaps apart."""
 ABRUPT_RUN = 25
@@ -30,6 +30,8 @@ ABRUPT_RUN = 25
 MOST_EXCEPTIONS = 0.1
 FEWEST_CUT_ROWS = 50
 """In fewer rows, a strong effect can leave a gap that is as narrow as a cut."""
+FEWEST_NESTED_ROWS = 200
+"""In fewer rows, a real trait can be the same in every member of each class."""
 ROWS_PER_BAND = 20
 """With fewer, the replicates of strong treatments can just fail to overlap."""
 WIDEST_BAND = 0.9
@@ -166,12 +168,17 @@ def of_flags(inputs: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFor
 
 
 def of_parts(inputs: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFormula]:
-    """Inputs that each follow from the class and together spell it, as the factors of a treatment do."""
+    """Inputs that each follow from the class and spell it, as the factors of a treatment do, or much of it."""
     typical = one_row_each(classes)[classes]
     parts = {name: encode(values) for name, values in inputs.items() if (values == values[typical]).all()}
     parts = {name: codes for name, codes in parts.items() if levels(codes) > 1}
     if len(parts) > 1 and _by_levels(reduce(pair, parts.values()).astype(float), classes):
         yield _formula([*parts], f"fixed by the combination of {listed([*parts])}", exact=True)
+    elif levels(classes) > 2 and len(classes) >= FEWEST_NESTED_ROWS:
+        coarser = [name for name, codes in parts.items() if sizes(codes).max() <= (1 - SMALLEST_SIDE) * len(codes)]
+        if coarser:
+            phrase = f"nested without exception in {listed(coarser)}"
+            yield TargetFormula(columns=tuple(coarser), formula=phrase, exact=False)
 
 
 def of_sums(numbers: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFormula]:

@@ -128,7 +128,7 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
         options = {name: joined for name in columns if levels(joined := pair(keys, columns[name])) <= room}
         # The best part tells the most rows apart for the combinations that it adds.
         filled = {name: levels(pair(joined, times)) for name, joined in options.items()}
-        useful = [name for name in options if filled[name] > 1.2 * cells]
+        useful = [name for name in options if filled[name] >= min(1.2 * cells, NEARLY_ALL * len(rows))]
         if not useful:
             return None
         parts.append(max(useful, key=lambda name: filled[name] / levels(options[name])))
