@@ -259,9 +259,3 @@ def test_a_few_words_among_the_numbers_of_an_inferred_entity_do_not_stop_the_che
     assert [(each.column, each.unlabelled) for each in profile_of(frame).entities] == [(name, unlabelled)]
 
 
-@pytest.mark.parametrize(("spread", "questions"), [(0.2, ["g"]), (2, [])])
-def test_a_few_labels_that_the_other_columns_pin_down_are_a_question(rng, spread, questions):
-    owner = rng.permutation(np.arange(160) % 8)
-    frame = noise(rng, 8).iloc[owner].reset_index(drop=True) + spread * noise(rng, 160)
-    profile = profile_of(frame.assign(g=np.array(synthetic.WORDS)[owner]))
-    assert (held(profile), asked(profile)) == ([], questions)

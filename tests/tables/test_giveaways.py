@@ -323,7 +323,8 @@ def test_factors_that_spell_the_class_are_proven_only_if_they_tell_all_classes_a
     arm = rng.integers(6, size=200)
     frame = amounts.assign(e=np.array(["low", "mid", "high"])[arm // 2], y=[f"arm {each}" for each in arm])
     assert formulas(frame.assign(f=arm % 2)) == [("ef", True)]
-    assert not formulas(frame.assign(f=arm == 0))
+    assert formulas(frame.assign(f=arm == 0)) == [("e", False)]
+    assert not formulas(frame.assign(e=arm == 0))
 
 
 def test_many_labels_that_each_have_one_class_are_suspect(rng):

@@ -87,16 +87,22 @@ def _matching(frame: pd.DataFrame, columns: Sequence[str]) -> Codes:
     ordered = np.sort(hashes.to_numpy())
     rows = np.flatnonzero(hashes.isin(ordered[1:][ordered[1:] == ordered[:-1]]))
     sets, codes = encode(hashes.to_numpy()[rows]), np.arange(len(frame))
-    examples = rows[one_row_each(sets)][sets]
+    copies, examples = _copies_and_examples(rows, sets)
     for name in columns[2:]:
-        if np.array_equal(examples, rows):
+        if not len(copies):
             return codes
         values = encode(frame[name]) if frame[name].dtype.kind == "O" else frame[name].to_numpy()
-        if (values[rows] != values[examples]).any():
+        if (values[copies] != values[examples]).any():
             sets = pair(sets, encode(values[rows]))
-            examples = rows[one_row_each(sets)][sets]
-    codes[rows] = examples
-    return encode(codes)
+            copies, examples = _copies_and_examples(rows, sets)
+    codes[copies] = examples
+    return np.asarray((codes == np.arange(len(codes))).cumsum()[codes] - 1)
+
+
+def _copies_and_examples(rows: Codes, sets: Codes) -> tuple[Codes, Codes]:
+    """All but the first row of each set, and for each of them that first row."""
+    examples = rows[::-1][one_row_each(sets[::-1])][sets]
+    return rows[rows != examples], examples[rows != examples]
 
 
 def _may_be_edited(survey: Survey, columns: Sequence[str], exact: Codes) -> bool:
@@ -125,12 +131,8 @@ def _share_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -
     blocks = np.array_split(np.array(columns), min(len(columns), BLOCKS))
     coarser = (_matching(survey.frame, [name for name in columns if name not in block]) for block in blocks)
     near_misses = levels(codes) - min(map(levels, coarser))
-    repeated = int((sizes(codes) > 1).sum())
-    if near_misses > repeated:
+    if near_misses > (sizes(codes) > 1).sum():
         return sure
-    is_clear = 4 * near_misses <= repeated and _finely_graded(survey, columns)
-    if is_clear and (share := _detailed_share(survey, columns, codes, LITTLE)) > 0.5:
-        return share
     return max(sure, _detailed_share(survey, columns, codes, MUCH))
 
 
@@ -169,10 +171,11 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level:
     for name in columns:
         cells = survey.frame[name].take(examples).to_numpy(dtype=object)
         is_new, before = (cells != before) | (survey.distinct[name] <= 2), cells
-        values = encode(survey.frame[name]) + 1
-        others = np.bincount(values)[values[examples]] - rows[sets]
+        sharing = np.flatnonzero(survey.frame[name].isin(survey.frame[name].take(examples)))
+        values = encode(survey.frame[name].take(sharing)) + 1
+        others = np.bincount(values)[values[np.searchsorted(sharing, examples)]] - rows[sets]
         # Unrounded measurements all divide the rows alike, into copies, without being recodings of each other.
-        if (partition := hash(values.tobytes())) not in seen or not others.any():
+        if (partition := hash((sharing.tobytes(), values.tobytes()))) not in seen or not others.any():
             seen.add(partition)
             chance = (others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1)
             lacking += is_new * np.log(chance)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from loo_advisor.concepts.names import TIME_OF_DAY, names_an_entity, names_an_id, says_only
-from loo_advisor.tables.codes import MISSING, encode, levels, one_row_each, sibling_share
+from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row_each, sibling_share
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
 from loo_advisor.tables.identifiers import holds_documents, holds_sequences, is_prose, is_unique_text
 from loo_advisor.tables.inference.embedded import embedded_entity
@@ -114,9 +114,9 @@ def _are_aliases(first: Entities, second: Entities) -> bool:
 
 def _is_the_class(target: TargetColumn | None, candidate: _Weighed) -> bool:
     """The classes under another name show every sign of an entity."""
-    if target is None or target.classes is None or candidate.count >= 2 * len(target.class_counts):
+    if target is None or candidate.count != len(target.class_counts):
         return False
-    return _inside(candidate.entities, Entities(target.name, "declared", target.classes))
+    return nested_in(candidate.entities.codes, target.outcomes)
 
 
 def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
@@ -153,7 +153,7 @@ def _examine(scorer: EntityScorer, name: str) -> Iterator[_Weighed]:
     evidence = scorer.evidence(name)
     if evidence.points < STRONG and _is_id_with_repeats(survey, name):
         evidence = Evidence(STRONG, ("named like an entity",), is_label=True)
-    if evidence.is_pinned or evidence.points >= (WORTH_PROBING if evidence.is_label else STRONG):
+    if evidence.points >= (WORTH_PROBING if evidence.is_label else STRONG):
         yield from _graded(Entities.of_columns(survey, [name], "inferred", evidence.phrases), evidence)
     if unique and (best := embedded_entity(scorer, name)) and best[1].points >= WORTH_PROBING:
         pattern, evidence = best
@@ -185,7 +185,7 @@ def _graded(entities: Entities, evidence: Evidence) -> Iterator[_Weighed]:
             yield _Weighed(entities.as_question(), evidence)
     elif evidence.points >= STRONG:
         yield _Weighed(entities, evidence)
-    elif evidence.is_pinned or (evidence.points >= WORTH_PROBING and may_be_units):
+    elif evidence.points >= WORTH_PROBING and may_be_units:
         yield _Weighed(entities.as_question(), evidence)
 
 
@@ -222,7 +222,7 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
             rows = rows[some_rows(len(rows), len(scorer.survey.sampled))]
             points = candidate.evidence.points if entities.pattern else scorer.evidence(entities.column, rows).points
             points = min(points, candidate.evidence.points)
-            kept += _graded(entities, replace(candidate.evidence, points=points, is_pinned=False))
+            kept += _graded(entities, replace(candidate.evidence, points=points))
     return kept
 
 
@@ -234,8 +234,4 @@ def _main(strong: Sequence[_Weighed]) -> _Weighed:
         for candidate in strong
         if SEVERAL <= candidate.count < ALIAS * best.count and _inside(best.entities, candidate.entities, share=1)
     ]
-    if best.count < SEVERAL:
-        around = [
-            c for c in strong if c.count >= SEVERAL and c.evidence.is_label and _inside(c.entities, best.entities)
-        ]
     return min(around, key=lambda candidate: candidate.count, default=best)
