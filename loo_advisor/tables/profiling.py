@@ -79,7 +79,7 @@ def build_dataset(
         missing_codes=missing_codes(survey, [*([target.name] if target else []), *measured]),
     )
     if target:
-        profile = with_giveaways(profile, survey, target, measured, structure.axis, structure.main)
+        profile = with_giveaways(profile, survey, target, measured, structure, rows)
 
     split = given_split(survey, roles.folds) if roles.folds else None
     return Dataset(

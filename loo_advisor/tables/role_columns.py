@@ -42,7 +42,8 @@ def given_split(survey: Survey, name: str) -> GivenSplit:
     column = survey.frame[name]
     if parts := _parts(survey, name):
         test, validation = (
-            column.isin([value for value in parts if parts[value] == part]).to_numpy() for part in ("test", "validation")
+            column.isin([value for value in parts if parts[value] == part]).to_numpy()
+            for part in ("test", "validation")
         )
         if test.any():
             return GivenSplit(np.where(test, 0, MISSING), validation if validation.any() else None)

@@ -257,5 +257,3 @@ def test_a_few_words_among_the_numbers_of_an_inferred_entity_do_not_stop_the_che
     owner = np.arange(300) // 10
     frame = clustered(rng, owner).assign(**{name: ["Depot", "Depot", *map(str, owner[2:])]})
     assert [(each.column, each.unlabelled) for each in profile_of(frame).entities] == [(name, unlabelled)]
-
-

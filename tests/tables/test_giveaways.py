@@ -241,6 +241,11 @@ def test_a_follow_up_time_and_its_flag_are_found_from_either_half(rng, duration,
     assert not profile_of(frame, target=event).time
 
 
+def test_a_time_that_is_named_after_its_flag_is_a_question(rng):
+    frame = followed(rng, "t.met", "e.met").assign(**{"e.met": lambda t: t["e.met"] & (t["t.met"] < 90)})
+    assert profile_of(frame, target="e.met").censoring == Censoring(duration="t.met", event="e.met", certain=False)
+
+
 def test_a_covariate_beside_a_follow_up_is_not_its_flag(rng):
     assert not profile_of(followed(rng, "futime", "death").assign(y=rng.integers(2, size=300))).censoring
 
@@ -260,6 +265,47 @@ def test_a_batch_that_nearly_equals_the_class_is_confounded(rng):
     case = np.arange(120) % 2
     frame = noise(rng, 120).assign(y=case, plate=rng.integers(3, size=120), batch=case ^ (np.arange(120) < 8))
     assert profile_of(frame).confounders == (Confounder(column="batch", agreeing_rows=112),)
+
+
+@pytest.mark.parametrize("gaps", ["blank targets", "blank targets on trading days", "blanked later", "absent rows"])
+def test_lags_and_windows_are_found_across_gaps(rng, gaps):
+    days = pd.date_range("2021-01-04", periods=300, freq="B" if "trading" in gaps else "D")
+    frame = pd.DataFrame({"date": days, "y": (50 + rng.normal(size=300).cumsum()).round(2)})
+    kept = rng.random(300) > 0.05
+    if gaps == "absent rows":
+        frame = frame[kept]
+    elif gaps != "blanked later":
+        frame["y"] = frame["y"].where(kept)
+    y = frame["y"]
+    frame = frame.assign(
+        rows=y.rolling(14, min_periods=1).mean(),
+        days=frame.rolling("7D", on="date")["y"].mean(),
+        decayed=y.ewm(span=5).mean(),
+        middle=y.rolling(5, min_periods=1).median(),
+        later=y.shift(-10),
+        y=y.where(pd.Series(kept)),
+    )
+    steps = {lag.column: np.sign(lag.steps) for lag in profile_of(frame, time="date").target_lags}
+    assert steps == {"rows": 0, "days": 0, "decayed": 0, "middle": 0, "later": -1}
+
+
+def test_lags_are_found_within_the_series_of_a_composite_key(rng):
+    cells = pd.MultiIndex.from_product([range(12), ["tea", "rye", "oil"], pd.date_range("2021", periods=30)])
+    frame = cells.to_frame(index=False, name=["store", "item", "date"]).assign(y=rng.normal(size=len(cells)))
+    [lag] = profile_of(frame.assign(back=frame.groupby(["store", "item"])["y"].shift(2))).target_lags
+    assert (lag.column, lag.steps) == ("back", 2)
+
+
+def test_an_amount_that_is_zero_in_one_class_is_suspect(rng, amounts):
+    bought = rng.random(200) < 0.5
+    spent = bought * (rng.random(200) < 0.95) * rng.uniform(1, 90, 200)
+    assert formulas(amounts.assign(e=spent, y=bought)) == [("e", False)]
+
+
+def test_a_band_that_sets_few_rows_apart_is_no_giveaway(rng, amounts):
+    y = rng.normal(size=200)
+    assert formulas(amounts.assign(e=y > 0, y=y)) == [("e", False)]
+    assert not formulas(amounts.assign(e=y > np.quantile(y, 0.05), y=y))
 
 
 def test_rare_flags_are_no_lags_of_a_rare_target(rng):

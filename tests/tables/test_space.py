@@ -42,6 +42,12 @@ def test_a_target_that_is_not_alike_among_neighbours_is_not_reported():
         assert not profile_of(explained).space.dependent, seed
 
 
+def test_inputs_that_are_smooth_on_the_map_do_not_hide_like_neighbours():
+    frame = field()
+    frame = frame.assign(x0=np.sin(10 * (frame["lon"] - 10)) * np.cos(10 * (frame["lat"] - 50)))
+    assert "Moran's I of the target" in profile_of(frame).space.evidence
+
+
 def test_rows_at_one_station_are_not_each_others_neighbours():
     assert not profile_of(field(waves=0).iloc[np.arange(400) // 8]).space.dependent
 

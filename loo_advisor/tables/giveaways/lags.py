@@ -1,6 +1,7 @@
 """Inputs that hold the target of another time point, or a rolling statistic of it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ LONGEST_LAG = 400
 PROBES = 200
 MOST_COLUMNS = 100
 MATCHES = 0.8
-"""Rows that were left out for want of a target shift the lag for their neighbours."""
+"""Rows that were deleted after the lag was made shift it for their neighbours."""
 FEWEST_MATCHES = 8
 LONGEST_WINDOW = 100
 LONGEST_MEDIAN = 15
@@ -29,18 +30,27 @@ SCREENING_PROBES = 4
 FEWEST_WINDOW_VALUES = 5
 
 
-def target_lags(survey: Survey, series: TargetSeries, inputs: Sequence[str]) -> tuple[TargetLag, ...]:
+def target_lags(
+    survey: Survey, series: TargetSeries, inputs: Sequence[str], clocks: Sequence[Floats]
+) -> tuple[TargetLag, ...]:
+    """A lag or a window may count the rows that have a target, or the steps of one of the `clocks`."""
+    found: dict[str, TargetLag] = {}
     numbers = [name for name in inputs if name in survey.place]
-    lags = list(_shifts(survey, series, _on_the_same_scale(survey, series.name, numbers)))
-    shifted = {lag.column for lag in lags}
-    others = [name for name in numbers if name not in shifted and survey.distinct[name] >= FEWEST_WINDOW_VALUES]
-    return (*lags, *_windows(survey, series, others[:MOST_COLUMNS]))
+    searches = {
+        _shifts: _on_the_same_scale(survey, series.name, numbers),
+        _windows: [name for name in numbers if survey.distinct[name] >= FEWEST_WINDOW_VALUES][:MOST_COLUMNS],
+    }
+    layouts = [series, *filter(None, map(series.with_gaps, clocks))]
+    for (search, columns), layout in product(searches.items(), layouts):
+        found |= {lag.column: lag for lag in search(survey, layout, [name for name in columns if name not in found])}
+    return tuple(found.values())
 
 
 def _shifts(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> Iterator[TargetLag]:
     if not columns:
         return
-    places, reach = some_rows(len(series.y), PROBES), np.arange(1, min(LONGEST_LAG, series.longest) + 1)
+    places = np.flatnonzero(~np.isnan(series.y))
+    places, reach = places[some_rows(len(places), PROBES)], np.arange(1, min(LONGEST_LAG, series.longest) + 1)
     lags = np.r_[reach, -reach]
     then = series.before(places, lags)
     exists = ~np.isnan(then)
@@ -102,27 +112,30 @@ def _windows(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> It
 
 
 def _statistics(windows: Floats) -> Floats:
-    """For windows that run back in time along the last axis: each statistic of their first 1, 2, 3... values."""
-    counts, latest = np.arange(1, windows.shape[-1] + 1), windows[..., :1]
-    sums, changes = windows.cumsum(axis=-1), latest - windows
-    squares = (changes**2).cumsum(axis=-1) - changes.cumsum(axis=-1) ** 2 / counts
-    decay = ((counts - 1) / (counts + 1)) ** (counts[:, None] - 1)
+    """For windows that run back in time along the last axis: each statistic of their first 1, 2, 3... places.
+
+    Gaps are passed over, as pandas does.
+    """
+    widths, latest, known = np.arange(1, windows.shape[-1] + 1), windows[..., :1], ~np.isnan(windows)
+    counts, sums, changes = known.cumsum(axis=-1), np.nancumsum(windows, axis=-1), latest - windows
+    squares = np.nancumsum(changes**2, axis=-1) - np.nancumsum(changes, axis=-1) ** 2 / counts
+    decay = ((widths - 1) / (widths + 1)) ** (widths[:, None] - 1)
     medians = np.full_like(windows, np.nan)
-    for count in counts[2:LONGEST_MEDIAN]:
-        ordered = np.sort(windows[..., :count], axis=-1)
-        medians[..., count - 1] = (ordered[..., count // 2] + ordered[..., (count - 1) // 2]) / 2 + 0 * ordered[..., -1]
+    for width in widths[2:LONGEST_MEDIAN]:
+        middles = (counts[..., width - 1, None] - [1, 0]) // 2
+        medians[..., width - 1] = np.take_along_axis(np.sort(windows[..., :width]), middles, axis=-1).mean(axis=-1)
     each = [
         sums / counts,
         sums,
         medians,
-        np.minimum.accumulate(windows, axis=-1),
-        np.maximum.accumulate(windows, axis=-1),
+        np.fmin.accumulate(windows, axis=-1),
+        np.fmax.accumulate(windows, axis=-1),
         np.sqrt(squares / (counts - 1)),
-        np.nan_to_num(windows) @ decay / (~np.isnan(windows) @ decay) + 0 * latest,
+        np.nan_to_num(windows) @ decay / (known @ decay),
         changes,
         changes / windows,
         100 * changes / windows,
     ]
-    statistics = np.stack(each, axis=-2)
+    statistics = np.stack(each, axis=-2) + 0 * latest[..., None]
     statistics[..., 0] = np.nan  # a window of one is a plain lag
     return statistics

@@ -15,9 +15,9 @@ from loo_advisor.tables.giveaways.lags import target_lags
 from loo_advisor.tables.giveaways.overlap import label_overlap
 from loo_advisor.tables.giveaways.relations import relations
 from loo_advisor.tables.giveaways.series import TargetSeries
+from loo_advisor.tables.inference.structure import Structure
 from loo_advisor.tables.survey import Survey
 from loo_advisor.tables.target import TargetColumn
-from loo_advisor.tables.timeline import Calendar
 
 MOST_ROWS = 2_000
 MOST_COLUMNS = 150
@@ -32,17 +32,20 @@ def with_giveaways(
     survey: Survey,
     target: TargetColumn,
     inputs: Sequence[str],
-    axis: Calendar | None,
-    entities: Codes | None,
+    structure: Structure,
+    positions: Codes,
 ) -> Profile:
-    series = (
-        TargetSeries.of(survey, target.name, axis.ranks, entities) if axis and target.name in survey.place else None
-    )
+    """`positions` are those of the rows in the whole table, in which some may have no target."""
+    axis, series = structure.axis, None
+    if axis and target.name in survey.place:
+        series = TargetSeries.of(survey, target.name, axis.ranks, structure.series)
     searched = [*inputs, *(each.column for each in profile.identifiers if each.of == "row")]
     censoring = find_censoring(survey, target.name)
     with np.errstate(all="ignore"):
-        lags = target_lags(survey, series, inputs) if series else ()
-        formulas = _formulas(survey, target, searched, entities, series)
+        lags = (
+            target_lags(survey, series, inputs, [axis.times.values, positions.astype(float)]) if series and axis else ()
+        )
+        formulas = _formulas(survey, target, searched, structure.main, series)
         # A slow target is nearly its own last value, and LOO102 judges whether that is known in time.
         shifted = {(lag.column,) for lag in lags}
         profile = profile.replace(

@@ -23,6 +23,8 @@ EVEN = 0.8
 """The share of time points that must hold the same number of rows: the first and last are often cut short."""
 LONGEST_YEAR_STEP = 10
 """Censuses are a decade apart."""
+LONGEST_LOG = 30
+"""Years. Dates in no order that span more are those of a catalogue, such as of publication or of birth."""
 NEARLY_ALL = 0.95
 _ATTRIBUTE_WORDS = frozenset({"last", "latest", "first", "next", "update", "updated", "modified", "due", "end"})
 """Such a date describes the row's subject. It does not say when the row came about."""
@@ -56,9 +58,8 @@ def _dates_events(scale: Scale) -> bool:
     is_named = any(word.endswith(("date", "time", "timestamp")) for word in names.words(name))
     is_complete = scale.sizes.sum() >= NEARLY_ALL * len(scale.ranks)
     is_attribute = names.mentions(name, _ATTRIBUTE_WORDS)
-    return (
-        scale.form == "date" and is_named and is_complete and not is_attribute and scale.points >= FEWEST_SERIES_POINTS
-    )
+    is_log = is_complete and scale.points >= FEWEST_SERIES_POINTS and scale.steps.sum() <= LONGEST_LOG * YEAR_SECONDS
+    return bool(scale.form == "date" and is_named and is_log and not is_attribute)
 
 
 def _judge(scale: Scale, entities: Sequence[Codes]) -> Origin | None:

@@ -148,7 +148,9 @@ def _outnumber_near_misses(survey: Survey, columns: Sequence[str], codes: Codes)
         steps = survey.codes(name) + 1
         counts = np.bincount(steps)
         is_spike = counts > SPIKE * np.maximum(np.roll(counts, 1), np.roll(counts, -1))
-        cells = pd.unique(_matching(survey.frame, [other for other in columns if other != name]) * (len(counts) + 1) + steps)
+        cells = pd.unique(
+            _matching(survey.frame, [other for other in columns if other != name]) * (len(counts) + 1) + steps
+        )
         near_misses = np.isin(cells + 1, cells).sum()
         if (~is_spike[steps[repeated]]).sum() < max(4 * near_misses, len(repeated) / 2, FEWEST_VALUES):
             return False
@@ -171,11 +173,10 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level:
     for name in columns:
         cells = survey.frame[name].take(examples).to_numpy(dtype=object)
         is_new, before = (cells != before) | (survey.distinct[name] <= 2), cells
-        sharing = np.flatnonzero(survey.frame[name].isin(survey.frame[name].take(examples)))
-        values = encode(survey.frame[name].take(sharing)) + 1
-        others = np.bincount(values)[values[np.searchsorted(sharing, examples)]] - rows[sets]
+        values = encode(survey.frame[name]) + 1
+        others = np.bincount(values)[values[examples]] - rows[sets]
         # Unrounded measurements all divide the rows alike, into copies, without being recodings of each other.
-        if (partition := hash((sharing.tobytes(), values.tobytes()))) not in seen or not others.any():
+        if (partition := hash(values.tobytes())) not in seen or not others.any():
             seen.add(partition)
             chance = (others + np.clip(others.mean(), RAREST_MATCH, 1)) / (survey.rows - rows[sets] + 1)
             lacking += is_new * np.log(chance)

@@ -31,6 +31,11 @@ class Structure:
     def main(self) -> Codes | None:
         return self.entities.held[0].codes if self.entities.held else None
 
+    @property
+    def series(self) -> Codes | None:
+        """What has one row at each time point: a composite key, or else the main entity."""
+        return next((entities.codes for entities in self.entities.others if entities.parts), self.main)
+
     def with_key(self, key: Entities | None) -> "Structure":
         """With a composite key as the main entity or, if it is only possible, as the first question."""
         if key is None:
