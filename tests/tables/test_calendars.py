@@ -234,3 +234,21 @@ def test_evenly_spaced_settings_are_no_years(rng):
 def test_the_declared_axis_wins(rng):
     frame = noise(rng, 50).assign(date=days(np.arange(50)), step=rng.permutation(50))
     assert profile_of(frame, time="step").time.columns == ("step",)
+
+
+@pytest.mark.parametrize(("years", "origin"), [(3, "inferred"), (80, "possible")])
+def test_scattered_dates_are_a_log_unless_they_span_a_lifetime(rng, years, origin):
+    frame = noise(rng, 200).assign(release_date=days(rng.integers(365 * years, size=200), "1940"))
+    assert profile_of(frame).time.origin == origin
+
+
+def test_a_named_year_month_and_day_date_events_within_one_year(rng):
+    when = days(rng.integers(200, size=300))
+    frame = noise(rng, 300).assign(Year=when.year, Month=when.month, DayofMonth=when.day)
+    assert profile_of(frame).calendar.columns == ("Year", "Month", "DayofMonth")
+
+
+def test_dates_that_each_entity_has_once_are_the_axis_whatever_their_name(rng):
+    firm, year = np.divmod(np.arange(240), 4)
+    frame = noise(rng, 240).assign(firm=firm, ending=days(365 * year + 30 * rng.integers(12, size=60)[firm]))
+    assert profile_of(frame).calendar.columns == ("ending",)

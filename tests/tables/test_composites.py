@@ -109,3 +109,9 @@ def test_replicates_of_only_some_recipes_are_a_question(rng):
     frame = recipes.iloc[rng.permutation(np.r_[:200, np.repeat(np.arange(25), 4)])]
     [grouping] = profile_of(frame.assign(y=frame["y"] + rng.normal(0, 0.1, 300))).groups
     assert (grouping.column, grouping.origin) == ("a+b+c", "possible")
+
+
+def test_the_part_of_a_key_with_many_values_is_the_entity_and_the_key_a_question(rng):
+    frame = grid(a=WORDS[:25], b=WORDS[25:37], year=range(2000, 2008))
+    profile = profile_of(frame.assign(y=rng.normal(size=len(frame))).sample(frac=1, random_state=0))
+    assert [(each.column, each.origin) for each in profile.groups] == [("a", "inferred"), ("a+b", "possible")]

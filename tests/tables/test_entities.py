@@ -257,3 +257,17 @@ def test_a_few_words_among_the_numbers_of_an_inferred_entity_do_not_stop_the_che
     owner = np.arange(300) // 10
     frame = clustered(rng, owner).assign(**{name: ["Depot", "Depot", *map(str, owner[2:])]})
     assert [(each.column, each.unlabelled) for each in profile_of(frame).entities] == [(name, unlabelled)]
+
+
+def test_many_text_labels_in_runs_with_an_attribute_are_an_entity(rng):
+    owner = np.repeat(np.arange(30), rng.integers(4, 20, 30))
+    frame = clustered(rng, owner).assign(g=np.array(synthetic.WORDS)[owner], h=rng.normal(size=30)[owner])
+    assert held(profile_of(frame)) == ["g"]
+    assert not held(profile_of(frame.iloc[rng.permutation(len(frame))]))
+
+
+def test_a_month_that_cannot_be_read_is_no_entity_and_a_numbered_centre_is(rng):
+    centre, month = rng.integers(60, size=1200), np.arange(1200) // 50
+    labels = [f"{('sty', 'lut', 'kwi', 'cze', 'lip', 'sie')[each % 6]}-9{each // 6}" for each in month]
+    frame = clustered(rng, centre).assign(RDATE=labels, x0=month + rng.normal(size=1200), HOSPNUM=centre + 1)
+    assert [grouping.column for grouping in profile_of(frame).groups] == ["HOSPNUM"]
