@@ -136,6 +136,6 @@ def _statistics(windows: Floats) -> Floats:
         changes / windows,
         100 * changes / windows,
     ]
-    statistics = np.stack(each, axis=-2) + 0 * latest[..., None]
+    statistics: Floats = np.stack(each, axis=-2) + 0 * latest[..., None]
     statistics[..., 0] = np.nan  # a window of one is a plain lag
     return statistics
