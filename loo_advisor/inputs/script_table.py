@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import product
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,6 +44,7 @@ class ScriptTables:
         self._read = lru_cache(maxsize=2)(_read)
         self._audit = lru_cache(maxsize=None)(_audit)
         self._inspect = lru_cache(maxsize=None)(self._inspection)
+        self._places = lru_cache(maxsize=None)(self._places_of)
 
     def added_to(
         self, design: Design, script: Path, configured: Mapping[Path, ConfiguredTable]
@@ -84,24 +84,27 @@ class ScriptTables:
         return design.replace(folds=_folds(design, use) or design.folds), notices
 
     def _find(self, written: str, script: Path, configured: Mapping[Path, ConfiguredTable]) -> Path | None:
-        """A relative path counts from the script's folder, or from where scripts are usually started.
-
-        A path on its author's machine, such as Colab's, means the project's file whose path ends in the same way.
-        """
         folder = script.resolve().parent
-        root = self._project.root_of(folder)
-        if "\0" in written:
-            return None
-        named = PureWindowsPath(written)  # it reads both kinds of slash
-        paths = [Path(named.as_posix())]
-        if named.anchor and not (Path(written).is_relative_to(root) or os.access(written, os.F_OK)):
-            paths += [Path(*named.parts[start:]) for start in range(1, len(named.parts))]
-        for relative, base in product(paths, (folder, root, Path.cwd())):
-            path = (base / relative).resolve()
-            profile = _profile_of(path, configured.get(path))
-            if path.is_relative_to(root) and (path.is_file() or (profile and profile.resolve().is_relative_to(root))):
+        for path, is_there in self._places(written, folder):
+            if is_there or (path in configured and _is_stored(path, configured[path], self._project.root_of(folder))):
                 return path
         return None
+
+    def _places_of(self, written: str, folder: Path) -> list[tuple[Path, bool]]:
+        """The project's paths that this one may mean, and whether each holds a table or its profile.
+
+        A relative path counts from the script's folder, or from where scripts are usually started. A path on its
+        author's machine, such as Colab's, means the project's file whose path ends in the same way.
+        """
+        if "\0" in written:
+            return []
+        root = self._project.root_of(folder)
+        named = PureWindowsPath(written)  # it reads both kinds of slash
+        endings = [Path(named.as_posix())]
+        if named.anchor and not (Path(written).is_relative_to(root) or os.access(written, os.F_OK)):
+            endings += [Path(*named.parts[start:]) for start in range(1, len(named.parts))]
+        paths = dict.fromkeys((base / ending).resolve() for ending in endings for base in (folder, root, Path.cwd()))
+        return [(path, path.is_file() or _is_stored(path, None, root)) for path in paths if path.is_relative_to(root)]
 
     def _with_names(self, use: TableUse, path: Path, declared: Options) -> tuple[TableUse, bool]:
         """The use with names for the columns that it picks by position or type, and whether the target is an input."""
@@ -217,6 +220,11 @@ def _for_inputs(facts: Profile, inputs: set[str]) -> Profile:
         missing_codes=tuple(each for each in facts.missing_codes if each.column in inputs),
         lone_levels=tuple(name for name in facts.lone_levels if name in inputs),
     )
+
+
+def _is_stored(path: Path, known: ConfiguredTable | None, root: Path) -> bool:
+    profile = _profile_of(path, known)
+    return profile is not None and profile.resolve().is_relative_to(root)
 
 
 def _profile_of(table: Path, known: ConfiguredTable | None) -> Path | None:

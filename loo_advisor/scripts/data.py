@@ -72,7 +72,7 @@ class Value:
 
     def but(self, **changes: Any) -> Self:
         changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
+        changed.__dict__ = self.__dict__ | changes
         return changed
 
 

@@ -227,16 +227,22 @@ def contents(value: Value) -> Iterator[tuple[Value, tuple[Loop, ...]]]:
 
 
 def all_marks(*values: Value | None) -> Marks:
-    return union(_own_marks(leaf) for value in values if value for leaf, _ in contents(value))
+    sets: list[Marks] = []
+    for value in values:
+        if isinstance(value, Items | Entries):
+            sets += [_own_marks(leaf) for leaf, _ in contents(value)]
+        elif value:
+            sets.append(_own_marks(value))
+    return union(sets)
 
 
 def _own_marks(value: Value) -> Marks:
-    return union([value.marks, *value.columns.values()]) if isinstance(value, Data) else value.marks
+    return union([value.marks, *value.columns.values()]) if isinstance(value, Data) and value.columns else value.marks
 
 
 def only(kind: type[T], marks: Marks) -> list[T]:
-    return [mark for mark in marks if isinstance(mark, kind)]
+    return [mark for mark in marks if isinstance(mark, kind)] if marks else []
 
 
 def without(marks: Marks, *kinds: type) -> Marks:
-    return frozenset(mark for mark in marks if not isinstance(mark, kinds))
+    return frozenset(mark for mark in marks if not isinstance(mark, kinds)) if marks else marks

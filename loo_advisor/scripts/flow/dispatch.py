@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-from dataclasses import replace
 
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
@@ -57,7 +56,7 @@ _BOTH_SIDES = 4
 
 
 def function(call: Call, imported: Imported) -> Value:
-    call = replace(call, package=imported.path.partition(".")[0])
+    call.package = imported.path.partition(".")[0]
     results = (handler(call) for handler in registry.function_handlers(imported.path))
     return next(filter(None, results), None) or unknown(call)
 

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TypeVar
@@ -58,12 +58,13 @@ def is_registered(package: str, name: str) -> bool:
     return package in known_packages() and f"{package}.{name}" in _FUNCTIONS
 
 
-def function_handlers(qualified_name: str) -> Iterator[FunctionHandler]:
+@cache
+def function_handlers(qualified_name: str) -> list[FunctionHandler]:
     """The most particular first."""
+    known_packages()
     package, *inside = qualified_name.split(".")
-    if package in known_packages():
-        for name in [*inside[-1:], *(f"{submodule}.*" for submodule in reversed(inside[:-1])), "*"]:
-            yield from _FUNCTIONS.get(f"{package}.{name}", ())
+    names = [*inside[-1:], *(f"{submodule}.*" for submodule in reversed(inside[:-1])), "*"]
+    return [handler for name in names for handler in _FUNCTIONS.get(f"{package}.{name}", ())]
 
 
 def member_handlers(name: str) -> list[MemberHandler]:
