@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from loo_advisor.scripts.data import Data, Mark, Marks, TableView, Value
+from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Varies
 from loo_advisor.scripts.rows import Part
@@ -25,7 +25,7 @@ from loo_advisor.scripts.values import (
 def some_rows(data: Data, key: object = None) -> Data:
     """A subset of the rows about which no more is known. Equal keys select the same subset."""
     part = Part(object() if key is None else key, "some")
-    table = data.table and (data.table._replace(path=None) if data.table.all_columns else TableView())
+    table = data.table and (data.table._replace(path=None) if data.table.all_columns else data.table.untraced)
     return data.but(parts=union([data.parts, frozenset([part])]), table=table)
 
 
@@ -102,7 +102,7 @@ def side_by_side(values: Sequence[Value]) -> Data:
     table = main.table
     if table and others:
         same_file = all(data.table and data.table.path == table.path for data in others)
-        table = table._replace(kept=None, dropped=(), inputs_known=False, picked=None) if same_file else TableView()
+        table = table._replace(kept=None, dropped=(), inputs_known=False, picked=None) if same_file else table.untraced
     reads = [data.reads for data in with_rows if data.reads]
     return main.but(
         reads=union(reads) if len(reads) == len(with_rows) else None,
@@ -127,7 +127,7 @@ def end_to_end(values: Sequence[Value]) -> Data:
         return whole
     parts = frozenset.intersection(*(block.parts for block in blocks))
     rest = whole.parts - parts
-    whole = whole.but(parts=parts, table=whole.table and TableView(), kind="rows", offset=None)
+    whole = whole.but(parts=parts, table=whole.table and whole.table.untraced, kind="rows", offset=None)
     if not all(isinstance(part.of, ScriptSplit) and {part.of.train, part.of.test} <= rest for part in rest):
         whole = some_rows(whole)
     return whole.but(marks=_copies_spread(whole.marks, whole.parts))
@@ -199,7 +199,7 @@ def _either_data(first: Data, second: Data) -> Data:
         reads=first.reads if first.reads == second.reads else None,
         columns=first.columns
         | {name: union([own, first.columns.get(name, own)]) for name, own in second.columns.items()},
-        table=first.table if first.table == second.table else first.table and TableView(),
+        table=first.table if first.table == second.table else first.table and first.table.untraced,
     )
     if first.kind != second.kind and not first.has_rows and second.kind != "carried":
         merged.kind = "number"

@@ -65,6 +65,10 @@ class TableView(NamedTuple):
     picked: Picked | None = None
     """The last thing done to its columns, if that was to take a slice of them, one position, or the numeric ones."""
 
+    @property
+    def untraced(self) -> "TableView":
+        return TableView(is_frame=self.is_frame)
+
 
 @dataclass(eq=False, kw_only=True)
 class Value:

@@ -92,7 +92,7 @@ class _Writer:
     def _training_score(self, evaluation: ScriptEvaluation) -> Literal["alone", "beside-others"] | None:
         if not evaluation.on_training_rows:
             return None
-        return "beside-others" if any(each.scored for each in self.relations.evaluations) else "alone"
+        return "beside-others" if self.relations.has_held_out_score else "alone"
 
     def _picks_on_test(self, choice: ScriptEvaluation) -> bool:
         if choice.is_search or self.relations.may_have_test_set(choice):

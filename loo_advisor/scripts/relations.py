@@ -31,6 +31,7 @@ class Relations:
         self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
         self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
         reached = [each for each in self.evaluations if not each.tested.are_arguments]
+        self.has_held_out_score = any(each.scored for each in reached)
         self._recipes = {predictor(each.model).name for each in reached if _is_used(each) or each.is_bare}
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
@@ -54,6 +55,9 @@ class Relations:
         """A training score that is shown, of a kind of model that has no other."""
         name = predictor(evaluation.model).name
         is_claimed = evaluation.scored and evaluation.shown and not evaluation.is_training_loss
+        inputs, target = evaluation.inputs, evaluation.target
+        if inputs and target and inputs.variable == target.variable and inputs.table == target.table:
+            return False  # an autoencoder's error describes its rows
         has_other = not self._recipes.isdisjoint({name, ""}) or (self._recipes and not name)
         return is_claimed and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
 
@@ -99,14 +103,12 @@ class Relations:
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
-        if not evaluation.shown or evaluation.chooses or evaluation.is_curve:
+        if not evaluation.shown or evaluation.chooses or evaluation.is_curve or self.around(evaluation):
             return None
-        if not all(split.is_holdout and not evaluation.split.is_holdout for split in self.around(evaluation)):
-            return None  # an inner score
         earlier = leaks.choices_behind(evaluation)
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
         earlier += [search for search in pasted if not (self.has_test_set(search) or self.may_have_test_set(search))]
-        return next((each for each in earlier if _rests_on_its_rows(each, evaluation)), None)
+        return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
 
     def exposures(self, evaluation: ScriptEvaluation) -> Iterator[leaks.SeenInFit]:
         # A full model's predictions, shown beside held-out ones, measure influence and claim no score.
@@ -172,12 +174,11 @@ def _is_pasted(search: ScriptEvaluation, tried: dict[str, Value], evaluation: Sc
     return True
 
 
-def _rests_on_its_rows(choice: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:
-    tested = evaluation.tested
+def _rests_on_its_rows(choice: ScriptEvaluation, tested: Rows) -> bool:
     if choice.tested.are_apart_from(tested):
         return False
     if choice.tested.include(tested):
-        return not (choice.confirmed and evaluation.split.is_holdout)
+        return not choice.confirmed
     # It was made on a holdout's training rows, and the whole table is now scored.
     narrower = choice.tested.parts - tested.parts
     return tested.include(choice.tested) and all(isinstance(of, ScriptSplit) and of.is_holdout for of, _ in narrower)

@@ -47,12 +47,11 @@ from loo_advisor.scripts.values import (
     without,
 )
 
-_VIEWS = words("loc iloc at iat str dt cat")
+_VIEWS = words("loc iloc at iat str dt cat style")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
-_GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "annotate", "axis")
+_MARKERS = words("plot scatter bar barh annotate")
+_GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "axis")
 """A plot's limits and guide lines claim no score."""
-_BOTH_SIDES = 4
-"""Arrays that make up a holdout: the inputs and the target of each side."""
 
 
 def function(call: Call, imported: Imported) -> Value:
@@ -71,7 +70,7 @@ def unknown(call: Call, *receiver: Value) -> Data:
     if call.name == "text":  # the other arguments are its position
         scores.show(context, *call.args[-1:])
     elif not call.name.endswith(_GUIDES):
-        scores.show(context, *call.values, is_plot=call.name in ("plot", "scatter", "bar", "barh"))
+        scores.show(context, *call.values, is_plot=call.name in _MARKERS)
     result = scores.unfollowed(side_by_side([*receiver, *call.values]))
     marks = union([statistics.ratings_only(all_marks(result)), context.varying])
     for objective in call.values:  # an optimiser, such as Hyperopt's `fmin`, returns what scores best
@@ -96,13 +95,15 @@ def unknown(call: Call, *receiver: Value) -> Data:
 def _may_train(call: Call) -> None:
     """An unknown function that is given a fold's training rows probably fits a model to them."""
     context = call.context
-    given = [each for each in call.values if isinstance(each, Data) and each.kind in ("rows", "batches")]
-    if len(given) >= _BOTH_SIDES:
-        scores.presume_tested(context, given, beside_training=True)
-    for data in (leaf for value in call.values for leaf, _ in contents(value) if isinstance(leaf, Data)):
+    leaves = (leaf for value in call.values for leaf, _ in contents(value))
+    given = [each for each in leaves if isinstance(each, Data) and each.kind in ("rows", "batches")]
+    tested = [data for data in given if any(side == "test" for _, side in masks.folds_in(data))]
+    if len({data.variable for data in tested}) > 1:  # the inputs and the target
+        scores.presume_tested(context, tested)
+    for data in given:
         for split, side in masks.folds_in(data):
             bare = context.evaluations.get(split)
-            if bare and side == "train" and not bare.fit and data.kind in ("rows", "batches"):
+            if bare and side == "train" and not bare.fit:
                 bare.fit = ScriptFit(data.but(), None, context.place, ())
                 bare.tested = data.rows._replace(parts=data.parts - {split.train})
 

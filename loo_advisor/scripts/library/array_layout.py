@@ -14,6 +14,7 @@ from loo_advisor.scripts.values import (
     Imported,
     all_marks,
     constant,
+    contents,
     is_constant,
     marked,
     only,
@@ -92,13 +93,15 @@ def _repeat(call: Call, data: Data) -> Value:
 @handles("transpose")
 def _transpose(call: Call, data: Data) -> Value:
     """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
-    if not data.has_rows or only(ScoreStage, all_marks(data)):
+    axes = [constant(leaf, int) for each in call.values for leaf, _ in contents(each)]
+    keeps_rows = axes[:1] == [0] if len(axes) > 2 else bool(axes) and 0 not in axes  # an order of axes, or a swap
+    if keeps_rows or not data.has_rows or only(ScoreStage, all_marks(data)):
         return data
     by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable}
     return data.but(
         marks=without(all_marks(data), Ordered) - by_column,
         columns={},
-        table=data.table and TableView(is_frame=data.table.is_frame),
+        table=data.table and data.table.untraced,
     )
 
 
@@ -153,7 +156,7 @@ def _reshape_columns(call: Call, data: Data) -> Value:
     if call.name == "set_index" and series.names_time(call.arg(0, "keys")):
         data = series.indexed_by_time(call.context, data, "A time index")
     if call.name == "rename":  # the script's names are no longer the file's
-        return data.but(table=data.table and TableView())
+        return data.but(table=data.table and data.table.untraced)
     if not data.table or call.name in ("get_dummies", "add_constant"):
         return retabled(data)
     kinds = call.arg(0, "include")

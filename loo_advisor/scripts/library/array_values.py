@@ -99,7 +99,7 @@ def _rescale(call: Call, data: Data) -> Value:
     return retabled(data.but(marks=data.marks | {step}), recoded=True)
 
 
-@handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate", "apply_along_axis")
+@handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate")
 def _map(call: Call, data: Data) -> Value:
     context, function = call.context, call.arg(0, "func", "arg")
     if names := strings(function):

@@ -38,13 +38,19 @@ def _blank(call: Call) -> Value:
     return Data("mask" if is_mask else "rows", marks=frozenset(only(Varies, call.marks)))
 
 
+@handles("numpy", "apply_along_axis")
+def _apply_along_axis(call: Call) -> Value:
+    return arrays.retabled(as_data(call.arg(2, "arr")), recoded=True)
+
+
 @handles("numpy", "sliding_window_view as_strided")
 def _windows(call: Call) -> Value:
     return series.as_windows(call.context, as_data(call.arg(0, "x")))
 
 
 @handles("numpy", "random.*")
-@handles("random", "shuffle")
+@handles("random", "shuffle sample")
+@handles("torch", "randperm")
 def _random(call: Call) -> Value:
     context, first = call.context, as_data(call.arg(0, "a"))
     if call.name == "shuffle":
@@ -54,7 +60,7 @@ def _random(call: Call) -> Value:
                 value.shuffled = value.rows
         return Const(None)
     marks = call.marks | context.varying
-    if call.name == "permutation":
+    if call.name in ("permutation", "randperm"):
         kind = "positions" if first.kind == "size" else first.kind
         return first.but(kind=kind, marks=marks, table=None, shuffled=first.rows)
     if (
@@ -65,8 +71,8 @@ def _random(call: Call) -> Value:
     ):
         drawn = some_rows(first.but(kind="positions"))
         return drawn.but(marks=marks | {context.learned("choice()", "oversampling", drawn.rows)})
-    if call.name == "choice" and first.kind == "positions":
-        return some_rows(first)
+    if call.name in ("choice", "sample") and first.kind in ("positions", "size"):
+        return some_rows(first).but(kind="positions", shuffled=first.rows)
     drawn = Data(marks=without(marks, Learned, Statistic))
     return drawn.but(shuffled=drawn.rows) if call.name in ("rand", "random", "uniform") else drawn
 

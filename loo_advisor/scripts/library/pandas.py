@@ -7,7 +7,7 @@ from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
 from loo_advisor.scripts.operations import arrays, files, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import constant, is_constant, is_given, only, strings
+from loo_advisor.scripts.values import Items, constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -33,6 +33,8 @@ def _construct(call: Call) -> Value | None:
     result = arrays.on_first_argument(call)
     if call.name == "DataFrame" and isinstance(result, Data) and result.has_rows:
         result.table = (result.table or TableView())._replace(is_frame=True)
+        if isinstance(records := call.arg(0, "data"), Items) and records.across:
+            result.marks |= series.pooled(call.context, (), call.context.loops, records)
         if "columns" in call.kwargs:
             result.table = result.table._replace(all_columns=False)
     return result

@@ -101,7 +101,8 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     if name in ("append", "add", "insert") and call.args:
         item = call.args[-1]
         container.marks |= labels.repeated(context, container, item)
-        if context.control.isdisjoint(map(Varies, context.loops[-1:])):  # a condition may pick one file of a subject
+        listings = [loop for loop in context.loops[-1:] if loop.rows or not loop.splits]  # not counters
+        if context.control.isdisjoint(map(Varies, listings)):  # a condition may pick one file of a subject
             container.marks |= series.pooled(context, container.born, context.loops[:-1], item)
         is_one_row = isinstance(item, Data) and any(not split.real for split, _ in masks.folds_in(item))
         if is_one_row and context.journal is not None:  # the rows that meet a condition

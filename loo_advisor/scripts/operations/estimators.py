@@ -5,9 +5,9 @@ from dataclasses import replace
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import Choice, Learned, Nested, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import catalog, files, scores, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import folds_in
@@ -82,7 +82,7 @@ def method(call: Call, model: ScriptModel) -> Value | None:
     if name in ("fit", "partial_fit", "fit_generator"):
         return model
     if name in ("fit_resample", "fit_sample"):
-        resampled = transform(context, model, inputs).but(table=inputs.table and TableView())
+        resampled = transform(context, model, inputs).but(table=inputs.table and inputs.table.untraced)
         if not any(step.kind.endswith("sampling") for step in only(Learned, resampled.marks - inputs.marks)):
             resampled.marks |= {context.learned(model.name or "A sampler", "undersampling", inputs.rows)}
         return context.new_list([resampled, as_data(call.arg(1, "y")).but(table=None)])
@@ -235,6 +235,8 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     marks = context.varying | validation.confirmations(model, inputs.rows) | set(only(Choice, model.marks))
     if evaluation := model.scored_in or _evaluation_of(context, model, inputs):
         marks |= {ScoreStage(evaluation, "prediction")}
+    else:  # such as an encoder's outputs, which are the same rows in other terms
+        marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
     if model.fit and model.fit.target and model.fit.inputs.rows.include(inputs.rows):  # they may become an input
         name, target = f"A prediction of {model.name or 'a model'}", model.fit.target
         marks |= {context.learned(name, "supervised-features", model.fit.inputs.rows, target.variable)}

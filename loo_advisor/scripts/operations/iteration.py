@@ -8,8 +8,19 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Position, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import GroupBy, Varies
-from loo_advisor.scripts.operations import indexing, series
-from loo_advisor.scripts.values import MOST_CONTENTS, Const, Entries, Items, all_marks, constant, marked, only, union
+from loo_advisor.scripts.operations import indexing, series, splitting
+from loo_advisor.scripts.values import (
+    MOST_CONTENTS,
+    Const,
+    Entries,
+    Items,
+    Splitter,
+    all_marks,
+    constant,
+    marked,
+    only,
+    union,
+)
 
 MOST_UNROLLED = 12
 """A loop over a literal list of up to this many models, splitters or metrics is followed once for each."""
@@ -27,6 +38,8 @@ class Pass(NamedTuple):
 def passes(context: Context, iterable: Value, unroll: bool = True) -> list[Pass]:
     if isinstance(iterable, Entries):
         iterable = view(iterable, "keys")
+    if isinstance(iterable, Splitter):  # as before scikit-learn 0.20
+        iterable = splitting.folds(Call(context, "split", [], {"**": Data()}), iterable)
     if isinstance(iterable, Data) and iterable.kind == "grouped":
         iterable = rows_of(Call(context, "items", [], {}), iterable)
     if isinstance(iterable, Data) and iterable.kind == "batches":

@@ -2,7 +2,7 @@
 
 from loo_advisor.scripts.combine import side_by_side
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.data import Data, Marks, TableView, Value
+from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
@@ -99,7 +99,7 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
     if operator not in ("Eq", "NotEq", "In", "NotIn"):  # rows past a moving bound are not a fold
         result.parts = left.parts if left.kind != "key" else right.parts
         result.marks |= choices.thresholded(left, right)
-    return result.but(kind="mask", table=result.table and TableView(), column=left.column or right.column)
+    return result.but(kind="mask", table=result.table and result.table.untraced, column=left.column or right.column)
 
 
 def _depth(key: Data) -> int:

@@ -8,7 +8,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import ScriptEvaluation, ScriptSplit, Use
 from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Varies
-from loo_advisor.scripts.values import Const, all_marks, constant, contents, is_given, only, union, without
+from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, is_given, only, union, without
 
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
@@ -216,8 +216,8 @@ def paired(context: Context, first: Value, second: Value) -> None:
 
 def show(context: Context, *values: Value, is_plot: bool = False) -> None:
     """The values leave the script: they are printed, logged, plotted or saved. A marked peak claims no score."""
-    marks = all_marks(*values)
-    for mark in marks:
+    fields = [field for value in values if isinstance(value, Instance) for field in value.names.values()]
+    for mark in all_marks(*values, *fields):
         if isinstance(mark, Spread):
             mark.evaluation.spread_at = mark.place
         elif isinstance(mark, ScoreStage):

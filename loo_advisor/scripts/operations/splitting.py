@@ -18,6 +18,9 @@ _MOST_FOLDS = 10**9
 
 def splitter(call: Call) -> Splitter:
     settings = dict(zip(("n_splits", "shuffle", "random_state"), call.args, strict=False)) | call.kwargs
+    # Before scikit-learn 0.20, the rows came first and the count after them.
+    if count := call.arg(None, "n_folds", "n_iter") or (constant(call.arg(1), int) and call.arg(1)):
+        settings = call.kwargs | {"n_splits": count}
     return Splitter(call.name, settings, marks=call.marks)
 
 

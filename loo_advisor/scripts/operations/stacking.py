@@ -2,7 +2,7 @@
 
 from loo_advisor.scripts.combine import as_data, end_to_end, side_by_side
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.data import Data, TableView, Value
+from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.marks import Nested, Varies
 from loo_advisor.scripts.operations import labels, series
 from loo_advisor.scripts.operations.iteration import typical
@@ -30,7 +30,7 @@ def _stacked(call: Call) -> Data:
                 split.holds_out_groups()
         if isinstance(given, Items) and _adds_many_rows(call, typical(given.items)):
             whole = whole.but(marks=whole.marks | series.pooled(call.context, (), given.across, typical(given.items)))
-        return whole.but(table=whole.table and TableView())
+        return whole.but(table=whole.table and whole.table.untraced)
     axis = call.arg(2 if call.name == "append" else 1, "axis", "dim")
     if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
         return side_by_side(blocks)

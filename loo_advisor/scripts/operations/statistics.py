@@ -37,7 +37,9 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
         data = as_data(marked(data, choices.choose(context, data)))
     along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
     if data.kind == "window" or (data.has_rows and not along_rows):
-        return data.but(kind="rows", marks=all_marks(data), columns={}, column=None, table=data.table and TableView())
+        return data.but(
+            kind="rows", marks=all_marks(data), columns={}, column=None, table=data.table and data.table.untraced
+        )
     if not data.has_rows or data.kind == "key":
         return data.but(kind="summary" if data.kind == "summary" else "number")
     statistic = Statistic(name, data.rows, context.place, data.variable, by_group=data.kind == "grouped")
@@ -132,6 +134,7 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
     if isinstance(operator, ast.Sub) and _are_class_summaries(left, right):
         return rating(context, "mean", [left.but(kind="rows"), right.but(kind="rows")])
     if isinstance(operator, ast.Sub) and scores.is_against_truth(left, right):
+        scores.presume_tested(context, [result], beside_training=True)
         return scores.compared(result)
     is_scaled_by_data = isinstance(operator, ast.Mult) and bool(left.sources and right.sources)
     if isinstance(operator, ast.Div) or is_scaled_by_data:  # a spread over √n is a standard error
