@@ -271,3 +271,11 @@ def test_a_month_that_cannot_be_read_is_no_entity_and_a_numbered_centre_is(rng):
     labels = [f"{('sty', 'lut', 'kwi', 'cze', 'lip', 'sie')[each % 6]}-9{each // 6}" for each in month]
     frame = clustered(rng, centre).assign(RDATE=labels, x0=month + rng.normal(size=1200), HOSPNUM=centre + 1)
     assert [grouping.column for grouping in profile_of(frame).groups] == ["HOSPNUM"]
+
+
+@pytest.mark.parametrize(("spread", "questions"), [(0.2, ["g"]), (2, [])])
+def test_a_few_labels_that_the_other_columns_pin_down_are_a_question(rng, spread, questions):
+    owner = rng.permutation(np.arange(160) % 8)
+    frame = noise(rng, 8).iloc[owner].reset_index(drop=True) + spread * noise(rng, 160)
+    profile = profile_of(frame.assign(g=np.array(synthetic.WORDS)[owner]))
+    assert (held(profile), asked(profile)) == ([], questions)

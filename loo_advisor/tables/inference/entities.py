@@ -153,7 +153,7 @@ def _examine(scorer: EntityScorer, name: str) -> Iterator[_Weighed]:
     evidence = scorer.evidence(name)
     if evidence.points < STRONG and _is_id_with_repeats(survey, name):
         evidence = Evidence(STRONG, ("named like an entity",), is_label=True)
-    if evidence.points >= (WORTH_PROBING if evidence.is_label else STRONG):
+    if evidence.is_pinned or evidence.points >= (WORTH_PROBING if evidence.is_label else STRONG):
         yield from _graded(Entities.of_columns(survey, [name], "inferred", evidence.phrases), evidence)
     if unique and (best := embedded_entity(scorer, name)) and best[1].points >= WORTH_PROBING:
         pattern, evidence = best
@@ -185,7 +185,7 @@ def _graded(entities: Entities, evidence: Evidence) -> Iterator[_Weighed]:
             yield _Weighed(entities.as_question(), evidence)
     elif evidence.points >= STRONG:
         yield _Weighed(entities, evidence)
-    elif evidence.points >= WORTH_PROBING and may_be_units:
+    elif evidence.is_pinned or (evidence.points >= WORTH_PROBING and may_be_units):
         yield _Weighed(entities.as_question(), evidence)
 
 
@@ -222,7 +222,7 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
             rows = rows[some_rows(len(rows), len(scorer.survey.sampled))]
             points = candidate.evidence.points if entities.pattern else scorer.evidence(entities.column, rows).points
             points = min(points, candidate.evidence.points)
-            kept += _graded(entities, replace(candidate.evidence, points=points))
+            kept += _graded(entities, replace(candidate.evidence, points=points, is_pinned=False))
     return kept
 
 

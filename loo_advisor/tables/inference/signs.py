@@ -26,6 +26,8 @@ IN_RUNS = 0.7
 """The share of possible neighbours in the file that an entity's rows must have, which allows for several blocks."""
 CLUSTERED = 0.15
 """The share of a column's variance that lies between values, from which their rows count as alike."""
+PINNED = 0.8
+"""The same share, from which a column nearly tells the value."""
 SMOOTH = 0.35
 """The roughness below which a sequence is a curve. Ten values in random order fall below it once in a hundred."""
 FEW_TO_COMPARE = 25
@@ -205,6 +207,12 @@ class Signs(Repeats):
         noise = 1 / self.sizes[:-2] + 4 / self.sizes[1:-1] + 1 / self.sizes[2:]
         ratio = np.median(contrasts**2 / noise, axis=1) / MEDIAN_CHI_SQUARE / within
         return bool(self._is_clear(ratio, 6 / float(np.median(noise)), (self.levels - 2) / 4).any())
+
+    @cached_property
+    def pinned_down(self) -> bool:
+        """Most of three or more other columns hardly vary within a value, so a model can tell it from them."""
+        is_tight = self._f_ratio - 1 >= self.rows / self.levels * PINNED / (1 - PINNED)
+        return bool(len(is_tight) >= 3 and is_tight.mean() > 0.5)
 
     def _is_clear(self, ratio: Floats, size: float, freedom: float) -> NDArray[np.bool_]:
         """Whether F ratios are both large and beyond chance, for values with this many rows each."""

@@ -65,6 +65,8 @@ class Evidence:
     phrases: tuple[str, ...] = ()
     is_label: bool = False
     """It is text, numbered or named like an entity, and not just a number that comes with one, such as an age."""
+    is_pinned: bool = False
+    """It is a label that the other columns nearly tell, which is worth a question whatever its points."""
 
 
 def weigh(
@@ -128,6 +130,7 @@ def weigh(
         points=sum(WEIGHTS[sign] for sign, holds in shown.items() if holds),
         phrases=tuple(phrase for phrase, holds in phrases.items() if holds),
         is_label=is_label,
+        is_pinned=is_label and not shown["under 5 values"] and shown["alike"] and signs.pinned_down,
     )
 
 
