@@ -49,6 +49,8 @@ from loo_advisor.scripts.values import (
 
 _VIEWS = words("loc iloc at iat str dt cat style")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
+_METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|mse|mae)$")
+"""How the name of a function ends that returns a score."""
 _MARKERS = words("plot scatter bar barh annotate")
 _GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "axis")
 """A plot's limits and guide lines claim no score."""
@@ -67,6 +69,8 @@ def registered_member(call: Call, key: str, receiver: Value) -> Value | None:
 def unknown(call: Call, *receiver: Value) -> Data:
     """It may show its arguments, learn from them, return any of their rows, and give something else each time."""
     context = call.context
+    if _METRIC.search(call.name) and len(call.args) > 1 and scores.are_predictions_and_truth(*call.args[:2]):
+        return scores.score(context, None, call.args[:2])
     if call.name == "text":  # the other arguments are its position
         scores.show(context, *call.args[-1:])
     elif not call.name.endswith(_GUIDES):
@@ -226,4 +230,6 @@ def likely_module(name: str, star_imports: list[str]) -> str | None:
         return "numpy"
     is_distinctive = ("_" in name or name[0].isupper()) and registry.is_registered("sklearn", name)
     default = "sklearn" if is_distinctive or name in STEP_KINDS or name in SEARCHES else None
+    if "sklearn.metrics" in modules and not exact:
+        return "sklearn.metrics"
     return next((each.partition(".")[0] for each in exact or sorted(modules, key="numpy".__eq__)), default)

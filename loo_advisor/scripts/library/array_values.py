@@ -1,5 +1,7 @@
 """The methods of NumPy, pandas and their kin that compute new values."""
 
+from dataclasses import replace
+
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
@@ -27,6 +29,11 @@ def _reduce(call: Call, data: Data) -> Value:
         return _rate(call, data)
     position = None if call.name.endswith(("quantile", "percentile", "corr")) else 0
     return statistics.reduce(call, data, call.arg(position, "axis", "dim"))
+
+
+@handles("count_nonzero")
+def _count(call: Call, data: Data) -> Value:
+    return _reduce(replace(call, name="sum"), data)
 
 
 @handles(*TARGET_TESTS)
@@ -128,7 +135,7 @@ def _map(call: Call, data: Data) -> Value:
     return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result
 
 
-@handles("isin", "in1d", "eq", "ne")
+@handles("isin", "in1d", "eq", "equal", "ne")
 def _membership(call: Call, data: Data) -> Value:
     negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
     return masks.compare(call.context, data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))

@@ -34,7 +34,8 @@ STEP_KINDS = {name: kind for kind, names in _STEPS.items() for name in names.spl
 SCALING_FUNCTIONS = words("scale minmax_scale maxabs_scale robust_scale power_transform quantile_transform zscore")
 TARGET_TESTS = words(
     "f_classif f_regression r_regression chi2 mutual_info_classif mutual_info_regression ttest_ind mannwhitneyu "
-    "f_oneway kruskal ranksums pearsonr spearmanr pointbiserialr kendalltau corrcoef corrwith permutation_importance"
+    "f_oneway kruskal ranksums pearsonr spearmanr pointbiserialr kendalltau corrcoef corrwith permutation_importance "
+    "linregress"
 )
 """Functions that rate a column by how it goes with the target."""
 RATINGS = re.compile(

@@ -108,6 +108,11 @@ def is_against_truth(left: Data, right: Data) -> bool:
     return bool(left.sources and right.sources) and not all(only(ScoreStage, each.marks) for each in (left, right))
 
 
+def are_predictions_and_truth(first: Value, second: Value) -> bool:
+    is_predicted = any(mark.stage == "prediction" for mark in only(ScoreStage, all_marks(first, second)))
+    return is_predicted and is_against_truth(as_data(first), as_data(second))
+
+
 def compared(data: Data, loss: str | None = None) -> Data:
     """Predictions less the true values or, with a loss, tested against them."""
     confirm(data.marks)
