@@ -11,6 +11,8 @@ from loo_advisor.evaluate.fitting.shortcuts.cost import STEP_SECONDS
 
 PATH_SECONDS = 1e-4
 """A path's calls into numpy on a small table, or the storing and scoring of one candidate's answer."""
+FOLD_SECONDS = 4e-4
+"""Seeding a fold, limiting its threads and storing its predictions. The price of a plain fit covers this."""
 
 
 def fold_seconds(procedure: Procedure, plain: Sequence[float], steps: float, inner_folds: int) -> float:
@@ -19,7 +21,10 @@ def fold_seconds(procedure: Procedure, plain: Sequence[float], steps: float, inn
     `steps` is 0 where it is not known, and the time then errs on the long side.
     """
     pairs = zip(procedure.learners, plain, strict=True)
-    winner = fmean(_shared_seconds(learner.fits, [seconds], steps) for learner, seconds in pairs)
+    winner = fmean(
+        _shared_seconds(learner.fits, [seconds], steps) + (FOLD_SECONDS if learner.fits.stages else 0)
+        for learner, seconds in pairs
+    )
     if len(plain) == 1:
         return winner
     return winner + inner_folds * (_shared_seconds(procedure.tuning.fits, plain, steps) + len(plain) * PATH_SECONDS)
@@ -48,4 +53,6 @@ def _model_seconds(stage: Stage, plain: list[float]) -> float:
             checks = STEP_SECONDS * (2 + len(getattr(grid.candidates[0], "steps", ())))  # with cloning and scoring
             bare = max(each - checks, PATH_SECONDS)
             return each + grid.splits.count * _shared_seconds(grid.fits, [bare] * len(grid.candidates), 0)
-    return PATH_SECONDS + (max(plain) if stage.path and stage.path.real_fits != "each" else sum(plain))
+    if not stage.path:
+        return sum(plain) + STEP_SECONDS * len(plain)
+    return PATH_SECONDS + (sum(plain) if stage.path.real_fits == "each" else max(plain))
