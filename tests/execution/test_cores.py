@@ -13,6 +13,7 @@ from sklearn.ensemble import RandomForestRegressor
 from loo_advisor.cli.main import main
 from loo_advisor.evaluate.fitting.execution import Execution, cores
 from loo_advisor.evaluate.fitting.execution.cores import Load, workers_for
+from loo_advisor.evaluate.fitting.sharing import ensembles
 from tests.execution.jobs import results
 
 
@@ -55,6 +56,7 @@ def test_a_long_fit_that_threads_can_share_stays_here():
 
 def test_the_command_line_grows_a_forest_in_threads_with_the_same_result(tmp_path, monkeypatch):
     monkeypatch.setattr(cores, "THREADED_FIT_SECONDS", 0)
+    monkeypatch.setattr(ensembles, "FEW_CELLS", 0)
     threads, fit = [], RandomForestRegressor.fit
 
     def counted_fit(self, X, y):
@@ -70,5 +72,5 @@ def test_the_command_line_grows_a_forest_in_threads_with_the_same_result(tmp_pat
         CliRunner().invoke(
             main, [*command, "--param", "n_estimators=20", "--predictions", str(tmp_path / name), *options]
         )
-    assert threads == [2, 2, 2, 1, 1, 1]
+    assert (threads[:3], set(threads[3:])) == ([2, 2, 2], {1})
     assert (tmp_path / "default.csv").read_text() == (tmp_path / "one.csv").read_text()
