@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from loo_advisor.evaluate.arrays import Floats, Mask
-from loo_advisor.evaluate.fitting.shortcuts.batches import batch_length, slices
 
 EPSILON = float(np.finfo(np.float64).eps)
 MAX_GRAM_CONDITION = 1e5
@@ -16,8 +15,6 @@ MIN_RETAINED = 1e-6
 """A fold that keeps less of the information in some direction is all but singular: leverage is next to 1."""
 MAX_AMPLIFICATION = 1e7
 """Rounding errors may grow by this factor and still leave a tenth of the promised 1e-8."""
-FEW_COLUMNS = 32
-"""Up to here, BLAS's general product on a few rows at a time beats the symmetric one that numpy picks."""
 MAX_CONJUGATE_STEPS = 200
 """Most folds need 1 to 4 steps, and one that holds out an extreme row a few dozen."""
 
@@ -41,13 +38,6 @@ def combine(rows: Floats, weights: Floats) -> Floats:
 def times(rows: Floats, matrix: Floats) -> Floats:
     """`rows @ matrix` as a single product, however the rows are stacked."""
     return (rows.reshape(-1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], matrix.shape[1])
-
-
-def gram_of(rows: Floats) -> Floats:
-    if rows.shape[1] > FEW_COLUMNS:
-        return rows.T @ rows
-    parts = (rows[part] for part in slices(len(rows), batch_length(rows.shape[1])))
-    return sum((blas.dgemm(1.0, part.T, part.T, trans_b=True) for part in parts), np.zeros((rows.shape[1],) * 2))
 
 
 def inverse_root(matrix: Floats) -> Floats | None:

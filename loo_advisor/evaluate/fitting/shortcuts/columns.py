@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
-from loo_advisor.evaluate.fitting.shortcuts.algebra import EPSILON, across, combine, gram_of
+from loo_advisor.evaluate.fitting.shortcuts.algebra import EPSILON, across, combine
 from loo_advisor.evaluate.fitting.shortcuts.batches import batch_length, equal_folds, slices
 from loo_advisor.evaluate.fitting.shortcuts.inputs import ModelInputs
 from loo_advisor.evaluate.fitting.shortcuts.protocol import Unsuitable
@@ -81,7 +81,7 @@ class CentredColumns:
         if self.is_wide:
             self.squares = np.einsum("ij,ij->j", self.extended, self.extended)
         else:
-            self.gram = gram_of(self.extended)
+            self.gram: Floats = self.extended.T @ self.extended
             self.squares = self.gram.diagonal()
         self.sums = self.gram[count] if intercept and not self.is_wide else self.extended.sum(axis=0)
         self.variance = self.squares[: self.width] / self.n_rows

@@ -8,7 +8,7 @@ import numpy as np
 
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
 from loo_advisor.evaluate.fitting.shortcuts import early_stopping
-from loo_advisor.evaluate.fitting.shortcuts.algebra import across, gram_of
+from loo_advisor.evaluate.fitting.shortcuts.algebra import across
 from loo_advisor.evaluate.fitting.shortcuts.batches import CACHED_CELLS, slices
 from loo_advisor.evaluate.fitting.shortcuts.columns import Batch, CentredColumns
 from loo_advisor.evaluate.fitting.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS, Seconds
@@ -137,7 +137,11 @@ class _Fits:
         used = np.flatnonzero(active.any(axis=0))
         active, steps = active[:, used], np.zeros((len(folds), len(used)))
         gram = np.zeros((len(used) + 1,) * 2)  # shorter lines are padded with columns that point at the extra zeros
-        gram[:-1, :-1] = gram_of(columns.values[:, used]) if columns.is_wide else columns.gram[np.ix_(used, used)]
+        if columns.is_wide:
+            values = columns.values[:, used]
+            gram[:-1, :-1] = values.T @ values
+        else:
+            gram[:-1, :-1] = columns.gram[np.ix_(used, used)]
         sizes = active.sum(axis=1)
         by_size = np.argsort(sizes)
         for part in slices(len(folds), max(1, 2 * CACHED_CELLS // int(sizes.max()) ** 2)):

@@ -5,7 +5,7 @@ from scipy.linalg.blas import dtrsm, dtrsv
 from scipy.linalg.lapack import dpotrf
 
 from loo_advisor.evaluate.arrays import Floats, Rows
-from loo_advisor.evaluate.fitting.shortcuts.algebra import dot, gram_of, inverse_root
+from loo_advisor.evaluate.fitting.shortcuts.algebra import dot, inverse_root
 from loo_advisor.evaluate.fitting.shortcuts.columns import Prefixes
 from loo_advisor.evaluate.fitting.shortcuts.cost import CELL_SECONDS, FLOP_SECONDS
 from loo_advisor.evaluate.fitting.shortcuts.problem import ShortcutProblem
@@ -52,7 +52,7 @@ def _recursive_fits(system: RidgeSystem, whitened: Floats, order: Rows, counts: 
     """For each number of training rows: the whitened coefficients, and a lower bound on what the fit retains."""
     root, start = system.whitening.root, int(counts[0])
     joined = np.column_stack([whitened, system.target]).take(order, axis=0)
-    sums = gram_of(joined[:start])
+    sums = joined[:start].T @ joined[:start]
     sums[:-1, :-1] += (root.T * system.penalty) @ root
     path, retained = np.zeros(whitened.shape), np.zeros(len(order))
     while start <= counts[-1]:
