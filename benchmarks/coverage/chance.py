@@ -9,16 +9,15 @@ from benchmarks.coverage.populations import EVEN, Population
 from benchmarks.coverage.tables import percent, table
 from benchmarks.coverage.trials import Model, Replicate
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.core.scores import PermutationTest
+from loo_advisor.core.scores import LEVEL, PermutationTest
 from loo_advisor.evaluate.scoring.assess import assess
 from loo_advisor.evaluate.scoring.choosing import measures_for
 from loo_advisor.evaluate.scoring.permutation import permutation_test
 
-REPLICATES = 600
+REPLICATES = 1_000
 SIGNAL_SHARE = 15
 """Tables with a signal take every draw, so they get one replicate in this many."""
 DRAWS = 39
-LEVEL = 0.05
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Two models are equal if each has inputs of its own that carry as much signal. Th
 corrected resampled t-test on the same folds.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -13,11 +14,12 @@ from scipy import stats
 from benchmarks.coverage.populations import EVEN, Population
 from benchmarks.coverage.tables import percent, table
 from benchmarks.coverage.trials import Model, Replicate
+from loo_advisor.core.scores import LEVEL
 from loo_advisor.evaluate.scoring.choosing import measures_for
-from loo_advisor.evaluate.scoring.differences import LEVEL, differences_from
+from loo_advisor.evaluate.scoring.differences import differences_from
 from loo_advisor.evaluate.scoring.scored import Scored
 
-REPLICATES = 400
+REPLICATES = 1_000
 GOAL = 0.07
 REFERENCE, EQUAL, BETTER = (0, 1), (2, 3), (0, 1, 2)
 """The inputs of each model, out of four that matter equally."""
@@ -43,6 +45,7 @@ def _both_tasks(data: str, population: Population, scheme: str, stratified: str)
 SCENARIOS = [
     Scenario("40 rows", Population("rows", 40), "loo", ("ridge", "5-NN"), ("mse",)),
     *_both_tasks("160 rows", Population("rows", 160), "kfold:10x5", "stratified-kfold:10x5"),
+    *_both_tasks("400 rows, no repeats", Population("rows", 400), "kfold:10", "stratified-kfold:10"),
     Scenario("20 groups", Population("groups", 20), "logo", ("ridge", "5-NN"), ("mse",)),
     *_both_tasks("36 groups", Population("groups", 36), "group-kfold:10x5", "stratified-group-kfold:5x5"),
     *_both_tasks("series of 400", Population("series", 400), "rolling:10", "rolling:10"),
@@ -84,17 +87,27 @@ def verdicts(scenario: Scenario, number: int) -> dict[tuple[str, str], list[floa
 
 
 def lines(replicates: int, only: str) -> Iterator[str]:
-    rows, shares = [], []
+    rows, by_design = [], defaultdict(list)
     for scenario in (each for each in SCENARIOS if only in each.data):
         drawn = [verdicts(scenario, number) for number in range(replicates)]
         for key in dict.fromkeys(key for each in drawn for key in each):
-            shares.append(np.mean([each[key] for each in drawn if key in each], axis=0))
-            false_winners, power = shares[-1][:2], shares[-1][2:]
-            rows.append(
-                [scenario.data, *key, *(percent(each, most=GOAL) for each in false_winners), *map(percent, power)]
+            shares = np.mean([each[key] for each in drawn if key in each], axis=0)
+            rows.append([scenario.data, *key, *_cells(shares)])
+            by_design[scenario.population.design].append(shares)
+    header = ["false winners", "by corrected t", "power", "by corrected t"]
+    yield from table(["data", "learner", "metric", *header], rows)
+
+    means = []
+    for design, settings in by_design.items():
+        fair = [each for each in settings if each[1] <= GOAL]
+        means.append([design, str(len(settings)), *_cells(np.mean(settings, axis=0))])
+        if 0 < len(fair) < len(settings):
+            means.append(
+                [f"{design}, where corrected t keeps its level", str(len(fair)), *_cells(np.mean(fair, axis=0))]
             )
-    if rows:
-        rows.append(["mean", "", "", *map(percent, np.mean(shares, axis=0))])
-        yield from table(
-            ["data", "learner", "metric", "false winners", "by corrected t", "power", "by corrected t"], rows
-        )
+    yield from table(["mean over", "settings", *header], means)
+
+
+def _cells(shares: np.ndarray) -> list[str]:
+    false_winners, power = shares[:2], shares[2:]
+    return [*(percent(each, most=GOAL) for each in false_winners), *map(percent, power)]

@@ -13,7 +13,7 @@ from loo_advisor.evaluate.folds.base import Partition
 from loo_advisor.evaluate.scoring.choosing import measures_for
 from loo_advisor.evaluate.scoring.scored import Scored
 
-REPLICATES = 400
+REPLICATES = 1_000
 """Trees and classes, which are slower, get half."""
 GOAL = 0.93
 BY_ROW = "by row"

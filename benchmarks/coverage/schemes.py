@@ -13,7 +13,7 @@ import loo_advisor
 from benchmarks.coverage.tables import Trial, bias_cell, coverage, percent, table
 from benchmarks.coverage.trials import generator
 
-REPLICATES = 100
+REPLICATES = 200
 GOAL = 0.9
 INPUTS = ["x0", "x1", "x2", "x3"]
 FRESH_ROWS = 4_000
@@ -53,6 +53,7 @@ _BLOCKS = {"time": "step", "unseen": "block", "cv": "blocked-kfold:10"}
 _PAIRS = {"group": ["first", "second"], "cv": "crossed-kfold:5"}
 SCENARIOS: dict[str, tuple[Source, dict]] = {
     "field, range 15% of the side": (partial(field, reach=0.15), _AREAS),
+    "field, range 30% of the side": (partial(field, reach=0.3), _AREAS),
     "field, range 50% of the side": (partial(field, reach=0.5), _AREAS),
     "windows of 10, gap 10": (partial(windows, length=10), _BLOCKS | {"gap": 10}),
     "windows of 30, gap 30": (partial(windows, length=30), _BLOCKS | {"gap": 30}),

@@ -19,14 +19,14 @@ from loo_advisor.evaluate.scoring.experiment import Experiment
 from loo_advisor.evaluate.scoring.measures import Measure
 from loo_advisor.evaluate.scoring.units import Units
 
+SEED = 1
+"""The methods and their constants were chosen on the tables of seed 0. Tune on that, and report on another."""
+
 
 @dataclass(frozen=True)
 class Model:
     learner: str
     inputs: tuple[int, ...] | None = None
-
-    def __str__(self) -> str:
-        return self.learner if self.inputs is None else f"{self.learner} on {len(self.inputs)}"
 
     def columns(self, X: np.ndarray) -> np.ndarray:
         return X if self.inputs is None else X[:, self.inputs]
@@ -34,7 +34,7 @@ class Model:
 
 def generator(name: str, replicate: int) -> np.random.Generator:
     """Seeded by name, so adding or skipping a scenario changes no other."""
-    return np.random.default_rng([crc32(name.encode()), replicate])
+    return np.random.default_rng([crc32(name.encode()), replicate, SEED])
 
 
 def spec_of(scheme: str, seed: int) -> SchemeSpec:

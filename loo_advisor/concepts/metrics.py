@@ -53,6 +53,11 @@ class Metric:
         return self.aggregation != "per-fold"
 
     @property
+    def is_bounded(self) -> bool:
+        """It is a share, or like one, so its variance follows from its value."""
+        return self.interval in ("wilson", "signed-wilson", "auc")
+
+    @property
     def needs_variety(self) -> bool:
         """It fails on a test fold that lacks a class, or whose target is constant."""
         return self.without_variety != "fine"

@@ -53,6 +53,13 @@ def pooled(folds, X, y, method="predict"):
     return np.concatenate([y[test] for _, test in folds]), answers
 
 
+def noise_share(actual, predicted, weights=None):
+    """For two classes, `predicted` is the probability of 1."""
+    residuals = actual - predicted
+    covariance = np.cov(predicted, residuals, ddof=0, aweights=weights)[0, 1]
+    return max(0, -covariance / np.average(residuals**2, weights=weights))
+
+
 def scores_by_name(result):
     return {score.metric: score for score in result.scores}
 

@@ -11,7 +11,7 @@ from loo_advisor.evaluate.scoring.choosing import measures_for
 from loo_advisor.evaluate.scoring.differences import compare_models, holm
 from loo_advisor.evaluate.scoring.experiment import Experiment
 from loo_advisor.evaluate.scoring.units import Units
-from tests.statistics.by_hand import held_out, layout_of, numbers, scored
+from tests.statistics.by_hand import held_out, layout_of, noise_share, numbers, scored
 
 FOLD = np.arange(120) // 12
 
@@ -31,10 +31,12 @@ def guesses(*spreads):
 @pytest.mark.parametrize("size", [1, 6])
 def test_a_paired_t_test_on_the_units_means(size):
     y, first, second = guesses(0.1, 0.6)
+    first, second = 0.5 * first, 0.45 * second
     units, count = Units.rows() if size == 1 else Units.groups(np.arange(120) // size), 120 // size
     [difference] = compared("mse", y, first, second, units=units)
     paired = stats.ttest_rel(*(((y - each) ** 2).reshape(count, size).mean(axis=1) for each in (second, first)))
-    statistic = paired.statistic / np.sqrt(1.2 + 5 / count)
+    factor = 1 + 4 * max(noise_share(y, first), noise_share(y, second))
+    statistic = paired.statistic / np.sqrt(factor)
     margin = stats.t.ppf(0.975, count - 1) * difference.value / statistic
     assert difference.value == pytest.approx(np.mean((y - second) ** 2 - (y - first) ** 2))
     assert difference.p_value == pytest.approx(2 * stats.t.sf(abs(statistic), count - 1))
@@ -55,10 +57,23 @@ def test_pairing_shows_what_two_overlapping_intervals_hide(name):
 def test_auc_is_delongs_test():
     signal, first, second = guesses(0.2, 2)
     y = np.argsort(np.argsort(signal)) // 60
-    [difference] = compared("auc", y, *map(stats.norm.cdf, (first / 3, second / 3)), fold=np.zeros(120, dtype=int))
+    chances = stats.norm.cdf([first / 3, second / 5])
+    [difference] = compared("auc", y, *chances, fold=np.zeros(120, dtype=int))
     gains = np.subtract(*((each[y == 1, None] > each[y == 0]).astype(float) for each in (second, first)))
     variance = (gains.mean(axis=0).var() + gains.mean(axis=1).var()) / 60 * 120 / 119
-    assert difference.p_value == pytest.approx(2 * stats.t.sf(abs(gains.mean()) / np.sqrt(1.6 * variance), 119))
+    variance *= 1 + 7 * max(noise_share(y, each) for each in chances)
+    assert difference.p_value == pytest.approx(2 * stats.t.sf(abs(gains.mean()) / np.sqrt(variance), 119))
+
+
+def test_a_difference_is_that_of_the_losses_averaged_over_repeats():
+    y, *predictions = guesses(1, 1, 1.5, 1.5)
+    experiment = Experiment(layout_of(y), (), Units.rows())
+    models = {"a": [held_out(y, each, FOLD) for each in predictions[:2]]}
+    models["b"] = [held_out(y, each, FOLD) for each in predictions[2:]]
+    [difference] = compare_models(experiment, measures_for(["mae"], experiment.layout.target), models)
+    losses = np.abs(predictions - y)
+    paired = stats.ttest_rel(losses[2:].mean(axis=0), losses[:2].mean(axis=0))
+    assert difference.p_value == pytest.approx(2 * stats.t.sf(abs(paired.statistic) / np.sqrt(2), 119))
 
 
 def test_repeats_average_away_the_luck_of_which_rows_met():

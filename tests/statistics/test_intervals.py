@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 
@@ -12,7 +13,7 @@ from loo_advisor import run
 from loo_advisor.core.scores import interval_sentence
 from loo_advisor.evaluate.scoring import interval_scales
 from loo_advisor.evaluate.scoring.units import Units
-from tests.statistics.by_hand import classes, numbers, scored, scores_by_name, uneven_groups
+from tests.statistics.by_hand import classes, noise_share, numbers, scored, scores_by_name, uneven_groups
 
 Z = stats.norm.ppf(0.975)
 GRID = np.linspace(0, 1, 200_001)
@@ -39,8 +40,14 @@ def auc_variance(auc, n1, n0):
     return auc * (1 - auc) * (1 + ((n1 + n0) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))) / (n1 * n0)
 
 
-def inflation(units):
-    return min(2, 1.25 + 10 / units)
+def for_noise(*repeats, predicted="predicted"):
+    share = np.mean([noise_share(each.actual, each[predicted], each.get("share")) for each in repeats])
+    return (1 + share) / (1 - share)
+
+
+def inflation(units, *repeats, **column):
+    """Of a metric without bounds."""
+    return (1.2 + 5 / units) * for_noise(*repeats, **column)
 
 
 def over_clusters(losses, cluster):
@@ -81,13 +88,14 @@ def test_auc_at_its_edges(auc):
 def test_regression_on_rows():
     result = run(*numbers(), model=Ridge(), cv="kfold:5", repeats=3, metric=["mse", "rmse", "r2"])
     (mse, rmse, r2), repeats = result.scores, repeats_of(result)
-    limits = log_scale(mse.value, inflation(60) * np.mean([each.loss.var() / 60 for each in repeats]), 59)
+    factor = inflation(60, *repeats)
+    limits = log_scale(mse.value, factor * np.mean([each.loss.var() / 60 for each in repeats]), 59)
     assert_interval(mse, limits)
     assert_interval(rmse, limits**0.5)
     spread = (repeats[0].actual - repeats[0].actual.mean()).to_numpy() ** 2
     variance = np.mean([(each.loss - each.loss.mean() / spread.mean() * spread).var() / 60 for each in repeats])
-    assert_interval(r2, 1 - log_scale(1 - r2.value, inflation(60) * variance / spread.mean() ** 2, 59)[::-1])
-    assert "over 60 rows, and multiplied by 1.42" in interval_sentence({"R²": r2.interval_method})
+    assert_interval(r2, 1 - log_scale(1 - r2.value, factor * variance / spread.mean() ** 2, 59)[::-1])
+    assert f"over 60 rows, and multiplied by {factor:.2f}" in interval_sentence({"R²": r2.interval_method})
 
 
 def test_repeats_measure_what_the_rows_do_to_each_others_models():
@@ -97,8 +105,8 @@ def test_repeats_measure_what_the_rows_do_to_each_others_models():
     table = result.predictions.assign(loss=lambda each: (each.actual - each.predicted) ** 2)
     moves = table.loss - table.groupby("row").loss.transform("mean")
     covariance = ((moves.groupby([table["repeat"], table.split]).sum() ** 2).sum() - (moves**2).sum()) / (5 * 50**2)
-    expected = 1.1 + 5 * covariance / (table.groupby("repeat").loss.var().mean() / 50)
-    assert inflation(50) < expected < 3
+    expected = 1.2 + 5 / 50 + 1.5 * 5 * covariance / (table.groupby("repeat").loss.var().mean() / 50)
+    assert 2 < expected < 4
     assert result.scores[0].interval_method.inflation == pytest.approx(expected)
 
 
@@ -108,10 +116,12 @@ def test_classes_on_rows(positive):
     result = run(*classes(), model=GaussianNB(), cv="stratified-kfold:4", metric=names, positive=positive)
     scores, [table] = scores_by_name(result), repeats_of(result)
     actual, predicted = table.actual == positive, table.predicted == positive
+    factor = 1.2 * for_noise(table, predicted="probability_1")
     for name, rows in zip(names, (table.row >= 0, actual, ~actual, predicted, ~predicted), strict=False):
-        assert_interval(scores[name], wilson(table.hit[rows].mean(), (rows.sum() - 1) / inflation(rows.sum())))
+        assert_interval(scores[name], wilson(table.hit[rows].mean(), (rows.sum() - 1) / factor))
     losses = -np.log(np.where(table.actual == 1, table.probability_1, table.probability_0))
-    assert_interval(scores["log_loss"], log_scale(losses.mean(), inflation(60) * losses.var(ddof=1) / 60, 59))
+    factor = inflation(60, table, predicted="probability_1")
+    assert_interval(scores["log_loss"], log_scale(losses.mean(), factor * losses.var(ddof=1) / 60, 59))
 
 
 @pytest.mark.parametrize("weight", ["row", "group"])
@@ -122,7 +132,8 @@ def test_regression_on_groups(weight):
     variance, degrees = over_clusters(table.loss.to_numpy(), group[table.row])
     if weight == "group":
         variance, degrees = table.groupby(group[table.row]).loss.mean().var() / 15, 14
-    assert_interval(result.scores[0], log_scale(result.score, inflation(degrees + 1) * variance, degrees))
+        table["share"] = 1 / np.bincount(group)[group[table.row]]
+    assert_interval(result.scores[0], log_scale(result.score, inflation(degrees + 1, table) * variance, degrees))
     assert [(each.kind, each.count) for each in result.scores[0].interval_method.units] == [("group", 15)]
 
 
@@ -147,7 +158,7 @@ def test_auc_widens_with_the_groups():
     ahead = (chances[::8][1::2, None] > chances[::8][::2]).astype(float)
     delong = (ahead.mean(axis=0).var() + ahead.mean(axis=1).var()) / 15 * 30 / 29
     design_effect = delong / auc_variance(by_group.value, 120, 120)
-    variances = inflation(30) * design_effect * auc_variance(GRID, 120, 120)
+    variances = 1.2 * design_effect * auc_variance(GRID, 120, 120)
     assert_interval(by_group, not_rejected(ahead.mean(), variances, t(29)))
     assert np.ptp(by_group.interval) > 2 * np.ptp(by_row.interval)
 
@@ -155,8 +166,8 @@ def test_auc_widens_with_the_groups():
 def test_perfect_scores_on_groups_count_only_the_groups():
     group = np.arange(14).repeat(10)
     accuracy, auc = scored(["accuracy", "auc"], group % 2, 0.1 + 0.8 * (group % 2), Units.groups(group))
-    assert_interval(accuracy, wilson(1, 14 / inflation(14), t(13)))
-    assert_interval(auc, not_rejected(1, inflation(14) * 10 * auc_variance(GRID, 70, 70), t(13)))
+    assert_interval(accuracy, wilson(1, 14 / 1.2, t(13)))
+    assert_interval(auc, not_rejected(1, 1.2 * 10 * auc_variance(GRID, 70, 70), t(13)))
 
 
 def test_leaving_out_single_rows_doubles_the_variance():
@@ -164,12 +175,39 @@ def test_leaving_out_single_rows_doubles_the_variance():
     assert_interval(result.scores[0], log_scale(result.score, 2 * repeats_of(result)[0].loss.var() / 60, 59))
 
 
+def test_leaving_out_rows_of_a_wide_table_widens_by_their_leverage():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 25)), random.normal(size=60)
+    result = run(X, y, model=LinearRegression(), cv="loo", metric="mse")
+    leverage = 26 / 60
+    expected = (1.2 + 5 / 60) * (1 + leverage) / (1 - leverage)
+    assert result.scores[0].interval_method.inflation == pytest.approx(expected, rel=0.1)
+
+
+def test_a_single_holdout_is_not_widened_for_a_noisy_model():
+    _, y = numbers()
+    [one_split], [folds] = (scored(["mse"], y, y[::-1], fold=np.arange(60) % count) for count in (1, 5))
+    assert (one_split.interval_method.inflation, folds.interval_method.inflation) == (1.2 + 5 / 60, 2)
+
+
+def test_slow_losses_widen_a_backtest_by_what_its_end_says_of_the_next_block():
+    """For AR(1) losses the next block's expected mean is the last loss times the mean of ρ, ρ², …"""
+    losses = 50 + lfilter([1], [1, -0.9], np.random.default_rng(1).normal(size=300))
+    [score] = scored(["mae"], np.zeros(300), losses, Units.series(np.arange(300)))
+    rho = stats.pearsonr(losses[1:], losses[:-1]).statistic
+    rho += (1 + 3 * rho) / 300
+    of_next_block, of_mean = np.mean(rho ** np.arange(1, 31)) ** 2, (1 + rho) / (1 - rho) / 300
+    assert score.interval_method.inflation == pytest.approx(1.35 + of_next_block / of_mean, rel=0.05)
+
+
 def test_a_backtest():
     time = uneven_groups(200, 54)
     result = run(*numbers(200), time=time, model=Ridge(), metric="mse")
     [table] = repeats_of(result)
     variance, degrees = over_time(table.loss.to_numpy(), time[table.row])
-    assert_interval(result.scores[0], log_scale(table.loss.mean(), 1.25 * variance, degrees))
+    factor = result.scores[0].interval_method.inflation
+    assert factor == pytest.approx(1.35, abs=0.1)
+    assert_interval(result.scores[0], log_scale(table.loss.mean(), factor * variance, degrees))
 
 
 def test_new_groups_in_the_future_add_both_variances():
@@ -179,7 +217,7 @@ def test_new_groups_in_the_future_add_both_variances():
     parts = over_time(table.loss.to_numpy(), time[table.row]), over_clusters(table.loss.to_numpy(), group[table.row])
     variance = sum(each for each, _ in parts)
     degrees = variance**2 / sum(each**2 / degrees for each, degrees in parts)
-    assert_interval(result.scores[0], log_scale(table.loss.mean(), inflation(degrees + 1) * variance, degrees))
+    assert_interval(result.scores[0], log_scale(table.loss.mean(), inflation(degrees + 1, table) * variance, degrees))
 
 
 def test_regions_and_crossed_levels_are_doubled():
@@ -213,7 +251,7 @@ def test_a_slight_drift_keeps_the_interval():
 def test_overlapping_holdouts_count_as_one():
     result = run(*numbers(100), model=Ridge(), cv=ShuffleSplit(6, test_size=0.4, random_state=0), metric="mse")
     variance = np.mean([each.loss.var() / 40 for each in repeats_of(result)])
-    assert_interval(result.scores[0], log_scale(result.score, inflation(40) * variance, 39))
+    assert_interval(result.scores[0], log_scale(result.score, (1.2 + 5 / 40) * variance, 39))
 
 
 def _growing_noise():

@@ -11,7 +11,7 @@ from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.scoring.baselines import naive_errors
 from loo_advisor.evaluate.scoring.losses import NAIVE_ERROR
 from loo_advisor.evaluate.scoring.measures import Measure
-from loo_advisor.evaluate.scoring.tested import Tested
+from loo_advisor.evaluate.scoring.tested import Estimate, Tested
 
 Repeats = Sequence[HeldOut]
 
@@ -81,6 +81,6 @@ def with_weight(layout: Layout, held_out: HeldOut) -> HeldOut:
     return held_out if layout.weights is None or layout.weights.all() else held_out.only(layout.weights > 0)
 
 
-def are_repeats(repeats: Repeats) -> bool:
+def are_repeats(repeats: Repeats | Sequence[Estimate]) -> bool:
     """Whether they all test the same rows."""
     return all(np.array_equal(each.rows, repeats[0].rows) for each in repeats[1:])

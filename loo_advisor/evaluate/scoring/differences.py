@@ -9,9 +9,9 @@ from scipy import special
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.scores import LEVEL, Difference, UnitCount
 from loo_advisor.evaluate.arrays import Floats
-from loo_advisor.evaluate.scoring.aggregation import Repeats
+from loo_advisor.evaluate.scoring import inflation
+from loo_advisor.evaluate.scoring.aggregation import Repeats, are_repeats
 from loo_advisor.evaluate.scoring.experiment import Experiment
-from loo_advisor.evaluate.scoring.inflation import OF_A_DIFFERENCE, are_repeated
 from loo_advisor.evaluate.scoring.intervals import interval_for, require_enough
 from loo_advisor.evaluate.scoring.measures import Measure
 from loo_advisor.evaluate.scoring.scored import Scored
@@ -97,16 +97,20 @@ def _from_chance(difference: Difference, model: Scored) -> Difference:
 
 
 def _over_units(model: Scored, reference: Scored) -> Variance:
-    experiment, ranks = model.experiment, model.measure.metric.formula == "auc"
-    paired = _paired(_on_reported_scale(model), _on_reported_scale(reference))
-    variance = variance_of(paired, experiment, OF_A_DIFFERENCE, ranks=ranks)
-    if not (ranks and are_repeated(paired) and experiment.units.kind in ("row", "group")):
-        return variance
-    # Part of that variance comes from which rows met in a fold, and repeats average it away.
-    pooled = _paired(_placed_among_all(model), _placed_among_all(reference))
-    from_rows = variance_of(pooled, experiment, OF_A_DIFFERENCE, ranks=False)
-    from_folds = max(0, variance.over_units - from_rows.over_units)
-    return replace(from_rows, over_units=from_rows.over_units + from_folds / len(paired))
+    """Repeats average away the part of the variance that comes from how the folds fell."""
+    experiment, paired = model.experiment, _paired(_on_reported_scale(model), _on_reported_scale(reference))
+    if len(paired) == 1 or not are_repeats(paired):
+        variance = variance_of(paired, experiment)
+    elif model.measure.metric.formula == "auc":
+        # Placements within folds of a few groups would lose too much by averaging.
+        variance = variance_of(_paired(_placed_among_all(model), _placed_among_all(reference)), experiment)
+        from_folds = max(0, variance_of(paired, experiment).over_units - variance.over_units)
+        variance = replace(variance, over_units=variance.over_units + from_folds / len(paired))
+    else:
+        influence, leverage = np.mean([(each.influence, each.leverage) for each in paired], axis=0)
+        variance = variance_of([replace(paired[0], influence=influence, leverage=leverage)], experiment)
+    factor = inflation.of_a_difference([model.estimates, reference.estimates], experiment.independent_units)
+    return replace(variance, inflation=factor)
 
 
 def _paired(own: Sequence[Estimate], others: Sequence[Estimate]) -> list[Estimate]:
@@ -117,12 +121,9 @@ def _paired(own: Sequence[Estimate], others: Sequence[Estimate]) -> list[Estimat
 
 
 def _placed_among_all(scored: Scored) -> list[Estimate]:
-    """Each repeat's AUC with its folds pooled. The rows still know their folds."""
-    estimates = []
-    for each in scored.estimates:
-        pooled = replace(each.tested, fold=np.zeros_like(each.tested.fold))
-        estimates.append(replace(scored.measure.estimate(pooled), tested=each.tested))
-    return estimates
+    """Each repeat's AUC with its folds pooled."""
+    layout = scored.experiment.layout
+    return [scored.measure.estimate(scored.scorer.tested(layout, each, pool=True)) for each in scored.repeats]
 
 
 def _on_reported_scale(scored: Scored) -> Sequence[Estimate]:
@@ -147,7 +148,7 @@ def _over_folds(model: Scored, reference: Scored) -> Variance:
         raise NoInterval("it is undefined on some test set")
     count, folds = len(differences), len(differences) / len(model.repeats)
     over_folds = float(differences.var(ddof=1)) / count
-    return Variance(over_folds, 1 + count / (folds - 1), count - 1, (UnitCount(kind="fold", count=count),))
+    return Variance(over_folds, count - 1, (UnitCount(kind="fold", count=count),), 1 + count / (folds - 1))
 
 
 def _fold_scores(scored: Scored) -> Floats:
@@ -155,12 +156,12 @@ def _fold_scores(scored: Scored) -> Floats:
     measure, scores = scored.measure, []
     for held_out in scored.repeats:
         tested = scored.scorer.tested(scored.experiment.layout, held_out)
-        if tested.fold.max() + 1 < FEWEST_FOLDS:
+        if tested.folds < FEWEST_FOLDS:
             raise NoInterval(f"this metric needs {FEWEST_FOLDS} folds")
         if measure.metric.aggregation == "per-fold":
             scores += [measure.value(fold) for fold in tested.by_fold()]
             continue
-        whole, sets = measure.value(tested), min(JACKKNIFE_SETS, int(tested.fold.max()) + 1)
+        whole, sets = measure.value(tested), min(JACKKNIFE_SETS, tested.folds)
         rests = (tested.part(np.flatnonzero(tested.fold % sets != each)) for each in range(sets))
         scores += [sets * whole - (sets - 1) * measure.value(rest) for rest in rests]
     return np.array(scores)

@@ -1,64 +1,89 @@
 """How much to widen a variance over units, which takes the fitted models as fixed. The constants rest on simulation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
-from loo_advisor.evaluate.scoring.tested import Estimate
+from loo_advisor.advice.units import FEWEST_ORIGINS
+from loo_advisor.concepts.metrics import Metric
+from loo_advisor.evaluate.arrays import distinct, sums_by
+from loo_advisor.evaluate.scoring.aggregation import are_repeats
+from loo_advisor.evaluate.scoring.stationarity import autocorrelation, effective_points
+from loo_advisor.evaluate.scoring.tested import Estimate, Tested
 from loo_advisor.evaluate.scoring.units import Units
 
-OVER_TIME = 1.25
-DOUBLED = 2.0
-"""For regions, blocks and crossed levels, which are few and not quite independent."""
+LEAST = 1.2
+FOR_SKEW = 5
+"""Over the count of units, this is added for a metric without bounds: a few units mostly miss the large losses."""
+PER_COVARIANCE = 1.5
+"""More than 1, because the covariance is estimated with much noise."""
 FEWEST_REPEATS = 5
-MOST = 3.0
-"""Where a factor estimated from repeats is cut off."""
+OVER_TIME = 1.35
+DOUBLED = 2.0
+"""The limit if losses depend on the training units one at a time: a covariance cannot exceed the variance."""
+MOST = 4.0
+PER_NOISE_SHARE = {"regression": 4, "classification": 7}
+"""For a difference. Noise counts for more among classes, where a little of it flips a prediction or a rank."""
+NOISE_SHARE_OF_LABELS = 0.1
+"""Assumed where classes come without probabilities. It lies between a linear model's and five neighbours'."""
 
 
-@dataclass(frozen=True)
-class InflationRule:
-    """At least `base` + `for_skew` / units, up to doubling: a few units mostly miss the large losses."""
-
-    base: float
-    for_skew: float
-    for_ranks: float
-    """The least for placements within folds, whose covariance the repeats do not show."""
-    margin: float
-    per_covariance: float
-    """With repeats, at least `margin` + this × the covariance between units / the variance."""
-    doubles_leave_one_out: bool
-    """Leave-one-out by row serves wide tables, where rows sway each other's models, and has no repeats to show it."""
-
-
-OF_A_SCORE = InflationRule(
-    base=1.25, for_skew=10, for_ranks=1.5, margin=1.1, per_covariance=1, doubles_leave_one_out=True
-)
-OF_A_DIFFERENCE = InflationRule(
-    base=1.2, for_skew=5, for_ranks=1.6, margin=1, per_covariance=2, doubles_leave_one_out=False
-)
-
-
-def inflation(
-    estimates: Sequence[Estimate], units: Units, variance: float, count: float, rule: InflationRule, *, ranks: bool
-) -> float:
+def of_a_score(estimates: Sequence[Estimate], units: Units, metric: Metric, variance: float, count: float) -> float:
     """The factor for this variance over `count` effective units."""
-    if units.kind == "time point":
-        return OVER_TIME
-    leaves_one_row_out = units.kind == "row" and estimates[0].tested.fold.max() + 1 == len(estimates[0].tested.rows)
-    if units.kind not in ("row", "group") or (leaves_one_row_out and rule.doubles_leave_one_out):
-        return DOUBLED
-    factor = max(min(DOUBLED, rule.base + rule.for_skew / count), rule.for_ranks if ranks else 1)
-    if are_repeated(estimates) and variance > 0:
+    tested = estimates[0].tested
+    if not units.are_exchangeable:
+        return DOUBLED if units.time is None else OVER_TIME + _carried_over(estimates[0], units)
+    least = LEAST if metric.is_bounded else LEAST + FOR_SKEW / count
+    if tested.folds == 1:
+        return least
+    # An AUC's placements depend on the fold-mates themselves, which hides what those do to the model.
+    if metric.formula != "auc" and len(estimates) >= FEWEST_REPEATS and are_repeats(estimates):
         covariance = _covariance_between_units(estimates, units)
-        factor = max(factor, min(MOST, rule.margin + rule.per_covariance * covariance / variance))
-    return factor
+        return min(MOST, least + PER_COVARIANCE * covariance / variance) if min(covariance, variance) > 0 else least
+
+    share = _noise_share(estimates)
+    factor = least * (1 + share) / (1 - share) if share < 1 else MOST
+    leaves_one_out = tested.folds == distinct(units.memberships(tested.rows)[0])
+    if leaves_one_out and units.kind == "row":  # it serves wide tables, where shrinkage hides the noise
+        factor = max(factor, DOUBLED)
+    return min(factor, MOST if leaves_one_out and not metric.is_bounded else DOUBLED)
 
 
-def are_repeated(estimates: Sequence[Estimate]) -> bool:
-    """Whether the same rows were tested often enough to show how their losses move with the folds."""
-    rows = estimates[0].tested.rows
-    return len(estimates) >= FEWEST_REPEATS and all(np.array_equal(each.tested.rows, rows) for each in estimates)
+def of_a_difference(models: Sequence[Sequence[Estimate]], units: Units) -> float:
+    """Equally good methods give unequal models on one table, and the more so the noisier they are."""
+    if not units.are_exchangeable:
+        return DOUBLED if units.time is None else OVER_TIME
+    per_share = PER_NOISE_SHARE[models[0][0].tested.target.task]
+    return min(DOUBLED, 1 + per_share * max(map(_noise_share, models)))
+
+
+def _noise_share(estimates: Sequence[Estimate]) -> float:
+    """The share of the squared error that is the model's own noise: −cov(prediction, residual) / mean(residual²).
+
+    For least squares under leave-one-out it is about the mean leverage: the count of coefficients over that of rows.
+    """
+    return float(np.clip(np.mean([_noise_share_of(each.tested) for each in estimates]), 0, 1))
+
+
+def _noise_share_of(tested: Tested) -> float:
+    if tested.target.n_classes and "predict_proba" not in tested.outputs:
+        return NOISE_SHARE_OF_LABELS
+    predicted = tested.outputs.get("predict_proba", tested.outputs["predict"][:, None])
+    residuals, shares = tested.target.columns - predicted, tested.shares
+    covariance = (shares @ ((predicted - shares @ predicted) * residuals)).sum()
+    squared_error = (shares @ residuals**2).sum()
+    return float(-covariance / squared_error) if squared_error else 0.0
+
+
+def _carried_over(estimate: Estimate, units: Units) -> float:
+    """The variance of the next block's expected loss, given where the series ends, over that of the whole mean.
+
+    The losses are taken as AR(1), and the block as the longest that gets an interval.
+    """
+    sums = sums_by(units.time_points(estimate.tested.rows), estimate.influence)
+    steps = 1 + np.arange(ceil(len(sums) / FEWEST_ORIGINS))
+    return float(np.mean(autocorrelation(sums) ** steps) ** 2 * effective_points(sums))
 
 
 def _covariance_between_units(estimates: Sequence[Estimate], units: Units) -> float:

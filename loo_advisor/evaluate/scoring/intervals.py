@@ -1,15 +1,16 @@
 """The interval for a score, or the reason for giving none."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from loo_advisor.advice.units import FEWEST_GROUPS, FEWEST_OF_A_CLASS, too_few_for_interval
 from loo_advisor.concepts.metrics import Metric
 from loo_advisor.core.words import counted
-from loo_advisor.evaluate.arrays import Rows, distinct, recoded, sums_by
+from loo_advisor.evaluate.arrays import Rows, distinct, sums_by
 from loo_advisor.evaluate.held_out import HeldOut
+from loo_advisor.evaluate.scoring import inflation
 from loo_advisor.evaluate.scoring.aggregation import Repeats, with_weight
 from loo_advisor.evaluate.scoring.experiment import Experiment
-from loo_advisor.evaluate.scoring.inflation import OF_A_SCORE
 from loo_advisor.evaluate.scoring.interval_scales import SCALES, Interval, Limits
 from loo_advisor.evaluate.scoring.losses import row_losses
 from loo_advisor.evaluate.scoring.stationarity import is_stationary, trends
@@ -24,17 +25,18 @@ DOMINANT_SHARE = 0.9
 
 def interval_for(experiment: Experiment, metric: Metric, value: float, estimates: Sequence[Estimate]) -> Interval:
     """Raises `NoInterval` where there is none."""
-    first, is_root = estimates[0], metric.aggregation == "root-mean"
-    time = None if experiment.units.time is None else recoded(experiment.units.time[first.tested.rows])
-    origins = distinct(first.tested.fold) if experiment.is_backtest else None
-    if shortage := too_few_for_interval(len(first.tested.rows), None, None, origins):
+    first, units, is_root = estimates[0], experiment.independent_units, metric.aggregation == "root-mean"
+    time = None if units.time is None else units.time_points(first.rows)
+    origins = first.tested.folds if experiment.is_backtest else None
+    if shortage := too_few_for_interval(len(first.rows), None, None, origins):
         raise NoInterval(shortage)
     if metric.formula == "skill" and time is not None and not is_stationary(first.tested.target, time):
         raise NoInterval("the target trends or wanders, so this metric depends on the period")
     if metric.formula == "skill" and _rests_on_one_unit(experiment, metric, first.tested):
         raise NoInterval("the target's variance rests on one unit")
-    variance = variance_of(estimates, experiment, OF_A_SCORE, ranks=metric.formula == "auc")
-    interval = SCALES[metric.interval](value**2 if is_root else value, variance, estimates)
+    variance = variance_of(estimates, experiment)
+    factor = inflation.of_a_score(estimates, units, metric, variance.over_units, variance.degrees + 1)
+    interval = SCALES[metric.interval](value**2 if is_root else value, replace(variance, inflation=factor), estimates)
     if time is not None and _drifts_out_of(interval.limits, first, time):
         raise NoInterval("the loss trends over time, so the latest origins are the better guide")
     low, high = interval.limits

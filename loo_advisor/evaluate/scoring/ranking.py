@@ -37,7 +37,7 @@ def weight_below(ties: Rows, fold: Rows, weights: Floats) -> Floats:
 
 def auc_estimate(metric: Metric, tested: Tested, positive: int) -> Estimate:
     """The mean over folds. NaN if any fold lacks a class."""
-    fold, folds = tested.fold, int(tested.fold.max()) + 1
+    fold, folds = tested.fold, tested.folds
     totals, aucs = np.zeros((2, folds))
     within, leverage = np.zeros((2, len(fold)))
     with np.errstate(all="ignore"):

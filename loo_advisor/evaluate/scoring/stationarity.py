@@ -34,10 +34,15 @@ def trends(sums: Floats, weights: Floats, time: Rows) -> bool:
 
 
 def effective_points(series: Floats) -> float:
-    """How many independent points would tell its mean as well, going by its bias-corrected lag-one correlation."""
-    centred, points = series - series.mean(), len(series)
+    """How many independent points would tell its mean as well."""
+    correlation = autocorrelation(series)
+    return max(1, len(series) * (1 - correlation) / (1 + correlation))
+
+
+def autocorrelation(series: Floats) -> float:
+    """At lag one, corrected for its bias, and from 0 to 1."""
+    centred = series - series.mean()
     if not centred.any():
-        return points
+        return 0
     correlation = centred[1:] @ centred[:-1] / (centred @ centred)
-    correlation = np.clip(correlation + (1 + 3 * correlation) / points, 0, 1)
-    return float(points * (1 - correlation) / (1 + correlation))
+    return float(np.clip(correlation + (1 + 3 * correlation) / len(series), 0, 1))

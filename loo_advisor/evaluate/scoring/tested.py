@@ -26,6 +26,10 @@ class Tested:
         """The weights, summing to 1."""
         return np.asarray(self.weights / self.weights.sum())
 
+    @property
+    def folds(self) -> int:
+        return int(self.fold.max()) + 1
+
     def part(self, indices: Rows) -> "Tested":
         """These of its rows, as one fold."""
         outputs = {method: values[indices] for method, values in self.outputs.items()}
@@ -48,3 +52,7 @@ class Estimate:
     """Each row's first-order contribution to the value's error. For a mean it is share × (loss − mean)."""
     leverage: Floats
     """Each row's share of the evidence, summing to 1. For recall it is spread over the positive rows alone."""
+
+    @property
+    def rows(self) -> Rows:
+        return self.tested.rows

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from loo_advisor.core.scores import UnitKind
-from loo_advisor.evaluate.arrays import Rows
+from loo_advisor.evaluate.arrays import Rows, recoded
+from loo_advisor.evaluate.layout import required
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,15 @@ class Units:
     def pairs(cls, first: Rows, second: Rows) -> "Units":
         """Two columns that share their IDs."""
         return cls("level", (first, second), shared_levels=True)
+
+    @property
+    def are_exchangeable(self) -> bool:
+        """Unlike time points, regions, blocks and crossed levels, which are not quite independent."""
+        return self.kind in ("row", "group")
+
+    def time_points(self, rows: Rows) -> Rows:
+        """Of these rows of a backtest, counted from 0."""
+        return recoded(required(self.time)[rows])
 
     def memberships(self, rows: Rows) -> list[Rows]:
         """For each way in which these rows cluster, an array with a line for each unit that a row belongs to."""

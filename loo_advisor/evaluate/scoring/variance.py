@@ -7,9 +7,8 @@ import numpy as np
 from scipy import fft, special
 
 from loo_advisor.core.scores import IntervalMethod, UnitCount
-from loo_advisor.evaluate.arrays import Rows, distinct, recoded, sums_by
+from loo_advisor.evaluate.arrays import Rows, distinct, sums_by
 from loo_advisor.evaluate.scoring.experiment import Experiment
-from loo_advisor.evaluate.scoring.inflation import InflationRule, inflation
 from loo_advisor.evaluate.scoring.stationarity import effective_points
 from loo_advisor.evaluate.scoring.tested import Estimate
 
@@ -25,9 +24,9 @@ class NoInterval(Exception):
 @dataclass(frozen=True)
 class Variance:
     over_units: float
-    inflation: float
     degrees: float
     units: tuple[UnitCount, ...]
+    inflation: float = 1.0
 
     @property
     def standard_error(self) -> float:
@@ -42,22 +41,20 @@ class Variance:
         return IntervalMethod(name=name, units=self.units, inflation=self.inflation)
 
 
-def variance_of(estimates: Sequence[Estimate], experiment: Experiment, rule: InflationRule, *, ranks: bool) -> Variance:
-    """Repeats test the same rows again, so they steady a variance but do not shrink it."""
+def variance_of(estimates: Sequence[Estimate], experiment: Experiment) -> Variance:
+    """Before any inflation. Repeats test the same rows again, so they steady a variance but do not shrink it."""
     units, parts = experiment.independent_units, []
     for estimate in estimates:
-        rows = estimate.tested.rows
-        parts.append([_over_clusters(estimate, codes) for codes in units.memberships(rows)])
+        parts.append([_over_clusters(estimate, codes) for codes in units.memberships(estimate.rows)])
         if units.time is not None:
-            parts[-1].append(_over_time(estimate, recoded(units.time[rows])))
+            parts[-1].append(_over_time(estimate, units.time_points(estimate.rows)))
     variances, degrees = np.mean(parts, axis=0).T
     if not np.isfinite(variances.sum()) or degrees.min() < 1:
         raise NoInterval("nearly all of the evidence rests on one unit")
     total = float(variances.sum())
     # Satterthwaite's degrees of freedom for a sum
     combined = float(1 / ((variances / total) ** 2 / degrees).sum() if total else degrees.min())
-    factor = inflation(estimates, units, total, combined + 1, rule, ranks=ranks)
-    return Variance(total, factor, combined, tuple(_counts(experiment, estimates[0].tested.rows)))
+    return Variance(total, combined, tuple(_counts(experiment, estimates[0].rows)))
 
 
 def _counts(experiment: Experiment, rows: Rows) -> Iterator[UnitCount]:
