@@ -46,6 +46,8 @@ class Layout:
     """Each row's weight in the fit and in the score."""
     instant: Floats | None = None
     """Each row's time in seconds, where the axis has units."""
+    season: Rows | None = None
+    """Each row's place in the season, such as its weekday, where the axis has one."""
     positions: Floats | None = None
     """East and north, a row for each row."""
     pair: Rows | None = None

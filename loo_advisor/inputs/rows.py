@@ -13,6 +13,7 @@ from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.evaluate.layout import Layout, RowNames
 from loo_advisor.inputs.sources import Source
 from loo_advisor.tables.dataset import Dataset
+from loo_advisor.tables.timeline import places_in_season
 
 
 def layout_of(source: Source, dataset: Dataset, design: Design) -> Layout:
@@ -39,6 +40,7 @@ def layout_of(source: Source, dataset: Dataset, design: Design) -> Layout:
         validation=dataset.validation,
         weights=dataset.weights,
         instant=None if time is None else _instant(dataset, time),
+        season=None if time is None else _season(dataset, profile, time),
         positions=dataset.positions,
         pair=_members(dataset),
         ordered=asks_for_blocks or profile.row_order is not None or profile.sorted_by_target,
@@ -54,6 +56,13 @@ def _series_key(profile: Profile) -> Grouping | None:
 def _instant(dataset: Dataset, time: Rows) -> Any:
     instants = dataset.calendar.instants if dataset.calendar else None
     return None if instants is None else np.append(instants, np.nan)[time]
+
+
+def _season(dataset: Dataset, profile: Profile, time: Rows) -> Rows | None:
+    axis, instants = profile.time, dataset.calendar.instants if dataset.calendar else None
+    if instants is None or not (axis and axis.season and axis.step_seconds):
+        return None
+    return np.append(places_in_season(instants, axis.step_seconds), 0)[time]
 
 
 def _members(dataset: Dataset) -> Rows | None:

@@ -60,11 +60,6 @@ class TableInput:
         return self.models or (DEFAULT_RECIPE[self.layout.task],)
 
     @property
-    def season(self) -> int | None:
-        time = self.dataset.profile.time
-        return time.season if time else None
-
-    @property
     def buffer(self) -> float:
         """How far training rows stay from a tested region."""
         return self.dataset.spatial_range / 2

@@ -24,7 +24,7 @@ def prediction_table(run: FinishedRun) -> pd.DataFrame:
     """A line for each held-out prediction, by repeat and then by row."""
     layout, measures = run.table.layout, run.schedule.main.prepared.metrics.measures
     threshold = next((each.threshold for each in measures if each.threshold), None)
-    scaled = next((each for each in measures if each.metric.loss == "absolute_scaled_error"), None)
+    scaled = any(each.metric.loss == "absolute_scaled_error" for each in measures)
     baselines = _baselines(run)
     parts, first_split = [], 0
     for repeat, (folds, held_out) in enumerate(zip(run.folds, run.repeats, strict=True)):
@@ -36,7 +36,7 @@ def prediction_table(run: FinishedRun) -> pd.DataFrame:
             own = own if name == "baseline" else {"predict": own["predict"]}  # the others have no probabilities
             answers |= _answers(own, rows, layout.target, f"{name}_")
         if scaled:
-            answers[NAIVE_ERROR] = naive_errors(layout, rows, scaled.season or 1)
+            answers[NAIVE_ERROR] = naive_errors(layout, rows)
         place = {"repeat": np.full(len(rows), repeat), "split": first_split + folds.fold_of_row[rows]}
         place |= _unnamed_unit(run, rows)
         answers |= _settings(run, {"row", *place, *answers})

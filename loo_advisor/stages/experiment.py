@@ -24,7 +24,6 @@ def experiment_of(table: TableInput, design: Design, folds: Sequence[Folds], *, 
         folds,
         _units(design, table.layout, folds),
         weight=(table.options.weight or "row") if table.dataset.profile.entities else None,
-        season=table.season,
         forced=forced,
         biased="leaving out groups of one class biases the score" if tilts_by_group(design) else None,
     )

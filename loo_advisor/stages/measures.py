@@ -22,7 +22,7 @@ class Metrics:
 def metrics_for(table: TableInput) -> Metrics:
     options, target = table.options, table.layout.target
     given = table.request.metrics or options.metric
-    measures = measures_for(given, target, options.positive, options.threshold, table.season)
+    measures = measures_for(given, target, options.positive, options.threshold)
     return Metrics(measures, not given, positive_label(measures, target))
 
 

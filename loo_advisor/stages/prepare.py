@@ -86,7 +86,7 @@ def _with_rows_as_time(table: TableInput) -> TableInput:
     design, dataset = table.design, table.dataset
     if not table.given or goal_of(design) != Goal() or not follow_row_order(table.given, table.layout):
         return table
-    layout = replace(table.layout, time=np.arange(len(table.layout)), dated=None, instant=None)
+    layout = replace(table.layout, time=np.arange(len(table.layout)), dated=None, instant=None, season=None)
     options = design.options.replace(gap=getattr(table.request.cv, "gap", 0))
     design = design.replace(
         options=options, goal=Goal(axes=frozenset({"time"})), data=dataset.profile.replace(time=None)

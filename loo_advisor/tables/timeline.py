@@ -123,10 +123,20 @@ def _season(instants: Floats, step: float) -> int | None:
     """The time points in a day, week or year. They are counted, so that a week of trading days has five."""
     if DAY.seconds < step < WEEK.seconds:
         return None
-    period = next((unit.seconds for unit in (DAY, WEEK, YEAR) if unit.seconds >= 1.9 * step), np.inf)
+    period = _period(step)
     starts = np.flatnonzero(instants + period - step / 2 <= instants[-1])[:10_000]
     counts = np.searchsorted(instants, instants[starts] + period - step / 2) - starts
     return int(np.median(counts)) if len(counts) and np.median(counts) >= 2 else None
+
+
+def _period(step: float) -> float:
+    return next((unit.seconds for unit in (DAY, WEEK, YEAR) if unit.seconds >= 1.9 * step), np.inf)
+
+
+def places_in_season(instants: Floats, step: float) -> Codes:
+    """Each time point's hour, weekday, week or month, from 0. Steps that the table skips are counted too."""
+    steps = np.cumsum(np.round(np.diff(instants, prepend=instants[0]) / step))
+    return np.asarray(steps % round(_period(step) / step), dtype=np.intp)
 
 
 def _timelines(owners: Codes, ranks: Codes) -> tuple[Codes, Codes]:

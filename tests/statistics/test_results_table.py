@@ -154,9 +154,31 @@ def test_the_seasonal_baseline_looks_back_whole_seasons(sales):
 
 def test_the_seasonal_baseline_skips_a_season_that_is_missing():
     series, time = (np.delete(each, 9) for each in np.divmod(np.arange(32), 16))
-    layout = layout_of(time % 4 + 10.0 * series, time=time, series=series)
-    forecast = naive_forecast(Forward(np.where(time < 12, -1, 0), time, np.array([12])), layout, time, 4)
+    layout = layout_of(time % 4 + 10.0 * series, time=time, series=series, season=time % 4)
+    forecast = naive_forecast(Forward(np.where(time < 12, -1, 0), time, np.array([12])), layout, time, layout.season)
     assert forecast.outputs["predict"][time >= 12] == pytest.approx(layout.y[time >= 12])
+
+
+@pytest.mark.parametrize(
+    ("frequency", "place"), [("D", "dayofweek"), ("B", "dayofweek"), ("h", "hour"), ("bh", "hour"), ("MS", "month")]
+)
+@pytest.mark.parametrize("gap", ["missing rows", "blank targets"])
+def test_the_season_follows_the_calendar_across_gaps(frequency, place, gap):
+    random, dates = np.random.default_rng(0), pd.date_range("2001-01-01", periods=300, freq=frequency)
+    frame = pd.DataFrame({"date": dates, "x": random.normal(size=300), "place": getattr(dates, place)})
+    frame["y"] = 10.0 * (frame.place * 3 % 7) + random.normal(size=300)
+    kept = frame.drop([60, 130, 131, 200, 251]).reset_index(drop=True)
+    table = kept if gap == "missing rows" else frame.assign(y=frame.y.where(frame.date.isin(kept.date)))
+    result = run(table, "y", time="date", features="x", cv="rolling:10", model=Ridge(), metric=["mae", "mase"])
+
+    origins = result.predictions.groupby("split").date.agg(list).map(pd.to_datetime)
+    errors = []
+    for tested in origins:
+        rows, latest = kept[kept.date.isin(tested)], kept[kept.date < tested.min()].groupby("place").y.last()
+        errors += list(abs(rows.y - rows.place.map(latest)))
+    scale = kept[kept.date < origins.iloc[0].min()].groupby("place").y.diff().abs().mean()
+    assert result.scores[0].seasonal == pytest.approx(np.mean(errors))
+    assert result.scores[1].value == pytest.approx(result.score / scale)
 
 
 def test_rows_with_no_id_are_not_listed_as_groups():

@@ -47,7 +47,7 @@ class Scorer:
         if measure.threshold:
             outputs = measure.threshold.applied(outputs)
         if measure.metric.loss == "absolute_scaled_error" and NAIVE_ERROR not in outputs:
-            outputs[NAIVE_ERROR] = naive_errors(layout, rows, measure.season or 1)
+            outputs[NAIVE_ERROR] = naive_errors(layout, rows)
         fold = np.concatenate([each.fold_of_row[each.rows] * len(repeats) + n for n, each in enumerate(repeats)])
         fold = np.zeros_like(fold) if pool else recoded(fold)
         return Tested(layout.target.subset(rows), outputs, self.weights(layout, rows), fold, rows)

@@ -68,9 +68,9 @@ def baselines_of(experiment: Experiment, repeats: Repeats) -> dict[str, Repeats]
         return {"baseline": constant}
     baselines: dict[str, Repeats] = {"baseline": [training_mean(folds, layout) for folds in experiment.folds]}
     if time is not None and not experiment.units.factors:  # a new group has no past
-        for name, season in (("last_value", 1), ("seasonal", experiment.season)):
-            if season:
-                baselines[name] = [naive_forecast(each, layout, time, season) for each in experiment.folds]
+        baselines["last_value"] = [naive_forecast(each, layout, time) for each in experiment.folds]
+        if layout.season is not None:
+            baselines["seasonal"] = [naive_forecast(each, layout, time, layout.season) for each in experiment.folds]
     elif layout.target.n_classes:
         # Holding rows out can make their class the rarer one in training, and then any guess beats the baseline.
         baselines[COMMONEST_CLASS] = constant

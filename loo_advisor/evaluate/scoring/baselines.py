@@ -16,14 +16,14 @@ def training_mean(folds: Folds, layout: Layout) -> HeldOut:
     return HeldOut(folds.scoring_fold, layout.target.predictions(means))
 
 
-def naive_forecast(folds: Folds, layout: Layout, time: Rows, season: int) -> HeldOut:
-    """Each series' latest training target that lies a whole number of seasons back.
+def naive_forecast(folds: Folds, layout: Layout, time: Rows, season: Rows | None = None) -> HeldOut:
+    """Each series' latest training target or, given each row's place in the season, the latest at that place.
 
     With no such target it is the series' latest, and for a series not seen yet the training mean.
     """
     means = training_means(folds, layout, layout.target.columns)
     training_ends = time - steps_ahead(folds, time)
-    for each in sorted({1, season}):
+    for each in [None] if season is None else [None, season]:
         latest, seen = _latest(layout, time, training_ends, each)
         means = np.where(seen[:, None], latest, means)
     return HeldOut(folds.scoring_fold, layout.target.predictions(means))
@@ -39,7 +39,7 @@ def steps_ahead(folds: Folds, time: Rows) -> Rows:
     return np.asarray(time - ends[folds.fold_of_row])
 
 
-def naive_errors(layout: Layout, tested: Rows, season: int) -> Floats:
+def naive_errors(layout: Layout, tested: Rows) -> Floats:
     """MASE's scale for each tested row: its series' mean absolute change over a season, before the first test.
 
     A series whose past is too short or never changes gets the mean over all series. A past too short for the
@@ -49,8 +49,10 @@ def naive_errors(layout: Layout, tested: Rows, season: int) -> Floats:
         raise AdvisorError("mase compares with a naive forecast, so it needs a backtest. Give --time, or use mae.")
     start = int(time[tested].min(initial=time.max()))
     series = layout.series_codes
-    earlier, seen = _latest(layout, time, time - 1, season if season < start else 1)
-    past = seen & (time < start)
+    for season in (layout.season, None):
+        earlier, seen = _latest(layout, time, time - 1, season)
+        if (past := seen & (time < start)).any():
+            break
     changes = np.abs(layout.y - earlier[:, 0]) * past
     if not changes.any():
         raise AdvisorError(
@@ -61,9 +63,10 @@ def naive_errors(layout: Layout, tested: Rows, season: int) -> Floats:
     return np.asarray(np.where(scales > 0, scales, changes[past].mean())[series[tested]])
 
 
-def _latest(layout: Layout, time: Rows, until: Rows, season: int) -> tuple[Floats, Mask]:
-    """For each row, its series' mean target at the latest time in the same season up to `until`, if there is one."""
-    offset = (layout.series_codes * season + time % season) * (int(time.max()) + 1)
+def _latest(layout: Layout, time: Rows, until: Rows, season: Rows | None) -> tuple[Floats, Mask]:
+    """For each row, its series' mean target at the latest time up to `until` with its place in the season, if any."""
+    strand = layout.series_codes if season is None else layout.series_codes * (int(season.max()) + 1) + season
+    offset = strand * (int(time.max()) + 1)
     cells, cell_of_row, sizes = np.unique(offset + time, return_inverse=True, return_counts=True)
     cell_means = np.column_stack([np.bincount(cell_of_row, column) / sizes for column in layout.target.columns.T])
     latest = np.searchsorted(cells, offset + until, side="right") - 1

@@ -25,7 +25,6 @@ def measures_for(
     target: Target,
     positive: str | None = None,
     threshold: float | None = None,
-    season: int | None = None,
 ) -> list[Measure]:
     """A measure for each name, scorer or function; for none, the task's defaults."""
     index = positive_index(target, positive)
@@ -42,7 +41,7 @@ def measures_for(
         _require_fit(measure.metric, target)
     if threshold is not None:
         measures = _with_threshold(measures, threshold)
-    return _named_apart([replace(each, season=season) for each in measures])
+    return _named_apart(measures)
 
 
 def run_positive(measures: Sequence[Measure]) -> int:

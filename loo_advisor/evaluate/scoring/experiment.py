@@ -20,8 +20,6 @@ class Experiment:
     units: Units
     weight: Weight | None = None
     """Whether each row counts the same, or each of `layout.unit`. None where those units are no entities."""
-    season: int | None = None
-    """In time points."""
     forced: bool = False
     """The plan is unsound, and was run all the same."""
     biased: str | None = None

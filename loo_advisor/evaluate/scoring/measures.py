@@ -52,8 +52,6 @@ class Measure:
     scorer: Callable[[Any, Any, Any], float] | None = None
     """The user's own, of (fitted model, X, y). It runs inside each fold, and its value is stored among the outputs."""
     threshold: Threshold | None = None
-    season: int | None = None
-    """The lag of the naive forecast that MASE is scaled by, if it is not 1."""
 
     @property
     def is_row_wise(self) -> bool:
