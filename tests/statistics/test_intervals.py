@@ -191,7 +191,7 @@ def test_a_single_holdout_is_not_widened_for_a_noisy_model():
 
 
 def test_slow_losses_widen_a_backtest_by_what_its_end_says_of_the_next_block():
-    """For AR(1) losses the next block's expected mean is the last loss times the mean of ρ, ρ², …"""
+    """For AR(1) losses the next block's expected mean is the last loss times the mean power of their correlation."""
     losses = 50 + lfilter([1], [1, -0.9], np.random.default_rng(1).normal(size=300))
     [score] = scored(["mae"], np.zeros(300), losses, Units.series(np.arange(300)))
     rho = stats.pearsonr(losses[1:], losses[:-1]).statistic
