@@ -135,3 +135,10 @@ def test_tight_families_are_near_copies_if_they_share_their_outcome(rng, kind):
 def test_a_few_well_separated_classes_are_no_families(rng):
     label = rng.integers(6, size=300)
     assert not profile_of(pd.DataFrame(9 * np.eye(8)[label] + rng.normal(size=(300, 8))).assign(y=label)).duplicates
+
+
+def test_rows_of_nearly_one_size_that_differ_in_their_other_inputs_are_no_copies(rng):
+    sizes = rng.uniform(1, 100, (150, 3))[np.arange(600) % 150] + rng.normal(0, 0.01, (600, 3))
+    frame = pd.DataFrame(sizes, columns=list("abc")).assign(y=rng.normal(size=600))
+    assert profile_of(frame).copies
+    assert not profile_of(frame.assign(grade=np.arange(600) // 150)).copies

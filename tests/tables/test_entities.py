@@ -279,3 +279,9 @@ def test_a_few_labels_that_the_other_columns_pin_down_are_a_question(rng, spread
     frame = noise(rng, 8).iloc[owner].reset_index(drop=True) + spread * noise(rng, 160)
     profile = profile_of(frame.assign(g=np.array(synthetic.WORDS)[owner]))
     assert (held(profile), asked(profile)) == ([], questions)
+
+
+def test_the_town_of_a_named_entity_is_only_a_question(rng):
+    clinic = np.arange(400) // 5
+    profile = profile_of(clustered(rng, clinic // 4).assign(clinic_id=clinic, town=clinic // 4))
+    assert (held(profile), asked(profile)) == (["clinic_id"], ["town"])

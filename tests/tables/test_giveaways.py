@@ -302,6 +302,11 @@ def test_an_amount_that_is_zero_in_one_class_is_suspect(rng, amounts):
     assert formulas(amounts.assign(e=spent, y=bought)) == [("e", False)]
 
 
+def test_a_small_count_that_is_mostly_one_is_proven_a_sum(rng):
+    medals = pd.DataFrame(rng.multinomial(1 + rng.poisson(0.1, 900), [0.3, 0.3, 0.4]), columns=list("abc"))
+    assert formulas(medals.assign(y=medals.sum(axis=1)), task="regression") == [("abc", True)]
+
+
 def test_a_band_that_sets_few_rows_apart_is_no_giveaway(rng, amounts):
     y = rng.normal(size=200)
     assert formulas(amounts.assign(e=y > 0, y=y)) == [("e", False)]

@@ -169,10 +169,11 @@ def least_squares(centred: Floats, response: Floats) -> Floats:
 
 def relations(names: Sequence[str], inputs: Floats, y: Floats, naive_error: float) -> Iterator[TargetFormula]:
     """The inputs that each give the target, then one relation among the others. `inputs` come likeliest first."""
-    # The commonest amount, often 0, is too easy to match.
+    # The commonest amount, often 0, is too easy to match. Among a few amounts it is needed, and only thinned.
     codes = encode(y)
-    has_commonest = levels(codes) > FEWEST_SPARE_ROWS and sizes(codes).max() > 1
-    rows = np.flatnonzero(codes != sizes(codes).argmax()) if has_commonest else np.arange(len(y))
+    is_commonest = (codes == sizes(codes).argmax()) & (sizes(codes).max() > 1)
+    odds = 0 if levels(codes) > FEWEST_SPARE_ROWS else NEARLY_CONSTANT / (1 - NEARLY_CONSTANT)
+    rows = np.flatnonzero(~is_commonest | (is_commonest.cumsum() < odds * (~is_commonest).sum() - 1))
     if len(rows) <= FEWEST_SPARE_ROWS or np.bincount(codes[rows]).max() > NEARLY_CONSTANT * len(rows):
         return
     rows = rows[some_rows(len(rows), MOST_ROWS)]

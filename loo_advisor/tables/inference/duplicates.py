@@ -65,7 +65,7 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
     beyond_chance: float = survey.rows - levels(exact)
     if beyond_chance and not documents:
         beyond_chance = round(beyond_chance * _share_beyond_chance(survey, weighed, exact))
-    for similar in (_edited(survey, columns, exact), near_copies(survey, inputs)) if near else ():
+    for similar in (_edited(survey, columns, exact), _noisy(survey, inputs)) if near else ():
         if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:
             beyond_chance += (levels(codes) - levels(joined)) * NEAR_COPY
             codes = joined
@@ -133,7 +133,7 @@ def _share_beyond_chance(survey: Survey, columns: Sequence[str], codes: Codes) -
     near_misses = levels(codes) - min(map(levels, coarser))
     if near_misses > (sizes(codes) > 1).sum():
         return sure
-    return max(sure, _detailed_share(survey, columns, codes, MUCH))
+    return max(sure, _detailed_share(survey, columns, codes, MUCH if _finely_graded(survey, columns) else GREAT))
 
 
 def _outnumber_near_misses(survey: Survey, columns: Sequence[str], codes: Codes) -> bool:
@@ -183,6 +183,12 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level:
         if lacking.max() <= 0:
             break
     return float(np.average(lacking <= 0, weights=rows[sets] - 1))
+
+
+def _noisy(survey: Survey, inputs: Sequence[str]) -> Codes | None:
+    """Links rows that are near copies in their continuous inputs, and equal in the coarse ones."""
+    codes, coarse = near_copies(survey, inputs), [name for name in inputs if survey.distinct[name] < FEWEST_VALUES]
+    return pair(codes, _matching(survey.frame, coarse)) if codes is not None and coarse else codes
 
 
 def _edited(survey: Survey, columns: Sequence[str], exact: Codes) -> Codes | None:

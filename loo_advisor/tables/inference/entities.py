@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loo_advisor.concepts.names import TIME_OF_DAY, names_an_entity, names_an_id, says_only
+from loo_advisor.concepts.names import PLACE, TIME_OF_DAY, mentions, names_an_entity, names_an_id, says_only
 from loo_advisor.tables.codes import MISSING, encode, levels, nested_in, one_row_each, sibling_share
 from loo_advisor.tables.groupings import MOST_UNLABELLED, Entities, extract
 from loo_advisor.tables.identifiers import holds_documents, holds_sequences, is_prose, is_unique_text
@@ -171,7 +171,7 @@ def _labels_times(survey: Survey, name: str) -> bool:
 
 def _is_id_with_repeats(survey: Survey, name: str) -> bool:
     """A few repeats escape any sample, so a column that is named as an ID is counted in full."""
-    if not names_an_id(name) or 2 * survey.distinct[name] < survey.present[name]:
+    if not names_an_id(name) or mentions(name, PLACE) or 2 * survey.distinct[name] < survey.present[name]:
         return False
     codes = survey.text_codes(name) if survey.kinds[name] == "text" else encode(survey.frame[name])
     return bool(levels(codes) < (codes != MISSING).sum())
@@ -232,6 +232,8 @@ def _main(strong: Sequence[_Weighed]) -> _Weighed:
     around = [
         candidate
         for candidate in strong
-        if SEVERAL <= candidate.count < ALIAS * best.count and _inside(best.entities, candidate.entities, share=1)
+        if SEVERAL <= candidate.count < ALIAS * best.count
+        and not (names_an_id(best.entities.column) and mentions(candidate.entities.column, PLACE))
+        and _inside(best.entities, candidate.entities, share=1)
     ]
     return min(around, key=lambda candidate: candidate.count, default=best)
