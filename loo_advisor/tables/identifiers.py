@@ -49,7 +49,7 @@ def _row_label(survey: Survey, name: str, alone: bool) -> RowLabel | None:
     if names_a_row(name):  # but an index can be a price, and an obs an observed value
         low, high = survey.bounds[name]
         serial = "unnamed" in words(name) or high - low < 1.2 * survey.rows
-        return RowLabel("row number") if serial or _is_rising(survey, name) else None
+        return RowLabel("row number") if serial else None
     may_be_measured = alone or mentions(name, AMOUNT | STEP | {"rank"})
     return RowLabel("row number", certain=False) if not may_be_measured and _is_serial(survey, name) else None
 
@@ -65,10 +65,6 @@ def is_unique_text(survey: Survey, name: str) -> bool:
     if survey.kinds[name] != "text" or survey.distinct[name] < NEARLY_UNIQUE * survey.present[name]:
         return False
     return bool(levels(survey.text_codes(name)) >= NEARLY_UNIQUE * survey.frame[name].count())
-
-
-def _is_rising(survey: Survey, name: str) -> bool:
-    return bool((np.diff(survey.matrix[survey.place[name]]) > 0).all())
 
 
 def _counts_rows(survey: Survey, name: str) -> bool:

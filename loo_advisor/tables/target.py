@@ -53,6 +53,10 @@ class TargetColumn:
         cells = one_row_each(pair(groups, self.classes))
         return tuple(sizes(self.classes[cells]).tolist()), int((sizes(groups[cells]) < levels(self.classes)).sum())
 
+    def rows_told_by(self, groups: Codes) -> int:
+        """How many rows are of their group's commonest class. A quantity has no class to tell."""
+        return 0 if self.classes is None else int(pd.crosstab(groups, self.classes).max(axis=1).sum())
+
     def scores(self, rows: Codes) -> Floats:
         """One number for each of these rows, with mean 0: the target's rank, or whether it is the largest class."""
         ranks = as_floats(pd.Series(self.y[rows] if self.classes is None else self.classes[rows] == 0).rank())
@@ -64,9 +68,7 @@ def settle_target(survey: Survey, name: str, task: Task | None) -> TargetColumn:
     if kind in ("datetime", "duration"):
         raise AdvisorError(f"The target {name!r} holds dates or times. Turn it into a number of days or seconds.")
     if (column == column.iloc[0]).all():
-        what = (
-            "is constant" if (task or ("regression" if kind == "number" else "")) == "regression" else "has one class"
-        )
+        what = "is constant" if kind == "number" and task != "classification" else "has one class"
         raise AdvisorError(f"The target {name!r} {what}: all rows hold the same value, so there is nothing to predict.")
 
     notices: tuple[str, ...] = ()

@@ -1,10 +1,7 @@
 """Batches that nearly equal the class. Only a name tells a batch from an input that predicts well."""
 
-import numpy as np
-
 from loo_advisor.concepts import names
 from loo_advisor.core.target_facts import Confounder
-from loo_advisor.tables.codes import levels, sizes
 from loo_advisor.tables.survey import Survey
 from loo_advisor.tables.target import TargetColumn
 
@@ -20,17 +17,11 @@ _BATCH = _PROCESSING | _ORIGIN
 
 
 def confounders(survey: Survey, target: TargetColumn) -> tuple[Confounder, ...]:
-    if (classes := target.classes) is None:
-        return ()
-    found = []
+    found, errors = [], survey.rows - max(target.class_counts, default=0)
     for name in survey.kinds:
-        if name == target.name or not 2 <= survey.distinct[name] <= MOST_BATCHES or not names.mentions(name, _BATCH):
-            continue
-        batches = survey.codes(name) + 1
-        counts = np.zeros((levels(batches), levels(classes)), dtype=int)
-        np.add.at(counts, (batches, classes), 1)
-        agreeing = int(counts.max(axis=1).sum())
-        are_large = survey.rows >= FEWEST_ROWS_PER_BATCH * survey.distinct[name]
-        if are_large and survey.rows - agreeing <= MOST_ERRORS * (survey.rows - sizes(classes).max()):
-            found.append(Confounder(column=name, agreeing_rows=agreeing))
+        are_few = 2 <= survey.distinct[name] <= min(MOST_BATCHES, survey.rows / FEWEST_ROWS_PER_BATCH)
+        if name != target.name and are_few and names.mentions(name, _BATCH):
+            agreeing = target.rows_told_by(survey.codes(name))
+            if survey.rows - agreeing <= MOST_ERRORS * errors:
+                found.append(Confounder(column=name, agreeing_rows=agreeing))
     return tuple(found)

@@ -40,20 +40,9 @@ def embedded_entity(scorer: EntityScorer, name: str) -> tuple[str, Evidence] | N
         # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones, so more is asked for.
         word = re.sub(r"[\W\d_]+", " ", str(values[0])).strip()
         name_in_value = word if names_an_entity(word) else ""
-        if name_in_value or (
-            signs.measurable and (signs.alike or signs.attributes or _is_counted(signs, ids, pattern))
-        ):
+        if name_in_value or (signs.measurable and (signs.alike or signs.attributes)):
             found.append((pattern, weigh(name_in_value, signs, values, scorer.target_name, order_counts=False)))
     return max(found, key=lambda entry: entry[1].points, default=None)
-
-
-def _is_counted(signs: Signs, ids: "pd.Series[str]", pattern: str) -> bool:
-    """Each entity's rows differ only by a small counter, such as _1, _2 and _3."""
-    search = re.compile(pattern).search
-    rests = [
-        text[: match.start(1)] + text[match.end(1) :] for text in map(str, ids.tolist()) if (match := search(text))
-    ]
-    return len(set(rests)) <= min(signs.levels, 2 * signs.sizes.max())
 
 
 def _patterns(ids: list[str]) -> Iterator[str]:
