@@ -69,11 +69,10 @@ def _difference(model: Scored, reference: Scored) -> Difference:
     if variance.standard_error <= rounding:
         # Every unit shows the same difference. With no spread to measure, it is taken about zero, as a sign test does.
         variance = replace(variance, over_units=value**2 / (variance.degrees + 1))
-    margin = variance.quantile * variance.standard_error
     statistic = abs(value) / variance.standard_error if abs(value) > rounding else 0
     name = "a paired t interval" if metric.formula else "the corrected resampled t interval on fold scores"
     return difference.replace(
-        interval=(value - margin, value + margin),
+        interval=(value - variance.margin, value + variance.margin),
         interval_method=variance.method(name),
         p_value=float(2 * special.stdtr(variance.degrees, -statistic)),
     )

@@ -10,7 +10,7 @@ from loo_advisor.concepts.metrics import Metric
 from loo_advisor.evaluate.arrays import distinct, sums_by
 from loo_advisor.evaluate.scoring.aggregation import are_repeats
 from loo_advisor.evaluate.scoring.stationarity import autocorrelation, effective_points
-from loo_advisor.evaluate.scoring.tested import Estimate, Tested
+from loo_advisor.evaluate.scoring.tested import Estimate
 from loo_advisor.evaluate.scoring.units import Units
 
 LEAST = 1.2
@@ -63,17 +63,16 @@ def _noise_share(estimates: Sequence[Estimate]) -> float:
 
     For least squares under leave-one-out it is about the mean leverage: the count of coefficients over that of rows.
     """
-    return float(np.clip(np.mean([_noise_share_of(each.tested) for each in estimates]), 0, 1))
-
-
-def _noise_share_of(tested: Tested) -> float:
-    if tested.target.n_classes and "predict_proba" not in tested.outputs:
-        return NOISE_SHARE_OF_LABELS
-    predicted = tested.outputs.get("predict_proba", tested.outputs["predict"][:, None])
-    residuals, shares = tested.target.columns - predicted, tested.shares
-    covariance = (shares @ ((predicted - shares @ predicted) * residuals)).sum()
-    squared_error = (shares @ residuals**2).sum()
-    return float(-covariance / squared_error) if squared_error else 0.0
+    found = []
+    for tested in (each.tested for each in estimates):
+        if tested.target.n_classes and "predict_proba" not in tested.outputs:
+            return NOISE_SHARE_OF_LABELS
+        predicted = tested.outputs.get("predict_proba", tested.outputs["predict"][:, None])
+        residuals, shares = tested.target.columns - predicted, tested.shares
+        covariance = (shares @ ((predicted - shares @ predicted) * residuals)).sum()
+        squared_error = (shares @ residuals**2).sum()
+        found.append(-covariance / squared_error if squared_error else 0)
+    return float(np.clip(np.mean(found), 0, 1))
 
 
 def _carried_over(estimate: Estimate, units: Units) -> float:
@@ -81,7 +80,7 @@ def _carried_over(estimate: Estimate, units: Units) -> float:
 
     The losses are taken as AR(1), and the block as the longest that gets an interval.
     """
-    sums = sums_by(units.time_points(estimate.tested.rows), estimate.influence)
+    sums = sums_by(units.time_points(estimate.rows), estimate.influence)
     steps = 1 + np.arange(ceil(len(sums) / FEWEST_ORIGINS))
     return float(np.mean(autocorrelation(sums) ** steps) ** 2 * effective_points(sums))
 
@@ -92,7 +91,7 @@ def _covariance_between_units(estimates: Sequence[Estimate], units: Units) -> fl
     Fold-mates are missing from each other's training rows, so their losses move together from one repeat to the
     next. They are one pair in K, hence the number of folds.
     """
-    [[unit]] = units.memberships(estimates[0].tested.rows)
+    [[unit]] = units.memberships(estimates[0].rows)
     value = np.mean([each.value for each in estimates])
     moves = np.array([np.bincount(unit, each.influence + each.leverage * (each.value - value)) for each in estimates])
     moves -= moves.mean(axis=0)

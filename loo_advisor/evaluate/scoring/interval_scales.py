@@ -11,7 +11,7 @@ from loo_advisor.concepts.metrics import IntervalKind
 from loo_advisor.core.scores import IntervalMethod
 from loo_advisor.evaluate.arrays import sums_by
 from loo_advisor.evaluate.scoring.tested import Estimate
-from loo_advisor.evaluate.scoring.variance import NoInterval, Variance
+from loo_advisor.evaluate.scoring.variance import NoInterval, Variance, t_quantile
 
 Limits = tuple[float, float]
 
@@ -40,10 +40,9 @@ class ScoreTest:
     @property
     def limits(self) -> Limits:
         """Of the true values that it does not reject at 5%. For a share, this is Wilson's interval."""
-        quantile = float(special.stdtrit(self.degrees, 0.975))
 
         def excess(true: float) -> float:
-            return (value - true) ** 2 - quantile**2 * self.variance_at(true)
+            return (value - true) ** 2 - t_quantile(self.degrees) ** 2 * self.variance_at(true)
 
         value = min(max(self.value, self.least), 1.0)
         inside = min(max(value, self.least + 1e-9), 1 - 1e-9)
@@ -62,7 +61,7 @@ class Interval:
 def _margin(value: float, variance: Variance) -> float:
     if variance.standard_error <= ROUNDING * abs(value):
         raise NoInterval("the loss does not vary")
-    return variance.quantile * variance.standard_error
+    return variance.margin
 
 
 def _on_log_scale(value: float, variance: Variance) -> Limits:

@@ -98,7 +98,7 @@ class Measure:
     def _lacks_variety(self, tested: Tested) -> bool:
         """Where scikit-learn would give an arbitrary number, such as an explained variance or a precision of 0."""
         classes, needed = tested.target.n_classes, 1
-        if self.metric.without_variety != "fine" and (self.metric.aggregation == "per-fold" or not classes):
+        if self.metric.needs_variety and (self.metric.aggregation == "per-fold" or not classes):
             needed = max(2, classes)
         return len(np.unique(tested.target.y)) < needed
 

@@ -51,7 +51,7 @@ class Scored:
         metric = self.measure.metric
         if not isfinite(self.value):
             return False
-        if metric.formula != "confusion" or metric.without_variety == "fine":
+        if metric.formula != "confusion" or not metric.needs_variety:
             return True
         tested = self.scorer.tested(self.experiment.layout, *self.repeats)
         return bool(self.measure.estimate(tested).leverage.any() if metric.binary_only else np.ptp(tested.target.y))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft, special
 
-from loo_advisor.core.scores import IntervalMethod, UnitCount
+from loo_advisor.core.scores import LEVEL, IntervalMethod, UnitCount
 from loo_advisor.evaluate.arrays import Rows, distinct, sums_by
 from loo_advisor.evaluate.scoring.experiment import Experiment
 from loo_advisor.evaluate.scoring.stationarity import effective_points
@@ -21,6 +21,10 @@ class NoInterval(Exception):
     """The message says why, and completes "There is no interval: ..."."""
 
 
+def t_quantile(degrees: float) -> float:
+    return float(special.stdtrit(degrees, 1 - LEVEL / 2))
+
+
 @dataclass(frozen=True)
 class Variance:
     over_units: float
@@ -33,9 +37,8 @@ class Variance:
         return float(np.sqrt(self.inflation * self.over_units))
 
     @property
-    def quantile(self) -> float:
-        """Student's, for a 95% interval."""
-        return float(special.stdtrit(self.degrees, 0.975))
+    def margin(self) -> float:
+        return t_quantile(self.degrees) * self.standard_error
 
     def method(self, name: str) -> IntervalMethod:
         return IntervalMethod(name=name, units=self.units, inflation=self.inflation)
