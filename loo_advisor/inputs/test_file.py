@@ -28,7 +28,6 @@ def load_with_test_rows(request: Request) -> Source:
     names = _matching_names(train.table.frame, test.table.frame, train.name, test_name)
     tables = train.table, test.table
     frame = _stacked(train.table.frame, test.table.frame.rename(columns=names))
-    frame[PART_COLUMN] = pd.Series(np.repeat(["train", "test"], [len(each.frame) for each in tables]), dtype=TEXT)
 
     def of_both(facts: str) -> dict[str, str]:
         in_test = {names[name]: f"{test_name}: {text}" for name, text in getattr(test.table, facts).items()}
@@ -82,7 +81,8 @@ def _stacked(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
             filled = max(parts, key=pd.Series.count)
             parts = [part if part is filled else filled.iloc[:0].reindex(part.index) for part in parts]
         columns[name] = pd.concat(parts, ignore_index=True)
-    return pd.DataFrame(columns)
+    columns[PART_COLUMN] = pd.Series(pd.array(["train", "test"], dtype=TEXT).repeat([len(train), len(test)]))
+    return pd.DataFrame(columns, copy=False)
 
 
 def _kind(column: "pd.Series[Any]") -> str:
