@@ -27,6 +27,8 @@ RUNS_SETTINGS = {
 """The last columns, in which `run` writes what the tested rows alone cannot show, and the option that each holds."""
 ROUNDING = 0.005
 """Of a probability that was written with two decimals."""
+_NUMBERED_CLASS = re.compile(r"(?i)prob(?:a|s|ability|abilities)?(?:of|class|label|y|[\W_])*\d+$")
+"""A number at the end of any other name, as in prob_seed0, is no class."""
 _SUFFIX_START = re.compile(r"^|(?<=[\W_])|(?<=[^\W\d])(?=\d)")
 
 
@@ -59,8 +61,9 @@ def model_columns(entries: Sequence[str], frame: pd.DataFrame, target: str) -> d
         columns = resolve_columns([entry], frame.columns)
         if target in columns:
             raise AdvisorError(f"{target!r} is the target, so it cannot also be in --predicted.")
-        classes = set(classes_named(columns, labels)) - {None} if len(columns) >= len(labels) else ()
-        models |= {entry: columns} if len(classes) == len(labels) else {name: [name] for name in columns}
+        numbers = [name for name in columns if frame[name].dtype.kind != "O"]  # .pred_* also matches .pred_class
+        classes = set(classes_named(numbers, labels)) - {None} if len(numbers) >= len(labels) else ()
+        models |= {entry: numbers} if len(classes) == len(labels) else {name: [name] for name in columns}
     return models
 
 
@@ -148,10 +151,11 @@ class PredictionReader:
 
     def _two_classes(self, name: str) -> Outputs:
         chance, labels = self._probabilities(name), self.target.class_labels
-        [about] = classes_named([name], labels)
-        if about is None or (name[-1].isdigit() and "prob" not in name.lower()):  # model_0 names no class
+        [about] = [ending] = classes_named([name], labels)
+        if about is None or (name[-1].isdigit() and not _NUMBERED_CLASS.search(name)):
             about = positive_index(self.target, self.positive)
-            is_a_guess = self.positive is None and not set(map(spelled_label, labels)) <= {"-1", "0", "1"}
+            is_usual = set(map(spelled_label, labels)) <= {"-1", "0", "1"} and ending in (None, about)
+            is_a_guess = self.positive is None and not is_usual
             if is_a_guess and (chance - chance.mean()) @ (self.actual == about) < 0:
                 raise AdvisorError(f"{name!r} does not say which class it is the probability of. Give --positive.")
         elif re.search(rf"(?:^|_)(?:not|non|no)_?{re.escape(_in_a_name(labels[about]))}$", _in_a_name(name)):

@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from loo_advisor.advice.goal import goal_for
 from loo_advisor.concepts.schemes.given import FOLD_COLUMN
 from loo_advisor.concepts.schemes.groups import LeaveOneGroupOut
+from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.evaluate.folds.base import UNTESTED, Folds, Forward
 from loo_advisor.evaluate.folds.inspection import inspect_folds
 from loo_advisor.evaluate.folds.tallies import straddles
+from loo_advisor.evaluate.layout import Layout
 from loo_advisor.inputs.audit import audit_of
 from loo_advisor.inputs.table import TableInput
 
@@ -42,8 +45,19 @@ def _as_backtest(table: TableInput, folds: Folds) -> Forward | None:
     first, last = (each.reduceat(layout.ranks[order], edges[:-1]) for each in (np.minimum, np.maximum))
     by_time = np.argsort(first, kind="stable")
     starts_anew = np.append(True, first[by_time][1:] > np.maximum.accumulate(last[by_time])[:-1])
+    if unseen != "group-future" and not starts_anew.all() and _forecasts_again(layout, folds, first, last):
+        starts_anew[:] = True
     # For new groups in the future, several folds share a period.
     if not (starts_anew[1:].any() if unseen == "group-future" else starts_anew.all()):
         return None
     origin = np.append((np.cumsum(starts_anew) - 1)[np.argsort(by_time)], UNTESTED)
     return Forward(origin[folds.fold_of_row], layout.ranks, first[by_time][starts_anew] - table.design.spec.gap)
+
+
+def _forecasts_again(layout: Layout, folds: Folds, first: Rows, last: Rows) -> bool:
+    """Whether folds are unbroken periods with starts of their own, which overlap only by testing the same values."""
+    lines = pd.DataFrame({"time": layout.ranks, "fold": folds.fold_of_row, "y": layout.y})
+    lines = lines[lines.fold != UNTESTED]
+    are_periods = len(set(first)) == len(first) and (lines.groupby("fold").time.nunique() == last - first + 1).all()
+    folds_of_a_value = lines.groupby(["time", "y"]).fold.transform("nunique")
+    return bool(are_periods and (folds_of_a_value == lines.groupby("time").fold.transform("nunique")).all())

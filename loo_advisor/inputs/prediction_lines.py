@@ -9,15 +9,16 @@ import pandas as pd
 from loo_advisor.concepts.names import names_a_row, names_an_id, says_only, words
 from loo_advisor.concepts.schemes import parse_scheme
 from loo_advisor.core.errors import AdvisorError
-from loo_advisor.core.words import joined
+from loo_advisor.core.words import counted, joined
 from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.evaluate.folds.base import UNTESTED, require_room, tested_only
 from loo_advisor.tables.columns import resolve_column
-from loo_advisor.tables.role_columns import given_split
+from loo_advisor.tables.role_columns import given_split, training_rows
 from loo_advisor.tables.survey import Survey
 
 _FOLD = frozenset({"fold", "folds", "kfold", "split", "resample"})
 _REPEAT = frozenset({"repeat", "repetition"})
+_INDEX = frozenset({"idx", "index"})
 _FOLD_LABEL, _REPEAT_LABEL = r"(?i)(?:fold|resample|bootstrap|slice)[ _]?\d+\b", r"\bRep(?:eat)?(\d+)$"
 """As caret and tidymodels write them: Fold03, Repeat2, Fold03.Rep2."""
 
@@ -51,9 +52,17 @@ class Lines:
 def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) -> Lines:
     """`free` are the columns that have no declared role."""
     first = frame[free].iloc[0].astype(str)
-    fold_column = _fold_column(frame, first, cv)
+    survey = Survey(frame[free])
+    trained = {name: rows for name in free if (rows := training_rows(survey, name)) is not None}
+    fold_column = _fold_column(frame, first, cv) or next(iter(trained), None)
     fold = _folds(frame[fold_column]) if fold_column else np.zeros(len(frame), dtype=np.intp)
     fold_column = fold_column if fold.any() else None
+    for name, rows in trained.items():
+        if scored := int((rows & (fold != UNTESTED)).sum()):
+            raise AdvisorError(
+                f"{name!r} marks {counted(scored, 'line')} as trained on, and their predictions would flatter the "
+                f"score. Keep only the held-out lines or, if these too were held out, give --drop {name}."
+            )
 
     repeat_column, repeat = None, np.zeros_like(fold)
     if named := [name for name in free if says_only(name, _REPEAT)]:
@@ -62,7 +71,7 @@ def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) 
         repeat_column, repeat = labelled[0], pd.factorize(frame[labelled[0]].str.extract(_REPEAT_LABEL)[0])[0]
 
     # A patient's ID repeats too, so it can stand for the row only where the table is known to hold repeats.
-    keys = [name for name in free if "row" in words(name)]
+    keys = [name for name in free if "row" in words(name) or says_only(name, _INDEX)]
     keys += [name for name in frame.columns if repeat.any() and (names_an_id(name) or names_a_row(name))]
     for key in keys:
         row = pd.factorize(frame[key], use_na_sentinel=False)[0]

@@ -59,6 +59,13 @@ def given_split(survey: Survey, name: str) -> GivenSplit:
     return GivenSplit(codes)
 
 
+def training_rows(survey: Survey, name: str) -> NDArray[np.bool_] | None:
+    """The rows that a column of parts marks as trained on. None for any other column."""
+    if not (parts := _parts(survey, name)):
+        return None
+    return survey.frame[name].isin([value for value in parts if parts[value] == "train"]).to_numpy()
+
+
 def _stem(text: str) -> str:
     return "".join(word for word in words(text) if word not in _FLAG_WORDS)
 

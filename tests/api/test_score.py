@@ -213,6 +213,42 @@ def test_bad_input_names_its_cause(cli, held_out, tmp_path, change, options, cau
     assert cause in called.stderr
 
 
+def test_a_number_that_counts_seeds_is_no_class(held_out):
+    frame = held_out.assign(prob_seed0=held_out.prob, prob_class_0=1 - held_out.prob)
+    for column in ("prob_seed0", "prob_class_0"):
+        assert values(loo_advisor.score(frame, "label", column)) == by_hand(held_out)
+
+
+def test_a_pattern_may_also_match_the_predicted_labels(held_out):
+    columns = {".pred_class": np.where(held_out.prob > 0.5, "b", "a"), ".pred_a": 1 - held_out.prob}
+    frame = held_out.assign(label=held_out.label.map({0: "a", 1: "b"}), **columns, **{".pred_b": held_out.prob})
+    assert values(loo_advisor.score(frame, "label", ".pred_*")) == by_hand(held_out)
+
+
+def test_lines_that_were_trained_on_are_never_scored(held_out):
+    log = pd.concat([held_out.assign(phase="val"), held_out.assign(phase="train", prob=held_out.label * 0.9)])
+    with pytest.raises(AdvisorError, match="'phase' marks 120 lines as trained on"):
+        loo_advisor.score(log, "label", "prob")
+    [auc] = loo_advisor.score(log.drop(columns="fold"), "label", "prob", metric="auc").models["prob"]
+    assert auc.value == pytest.approx(roc_auc_score(held_out.label, held_out.prob))
+
+
+def test_one_test_set_under_several_models_is_counted_once(held_out):
+    lines = pd.concat([held_out.assign(fold=fold, row=range(120)) for fold in range(3)])
+    by_row = loo_advisor.score(lines, "label", "prob")
+    by_index = loo_advisor.score(lines.rename(columns={"row": "idx"}), "label", "prob")
+    assert by_index.models["prob"][0].interval == by_row.models["prob"][0].interval
+
+
+def test_overlapping_horizons_are_a_backtest_and_shuffled_folds_are_not():
+    walk = pd.DataFrame({"ds": DAYS["day"], "y": np.random.default_rng(0).normal(size=240).cumsum()})
+    lines = pd.concat([walk[at : at + 20].assign(yhat=walk.y[at - 1], fold=at) for at in range(60, 220, 10)])
+    backtest = loo_advisor.score(lines, "y", "yhat", time="ds")
+    assert (backtest.report.findings, backtest.models["yhat"][0].no_interval) == ([], "the test periods overlap")
+    shuffled = walk.assign(yhat=0.5, fold=np.arange(240) % 5)
+    assert [each.code for each in loo_advisor.score(shuffled, "y", "yhat", time="ds").report.findings] == ["LOO102"]
+
+
 def test_the_page_claims_no_fit(held_out):
     for frame in (held_out, held_out.drop(columns="fold")):
         page = loo_advisor.score(frame, "label", "prob").to_html()
