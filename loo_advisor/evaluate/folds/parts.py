@@ -7,6 +7,7 @@ import numpy as np
 from loo_advisor.core.goal import Axes, AxisName
 from loo_advisor.core.scheme_spec import SchemeSpec
 from loo_advisor.evaluate.arrays import Floats, Mask, Rows
+from loo_advisor.evaluate.folds.dealing import cut, deal
 from loo_advisor.evaluate.folds.drawer import Random
 from loo_advisor.evaluate.folds.drawing.spatial import regions
 from loo_advisor.evaluate.folds.neighbours import distance_along, distance_to_nearest
@@ -15,6 +16,8 @@ from loo_advisor.evaluate.layout import Layout, required
 UNUSED = -1
 REGIONS = 20
 """Each then holds about 5% of the rows, which is how closely the shares are met."""
+DRAWS = 10
+"""Tries at keeping every class in every part, where rows are left out after the deal."""
 
 
 def draw_parts(shares: Sequence[float], axes: Axes, spec: SchemeSpec, layout: Layout) -> Rows:
@@ -24,30 +27,24 @@ def draw_parts(shares: Sequence[float], axes: Axes, spec: SchemeSpec, layout: La
         wanted = np.sqrt(wanted)
     wanted /= wanted.sum()
     if not axes:
-        return _dealt(np.arange(len(layout)), wanted, layout.target.strata(len(wanted)), random)
-    first, *others = (part for axis in sorted(axes) for part in _DIVIDERS[axis](wanted, spec, layout, random))
-    return np.where(np.all([first == other for other in others], axis=0), first, UNUSED)
+        strata = layout.target.strata(len(wanted))
+        return deal(np.arange(len(layout)), wanted, strata, random, are_classes=layout.target.n_classes > 0)
+    draws = []
+    for _ in range(DRAWS if len(axes) > 1 or axes & {"pair", "space"} else 1):
+        first, *others = (part for axis in sorted(axes) for part in _DIVIDERS[axis](wanted, spec, layout, random))
+        part = np.where(np.all([first == other for other in others], axis=0), first, UNUSED)
+        absent = absent_classes(part, len(wanted), layout)
+        if not absent.any():
+            return part
+        draws.append(((absent.all(axis=1).sum(), absent[0].sum(), absent.sum()), part))
+    return min(draws, key=lambda draw: draw[0])[1]
 
 
-def _cut(sizes: Rows, shares: Floats) -> Rows:
-    """The part of each unit, taken in order. Every part gets one, if there are enough."""
-    middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
-    starts, steps = np.searchsorted(middles, np.cumsum(shares)[:-1]), np.arange(1, len(shares))
-    starts = np.maximum.accumulate((starts - steps).clip(0, max(len(sizes) - len(shares), 0))) + steps
-    return np.searchsorted(starts, np.arange(len(sizes)), side="right")
-
-
-def _dealt(units: Rows, shares: Floats, strata: Rows, random: Random) -> Rows:
-    """Whole units at random, in an order along which every stratum is spread evenly."""
-    sizes, stratum = np.bincount(units), np.zeros(units.max() + 1, dtype=np.intp)
-    stratum[units] = strata
-    place = np.empty(len(sizes))
-    for code in np.unique(stratum):
-        members = random.permutation(np.flatnonzero(stratum == code))
-        place[members] = (np.arange(len(members)) + random.uniform(size=len(members))) / len(members)
-    order, part = np.argsort(place), np.empty(len(sizes), dtype=np.intp)
-    part[order] = _cut(sizes[order], shares)
-    return part[units]
+def absent_classes(part: Rows, parts: int, layout: Layout) -> Mask:
+    """By part and class code, whether the part has no such row."""
+    absent, used = np.ones((parts, layout.class_codes.max() + 1), dtype=bool), part != UNUSED
+    absent[part[used], layout.class_codes[used]] = False
+    return absent
 
 
 def _purged(part: Rows, is_near: Callable[[Rows, Rows], Mask]) -> Rows:
@@ -60,12 +57,12 @@ def _purged(part: Rows, is_near: Callable[[Rows, Rows], Mask]) -> Rows:
 
 
 def _by_entity(shares: Floats, spec: SchemeSpec, layout: Layout, random: Random) -> Iterator[Rows]:
-    yield _dealt(layout.groups, shares, layout.class_codes, random)
+    yield deal(layout.groups, shares, layout.class_codes, random)
 
 
 def _by_order(shares: Floats, spec: SchemeSpec, layout: Layout, random: Random) -> Iterator[Rows]:
     order, (place, gap) = layout.order, layout.order_and_gap(spec)
-    part_of_step = _cut(np.bincount(order)[: layout.points or None], shares)
+    part_of_step = cut(np.bincount(order)[: layout.points or None], shares)
     part = np.append(part_of_step, UNUSED)[order]  # undated rows rank last
     yield _purged(part, lambda later, earlier: distance_along(place[later], place[earlier]) <= gap)
 
@@ -73,7 +70,7 @@ def _by_order(shares: Floats, spec: SchemeSpec, layout: Layout, random: Random) 
 def _by_region(shares: Floats, spec: SchemeSpec, layout: Layout, random: Random) -> Iterator[Rows]:
     positions, placed = required(layout.positions), layout.placed
     part = np.full(len(layout), UNUSED)
-    part[placed] = _dealt(regions(positions[placed], REGIONS, random), shares, np.zeros_like(placed), random)
+    part[placed] = deal(regions(positions[placed], REGIONS, random), shares, layout.class_codes[placed], random)
     yield _purged(part, lambda later, earlier: distance_to_nearest(positions[later], positions[earlier]) <= spec.buffer)
 
 
@@ -81,7 +78,7 @@ def _by_member(shares: Floats, spec: SchemeSpec, layout: Layout, random: Random)
     members = required(layout.pair)
     side = np.zeros(members.max() + 1, dtype=np.intp)
     side[members[:, 1]] = 1
-    yield from _dealt(members.ravel(), shares, side[members.ravel()], random).reshape(members.shape).T
+    yield from deal(members.ravel(), shares, side[members.ravel()], random).reshape(members.shape).T
 
 
 _DIVIDERS: dict[AxisName, Callable[[Floats, SchemeSpec, Layout, Random], Iterator[Rows]]] = {
