@@ -1,8 +1,10 @@
 """A saved model predicts as the run did on its own file as pandas reads it, or raises naming the column."""
 
+import io
 import pickle
 import subprocess
 import sys
+from itertools import combinations
 
 import cloudpickle
 import numpy as np
@@ -43,6 +45,8 @@ def saved(tmp_path, cells, sep=",", na=(), recipe="ridge", task="regression"):
         (["red", "?", "blue"], ("?",)),
         (["2020-01-31", "2021-03-01", "2022-05-02"], ()),
         (["TRUE", "FALSE", ""], ()),
+        (["2020-01-31T00:00+01:00", "2020-06-01T12:00+02:00", "2020-03-01T23:30-09:00"], ()),
+        (["2020-01-31T00:00Z", "2020-06-01T12:00Z", ""], ()),
     ],
 )
 def test_it_predicts_the_same_however_the_file_is_read(tmp_path, cells, na):
@@ -63,6 +67,38 @@ def test_what_cannot_be_recovered_names_the_column(tmp_path, cells):
         model.predict(theirs)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0", "1", "3+", ""],
+        ["01", "2.50", "3+", ""],
+        ["red", "green", ""],
+        ["true", "False", "maybe", ""],
+        ["TRUE", "FALSE", ""],
+        [" red", "7", ""],
+        ["2020-01-31T00:00+01:00", "2020-06-01T12:00+02:00", "2020-02-01 08:00", ""],
+        ["7", "", *(f"it was {number} out of 7 or 0" for number in range(20))],
+    ],
+)
+def test_a_row_gets_the_same_prediction_in_any_file(tmp_path, cells):
+    model, expected, *_ = saved(tmp_path, cells)
+    header, *lines = (tmp_path / "table.csv").read_text().splitlines()
+    for size in (1, 2, 3):
+        for rows in combinations(range(min(len(cells), 4)), size):
+            new = pd.read_csv(io.StringIO("\n".join([header, *(lines[row] for row in rows)])))
+            assert model.predict(new) == pytest.approx(expected[list(rows)])
+
+
+def test_zoned_dates_need_an_offset():
+    texts = pd.DataFrame({"day": ["2020-01-01T00:00+01:00", "2020-01-01T00:00-05:00", "2020-01-02T00:00Z"]})
+    X = texts.assign(day=pd.to_datetime(texts.day, format="ISO8601", utc=True).dt.tz_convert("Asia/Tokyo"))
+    fitted = build_recipe("ridge", "regression", X, seed=0).fit(X, [0, 5, 1])
+    model = for_users_table(fitted, X, texts, np.arange(3), ())
+    assert model.predict(texts) == pytest.approx(fitted.predict(X))
+    with pytest.raises(ValueError, match=r"'day'.*several ways"):
+        model.predict(pd.DataFrame({"day": ["2020-01-01 00:00"]}))
+
+
 def test_codes_and_thousands_in_a_frame():
     X = pd.DataFrame({"store": ["7", "12", "7", "12"], "price": [850, 1250, 990, 2100]})
     given = X.assign(store=[7, 12, 7, 12])
@@ -79,9 +115,12 @@ def test_a_clean_file_gives_plain_scikit_learn(tmp_path):
     assert b"loo_advisor" not in pickle.dumps(saved(tmp_path, ["red", "green"])[0])
 
 
-def test_it_loads_without_this_package(tmp_path):
-    model, expected, *_ = saved(tmp_path, ["01", "02", "03"], recipe="pls", task="classification")
-    (tmp_path / "model.pkl").write_bytes(cloudpickle.dumps(model))
+@pytest.mark.parametrize(
+    ("cells", "recipe", "pickler"), [(["01", "02", "03"], "pls", cloudpickle), (["0", "1", "3+"], "logistic", pickle)]
+)
+def test_it_loads_without_this_package(tmp_path, cells, recipe, pickler):
+    model, expected, *_ = saved(tmp_path, cells, recipe=recipe, task="classification")
+    (tmp_path / "model.pkl").write_bytes(pickler.dumps(model))
     code = (
         "import pickle, sys, pandas; sys.modules['loo_advisor'] = None;"
         "print(*pickle.load(open('model.pkl', 'rb')).predict(pandas.read_csv('table.csv')))"

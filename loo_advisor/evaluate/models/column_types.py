@@ -10,6 +10,8 @@ from pandas.api import types
 
 _MISSING_TO_PANDAS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>")
 """Words that `pandas.read_csv` turns into gaps, although they can be categories."""
+_ISO = r"\d{4}-\d\d-\d\d"
+_ISO_WITH_OFFSET = _ISO + r"[ T][\d:.]+ ?[-+Z]"
 
 
 class ColumnTypes:
@@ -26,18 +28,18 @@ class ColumnTypes:
     def __call__(self, table: Any) -> pd.DataFrame:
         frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table, columns=list(self.dtypes))
         given = {str(name).strip(): column for name, column in frame.items()}
-        typed = {}
-        for name in self.dtypes:
-            try:
-                if str(name) not in given:
-                    raise ValueError("the table has no such column")
-                typed[name] = self._typed(name, given[str(name)])
-            except (TypeError, ValueError) as error:
-                raise ValueError(
-                    f"The model cannot use the column {name!r}: {error}. Read the file with loo_advisor.read(path), "
-                    "with the reading options of the run."
-                ) from None
-        return pd.DataFrame(typed)
+        return pd.DataFrame({name: self._restored(name, given.get(str(name))) for name in self.dtypes})
+
+    def _restored(self, name: Any, column: Any) -> Any:
+        try:
+            if column is None:
+                raise ValueError("the table has no such column")
+            return self._typed(name, column)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"The model cannot use the column {name!r}: {error}. Read the file with loo_advisor.read(path), "
+                "with the reading options of the run."
+            ) from None
 
     def _typed(self, name: Any, column: Any) -> Any:
         dtype = self.dtypes[name]
@@ -49,13 +51,8 @@ class ColumnTypes:
         if types.is_numeric_dtype(dtype):
             return self._numbers(name, pd.to_numeric(column))
         if dtype.kind not in "mM":
-            texts = column.astype(object).map(lambda text: normalize("NFC", str(text)).strip(), na_action="ignore")
-            return texts.astype(dtype)
-        if column.notna().any() and column.dtype.kind != dtype.kind:
-            if dtype.kind == "m" or not column.dropna().astype(str).str.match(r"\s*\d{4}-\d\d-\d\d").all():
-                raise ValueError("it holds dates or times that could be read in several ways")
-            column = pd.to_datetime(column, format="ISO8601")
-        return column.astype(dtype)
+            return column.astype(object).map(_as_text, na_action="ignore").astype(dtype)
+        return _times(column, dtype)
 
     def _numbers(self, name: Any, numbers: Any) -> Any:
         codes = [code for code in self.missing if not isinstance(code, str)]
@@ -91,6 +88,43 @@ class ColumnTypes:
         if matches:
             return matches[0]
         return np.nan if _spelling(value) in self.missing else text
+
+
+class TextTypes(ColumnTypes):
+    """Restores only the text columns that came as something else, as those of a small file can."""
+
+    def __init__(self, texts: pd.DataFrame, categories: Iterable[Any], objects: dict[Any, Any]) -> None:
+        """`objects` has the types of `texts`, and of any other columns of objects, such as flags with gaps."""
+        super().__init__(texts, categories, missing=())
+        self.objects = objects
+
+    def __call__(self, table: Any) -> pd.DataFrame:
+        frame: pd.DataFrame = table.copy()
+        for name in self.dtypes:
+            if name in frame and types.infer_dtype(frame[name]) not in ("string", "categorical"):
+                frame[name] = self._restored(name, frame[name])
+        return frame.astype(self.objects)
+
+
+def _as_text(value: object) -> str:
+    """pandas reads 7 as 7.0 in a column with gaps."""
+    text = normalize("NFC", str(value)).strip()
+    return text.removesuffix(".0") if isinstance(value, float) else text
+
+
+def _times(column: Any, dtype: Any) -> Any:
+    """Dates or durations. Where the model's dates have no zone, an offset converts to UTC, as it did in the run."""
+    if column.isna().all():
+        return pd.Series(pd.NaT, index=column.index, dtype=dtype)
+    is_zoned = isinstance(dtype, pd.DatetimeTZDtype)
+    if column.dtype.kind != dtype.kind:
+        texts = column.dropna().astype(str).str.strip()
+        if dtype.kind == "m" or not texts.str.match(_ISO_WITH_OFFSET if is_zoned else _ISO).all():
+            raise ValueError("it holds dates or times that could be read in several ways")
+        column = pd.to_datetime(column.astype("string").str.strip(), format="ISO8601", utc=True)
+    if isinstance(column.dtype, pd.DatetimeTZDtype) and not is_zoned:
+        column = column.dt.tz_convert(None)
+    return column.astype(dtype)
 
 
 def _spelling(value: object) -> object:

@@ -1,12 +1,16 @@
 """The final model as it is handed over: fit for the user's own table, and loadable without this package."""
 
+import pickle
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import pandas as pd
+from pandas.api.types import infer_dtype
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
@@ -20,17 +24,54 @@ for _module in (column_types, pls_classifier):
     cloudpickle.register_pickle_by_value(_module)
 
 
+@dataclass
+class _ByValue:
+    """A step that carries its code even through `pickle` or joblib, which would otherwise name this package."""
+
+    step: Callable[[Any], Any]
+
+    def __call__(self, table: Any) -> Any:
+        return self.step(table)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (cloudpickle.dumps(self.step),)
+
+
 def for_users_table(model: Any, X: Any, table: Any, rows: Rows, missing: Iterable[str]) -> Any:
-    """`model`, behind a step that types the columns if the user's table, as pandas has it, differs from `X`.
+    """`model`, behind a step that types the columns if pandas may read this table, or a new one, unlike `X`.
 
     `table` is a path or the data as given, of which `X` holds `rows`. `missing` are the texts that mean a gap.
     """
-    if not isinstance(X, pd.DataFrame) or _is_same(X, table, rows):
+    if not isinstance(X, pd.DataFrame):
         return model
-    kinds = columns_by_kind(X)
-    categories = [*kinds.get("categories", ()), *kinds.get("many_categories", ())]
-    typing = FunctionTransformer(column_types.ColumnTypes(X, categories, missing))
-    return Pipeline([("column_types", typing), *(model.steps if type(model) is Pipeline else [("model", model)])])
+    if not _is_same(X, table, rows):
+        typing = _ByValue(column_types.ColumnTypes(X, _categories(X), missing))
+        return _behind(typing, model)
+    objects = {name: dtype for name, dtype in X.dtypes.items() if dtype.kind == "O" and dtype.name != "category"}
+    if not objects:
+        return model
+    texts = X[[name for name in objects if infer_dtype(X[name]) == "string"]]
+    categories = _categories(texts)
+    if len(categories) < texts.shape[1] or any(_may_read_as_number(texts[name]) for name in categories):
+        return _behind(_ByValue(column_types.TextTypes(texts, categories, objects)), model)
+    return _behind(methodcaller("astype", objects), model)  # this needs no code of ours in the pickle
+
+
+def _behind(typing: Callable[[Any], Any], model: Any) -> Pipeline:
+    steps = model.steps if type(model) is Pipeline else [("model", model)]
+    return Pipeline([("column_types", FunctionTransformer(typing)), *steps])
+
+
+def _categories(X: pd.DataFrame) -> list[Any]:
+    named = X.set_axis([str(place) for place in range(X.shape[1])], axis=1)
+    kinds = columns_by_kind(named)
+    return [X.columns[int(place)] for kind in ("categories", "many_categories") for place in kinds.get(kind, ())]
+
+
+def _may_read_as_number(texts: "pd.Series[Any]") -> bool:
+    """Whether pandas would turn some level into a number or a truth value, in a file with no other kind."""
+    levels = texts.dropna().drop_duplicates()
+    return bool((pd.to_numeric(levels, errors="coerce").notna() | levels.str.lower().isin(["true", "false"])).any())
 
 
 def at_threshold(model: Any, X: Any, labels: Any, probability: float, positive: Any) -> Any:
