@@ -25,13 +25,15 @@ def fit_seconds(
     probabilities: bool = True,
     terms: float = 0,
     target_encoded: int = 0,
+    iterations: int = 0,
 ) -> float:
     """The time of one plain clone, fit on `rows` rows and prediction of `test_rows`, on one core.
 
     `columns` counts the inputs before categories widen them to `width`; `target_encoded` of them have very many
     levels. `terms` counts the words and n-grams in a row's text. `gaps` says whether any number is missing, and
-    `probabilities` whether a metric needs them. Each part follows a step of the algorithm; its coefficient was fitted
-    to CPU times on a server core, and `python -m benchmarks.estimates` checks the result.
+    `probabilities` whether a metric needs them. `iterations` are those of a logistic fit, if they were counted.
+    Each part follows a step of the algorithm; its coefficient was fitted to CPU times on a server core, and
+    `python -m benchmarks.estimates` checks the result.
     """
     columns = min(columns or width, width)
     classes = max(classes, TASKS[task].least_classes)
@@ -44,6 +46,8 @@ def fit_seconds(
             model = _forest_seconds(rows, width, columns, classes)
         case "boosting":
             model = _boosting_seconds(rows, width, classes)
+        case "logistic" if iterations:
+            model = 0.0007 + iterations * _iteration_seconds(rows, width, classes)
         case _:
             model = _linear_seconds(recipe, rows, width, classes)
     text = (rows + test_rows) * terms * 4e-7 + target_encoded * (0.008 + 2e-6 * rows)
@@ -80,6 +84,11 @@ def _linear_seconds(recipe: str, rows: int, width: int, classes: int) -> float:
         return 0.0007 + _outputs(classes) * (0.0004 + 2e-7 * rows + 1.6e-8 * cells)
     per_cell, per_product = {"linear": (2e-8, 1e-10), "ridge": (0, 3e-11), "lda": (3e-8, 2e-10)}.get(recipe, (5e-9, 0))
     return (0.0007 if classes else 0) + cells * (per_cell + per_product * min(rows, width))
+
+
+def _iteration_seconds(rows: int, width: int, classes: int) -> float:
+    """One step of L-BFGS: a loss for each row, two matrix products, and its own update of each weight."""
+    return 6e-5 + 4e-11 * rows * width + _outputs(classes) * (8e-9 * rows + 1.5e-10 * rows * width + 2.5e-8 * width)
 
 
 def _neighbour_seconds(rows: int, width: int, columns: int, test_rows: int) -> float:

@@ -27,7 +27,7 @@ from loo_advisor.evaluate.folds.base import Folds
 from loo_advisor.evaluate.folds.drawing import inner_folds
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.models.candidates import Candidate
-from loo_advisor.evaluate.models.estimators import leave_one_out_keys, search_size, worst_inner_loop
+from loo_advisor.evaluate.models.estimators import last_step, leave_one_out_keys, search_size, worst_inner_loop
 from loo_advisor.evaluate.models.preparation import InputSize, input_size
 from loo_advisor.evaluate.models.user_code import describe_failure
 
@@ -36,6 +36,8 @@ REPEAT_SECONDS = 0.002
 PILOT_FOLDS = 5
 FEW_ROWS = 50
 """Up to here an inner leave-one-out is timed whole."""
+WIDE = 50
+"""From this many inputs, a logistic fit of several classes takes 10 iterations or 1,000, and no shape tells which."""
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Pricer:
     """Added to the message if the model fails to fit."""
     _timed: dict[object, tuple[FittedProcedure, float]] = field(default_factory=dict)
     _priced: dict[object, float] = field(default_factory=dict)
+    _iterations: dict[str, int] = field(default_factory=dict)
 
     def on_rows(self, rows: Rows) -> "Pricer":
         return Pricer(take(self.X, rows), self.layout.subset(rows), self.execution, self.told_seconds, self.hint)
@@ -83,8 +86,19 @@ class Pricer:
         return len(folds) * self.refit_seconds(procedure, folds)
 
     def refit_seconds(self, procedure: Procedure, folds: Folds) -> float:
+        if len(folds) > 1:  # a single split would not repay the count
+            self._count_iterations(procedure)
         middle = len(folds) // 2
         return self.fit_seconds(procedure, len(folds.train(middle)), len(folds.test(middle)))
+
+    def _count_iterations(self, procedure: Procedure) -> None:
+        """In the fit on all rows, which is kept as the final fit. Unlike a time, a count does not depend on load."""
+        for candidate in procedure.candidates:
+            if candidate.recipe != "logistic" or self.told_seconds or candidate.name in self._iterations:
+                continue
+            if self._classes > 2 and self._encoded.width >= WIDE:
+                fitted, _ = self.fitted_on_all_rows(procedure.only(candidate))
+                self._iterations[candidate.name] = int(last_step(fitted.model).n_iter_.max())
 
     def fit_seconds(self, procedure: Procedure, rows: int, test_rows: int = 1) -> float:
         plain = [self.plain_seconds(procedure, candidate, rows, test_rows) for candidate in procedure.candidates]
@@ -139,6 +153,7 @@ class Pricer:
             gaps=candidate.fills_gaps,
             terms=self._encoded.terms,
             target_encoded=self._encoded.target_encoded,
+            iterations=self._iterations.get(candidate.name, 0),
         )
 
     def _own_seconds(self, procedure: Procedure, candidate: Candidate, rows: int) -> float:
