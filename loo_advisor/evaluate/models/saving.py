@@ -44,9 +44,10 @@ def for_users_table(model: Any, X: Any, table: Any, rows: Rows, missing: Iterabl
     """
     if not isinstance(X, pd.DataFrame):
         return model
-    if not _is_same(X, table, rows):
-        typing = _ByValue(column_types.ColumnTypes(X, _categories(X), missing))
-        return _behind(typing, model)
+    theirs = _their_rows(X, table, rows)
+    if theirs is None or not _is_same(X, theirs):
+        gaps = [*missing, *(() if theirs is None else _stray_words(X, theirs))]
+        return _behind(_ByValue(column_types.ColumnTypes(X, _categories(X), gaps)), model)
     objects = {name: dtype for name, dtype in X.dtypes.items() if dtype.kind == "O" and dtype.name != "category"}
     if not objects:
         return model
@@ -82,14 +83,28 @@ def at_threshold(model: Any, X: Any, labels: Any, probability: float, positive: 
     return cut.fit(X, labels)
 
 
-def _is_same(X: pd.DataFrame, table: Any, rows: Rows) -> bool:
+def _their_rows(X: pd.DataFrame, table: Any, rows: Rows) -> pd.DataFrame | None:
+    """The cells of `X` as pandas has them, if it can find them."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            theirs = _as_pandas_has_it(table)[list(X.columns)].iloc[rows].set_axis(X.index)
+            return _as_pandas_has_it(table)[list(X.columns)].iloc[rows].set_axis(X.index)
+    except (LookupError, OSError, ValueError):
+        return None
+
+
+def _is_same(X: pd.DataFrame, theirs: pd.DataFrame) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
             pd.testing.assert_frame_equal(theirs, X, check_dtype=False, rtol=1e-12, atol=0)
-    except (AssertionError, LookupError, OSError, ValueError):
+    except (AssertionError, ValueError):
         return False
     return True
+
+
+def _stray_words(X: pd.DataFrame, theirs: pd.DataFrame) -> list[str]:
+    """The texts among numbers that the run took for gaps."""
+    cells = pd.Series([cell for name in X.select_dtypes("number") for cell in theirs[name][X[name].isna()].dropna()])
+    return list(cells[pd.to_numeric(cells, errors="coerce").isna()].astype(str).unique())
 
 
 def _as_pandas_has_it(table: Any) -> pd.DataFrame:
