@@ -149,6 +149,25 @@ def test_parts_on_a_map_keep_their_distance(cli, tmp_path):
     assert np.hypot(*(train[axis].to_numpy()[:, None] - test[axis].to_numpy() for axis in ("east", "north"))).min() > 3
 
 
+@pytest.mark.parametrize(
+    ("sizes", "ill", "said"),
+    [
+        ([10] * 40, 6, []),
+        ([10] * 40, 2, ["has no “ill”"]),
+        ([900] + [10] * 10, 4, ["they have 90%, 5% and 5% of the rows"]),
+    ],
+)
+def test_parts_say_where_they_fall_short(cli, tmp_path, sizes, ill, said):
+    patient = pd.Series(range(len(sizes))).repeat(sizes).to_numpy()
+    frame = independent(len(patient)).assign(patient=patient, y="well")
+    frame.loc[(patient < ill) & (frame.index % 2 == 0), "y"] = "ill"
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    options = "--target", "y", "--group", "patient", "--parts", "80,10,10", "-o", tmp_path / "out.csv"
+    printed = " ".join(cli("split", tmp_path / "table.csv", *options).stdout.split())
+    assert all(text in printed for text in said)
+    assert printed.count("could not be met") + printed.count("No split was found") == len(said)
+
+
 @pytest.mark.parametrize("shares", ["70,15", "100", "a,b", "70,0,30", "nan,nan"])
 def test_shares_that_make_no_split_are_refused(cli, tmp_path, examples, shares):
     called = cli("split", examples / "visits.csv", "--parts", shares, "-o", tmp_path / "out.csv")
