@@ -383,3 +383,26 @@ def test_many_labels_that_each_have_one_class_are_suspect(rng):
     frame = noise(rng, len(kind)).assign(e=np.array(WORDS)[kind], y=np.array(["p", "q", "r"])[kind % 3])
     assert formulas(frame) == [("e", False)]
     assert not formulas(frame.assign(y=rng.permutation(frame["y"])))
+
+
+@pytest.mark.parametrize("kept", [0.85, 0.5])
+def test_windows_are_found_after_rows_were_dropped(rng, kept):
+    frame = noise(rng, 600).assign(date=pd.date_range("2020", periods=600))
+    y = frame["y"]
+    frame = frame.assign(own=y.rolling(30).mean().round(4), past=y.shift(2).rolling(20).sum())[rng.random(600) < kept]
+    frame = frame.assign(days=frame.rolling("7D", on="date")["y"].mean(), other=frame["x0"].rolling(30).mean())
+    lags = {lag.column: (np.sign(lag.steps), lag.window) for lag in profile_of(frame, time="date").target_lags}
+    assert lags == {"own": (0, 30), "past": (1, 20), "days": (0, 7)}
+
+
+def test_a_still_input_is_no_window_of_a_quiet_target(rng):
+    level = (rng.choice([-0.1, 0, 0.1], 600) + (rng.random(600) < 0.05) * 50).cumsum().round(1)
+    frame = pd.DataFrame({"date": pd.date_range("2020", periods=600), "level": level, "y": rng.normal(size=600)})
+    assert not profile_of(frame[rng.random(600) < 0.9], time="date").target_lags
+
+
+def test_a_precise_spectrum_keeps_its_channels_but_not_a_copy_of_the_target(rng):
+    shares = rng.dirichlet([1, 1, 1], 100)
+    spectra = pd.DataFrame(shares @ rng.gamma(2, 50, (3, 300))).round(4).add_prefix("nm").assign(y=shares[:, 0])
+    assert not formulas(spectra)
+    assert formulas(spectra.assign(percent=100 * spectra["y"])) == [("percent", True)]

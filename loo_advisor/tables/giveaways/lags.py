@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from loo_advisor.core.target_facts import TargetLag
-from loo_advisor.tables.codes import Floats
+from loo_advisor.tables.codes import Codes, Floats
 from loo_advisor.tables.giveaways.rounding import rounding_of, spread_of
 from loo_advisor.tables.giveaways.series import TargetSeries
 from loo_advisor.tables.survey import Survey, as_floats, some_rows
@@ -28,6 +28,8 @@ WINDOW_MATCHES = 0.9
 """More than for a lag, as there are many more windows to fit by chance."""
 SCREENING_PROBES = 4
 FEWEST_WINDOW_VALUES = 5
+FEWEST_WINDOW_MATCHES = 10
+SCREENING_CHANGES = 16
 
 
 def target_lags(
@@ -36,10 +38,8 @@ def target_lags(
     """A lag or a window may count the rows that have a target, or the steps of one of the `clocks`."""
     found: dict[str, TargetLag] = {}
     numbers = [name for name in inputs if name in survey.place]
-    searches = {
-        _shifts: _on_the_same_scale(survey, series.name, numbers),
-        _windows: [name for name in numbers if survey.distinct[name] >= FEWEST_WINDOW_VALUES][:MOST_COLUMNS],
-    }
+    varied = [name for name in numbers if survey.distinct[name] >= FEWEST_WINDOW_VALUES][:MOST_COLUMNS]
+    searches = {_shifts: _on_the_same_scale(survey, series.name, numbers), _windows: varied, _sliding_sums: varied}
     layouts = [series, *filter(None, map(series.with_gaps, clocks))]
     for (search, columns), layout in product(searches.items(), layouts):
         found |= {lag.column: lag for lag in search(survey, layout, [name for name in columns if name not in found])}
@@ -90,7 +90,7 @@ def _windows(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> It
     lags = WINDOW_LAGS[np.abs(WINDOW_LAGS) < series.longest]
     back = np.arange(min(LONGEST_WINDOW, series.longest))
     windows = series.before(places, (lags[:, None] + back).ravel()).reshape(len(places), len(lags), len(back))
-    screened = _statistics(windows[:SCREENING_PROBES])
+    screened, fewest = _statistics(windows[:SCREENING_PROBES]), max(len(places) / 2, FEWEST_WINDOW_MATCHES)
     for name in columns:
         values = as_floats(survey.frame[name].take(series.rows[places]))
         is_copy = (values == series.y[places]).mean() >= WINDOW_MATCHES
@@ -103,12 +103,52 @@ def _windows(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> It
             continue
         misses = np.abs(_statistics(windows[:, ends]) - values)
         matches = (misses <= slack).sum(axis=0)
-        matches[matches < np.maximum(WINDOW_MATCHES * (~np.isnan(misses)).sum(axis=0), max(len(places) / 2, 10))] = 0
+        matches[matches < np.maximum(WINDOW_MATCHES * (~np.isnan(misses)).sum(axis=0), fewest)] = 0
         end, statistic, width = np.unravel_index(matches.argmax(), matches.shape)
         equal = (misses <= slack)[:, end, statistic, width]
         if matches.any() and len(np.unique(values[equal])) >= FEWEST_WINDOW_VALUES:
             steps = series.time_points(places[equal], int(lags[ends[end]]))
             yield TargetLag(column=name, steps=steps, window=int(width) + 1)
+
+
+def _sliding_sums(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> Iterator[TargetLag]:
+    """Sums and means whose windows hold targets that the table has since lost, so that none can be worked out again.
+
+    From one step to the next, a sum still changes by the target that enters its window less the one that leaves.
+    """
+    if not columns or not np.isnan(series.y).any():
+        return
+    places = np.flatnonzero(~np.isnan(series.changes))
+    places = np.random.default_rng(0).permutation(places)[:PROBES]
+    grid = np.meshgrid(WINDOW_LAGS, np.arange(2, LONGEST_WINDOW + 1), [False, True], indexing="ij")
+    lags, widths, is_mean = (each.ravel() for each in grid)
+    divisors = np.where(is_mean, widths, 1)
+    targets = series.before(places, np.arange(lags.min(), lags.max() + LONGEST_WINDOW + 1))
+    entering = lags - lags.min()
+
+    def expected(probes: slice, windows: Codes) -> Floats:
+        enters, leaves = (targets[probes, entering[windows] + back] for back in (0, widths[windows]))
+        return np.asarray((enters - leaves) / divisors[windows])
+
+    first = slice(SCREENING_CHANGES)
+    screened = expected(first, np.arange(len(lags)))
+    for name in columns:
+        now, before = (as_floats(survey.frame[name].take(series.rows[places - back])) for back in (0, 1))
+        changes = now - before
+        if np.isnan(changes).all():
+            continue
+        slack = np.minimum(1.01 * (rounding_of(now) + rounding_of(before)), 0.1 * spread_of(changes))[:, None]
+        misses = np.abs(screened - changes[first, None])
+        hits = (misses <= slack[first]).sum(axis=0)
+        if not len(windows := np.flatnonzero(hits >= np.maximum(MATCHES * (~np.isnan(misses)).sum(axis=0), 2))):
+            continue
+        changes[np.abs(changes) <= slack[:, 0]] = np.nan  # a still input would match any quiet target
+        misses = np.abs(expected(slice(None), windows) - changes[:, None])
+        matches = (misses <= slack).sum(axis=0)
+        matches[matches < np.maximum(WINDOW_MATCHES * (~np.isnan(misses)).sum(axis=0), FEWEST_WINDOW_MATCHES)] = 0
+        equal, best = (misses <= slack)[:, matches.argmax()], windows[matches.argmax()]
+        if matches.any() and len(np.unique(now[equal])) >= FEWEST_WINDOW_VALUES:
+            yield TargetLag(column=name, steps=series.time_points(places[equal], lags[best]), window=int(widths[best]))
 
 
 def _statistics(windows: Floats) -> Floats:

@@ -33,6 +33,11 @@ MOST_SUSPECTS = 6
 """A close fit that takes more inputs is a good model, as of a spectrum."""
 PROMISING = 0.25
 """The same for a first fit, which outliers and idle inputs still disturb."""
+FEWEST_CHANNELS = 50
+CHANNEL_SETS = 10
+AS_CLOSE = 5
+"""Where most of CHANNEL_SETS separate sets of inputs come within this factor of a relation's error, as the channels of
+a precise spectrum do, the relation singles out nothing."""
 
 Transform = Callable[[Floats], Floats]
 
@@ -146,7 +151,7 @@ class _Relation:
             return self
         design = self.form.of_inputs(self.inputs)
         weights = np.abs(self.line[1]) * np.nanstd(np.where(np.isfinite(design), design, np.nan), axis=1)
-        allowed = 1.5 * self.error + 1e-7 * spread_of(self.y)
+        allowed = 1.5 * self.error + _noise_of_floats(self.y)
         kept = list(range(len(self.names)))
         idle = [place for place in np.argsort(weights).tolist() if place or self.form is not _RATIO]
         batches = [idle]
@@ -184,15 +189,30 @@ def relations(names: Sequence[str], inputs: Floats, y: Floats, naive_error: floa
         close = [fit for fit in fits if fit.exact or (fit.error <= very_close and len(fit.names) <= MOST_SUSPECTS)]
         return min(close, key=lambda fit: (not fit.exact, len(fit.names), fit.form is _RATIO, fit.error), default=None)
 
-    others = list(range(len(names)))
+    others, fits = list(range(len(names))), []
     for place in np.flatnonzero(_moves_with(everything.inputs, everything.y)).tolist():
         if fit := best(replace(everything.of([place]), form=form) for form in _OF_ONE_INPUT):
-            yield _described(fit)
+            fits.append(fit)
             if fit.exact:
                 others.remove(place)
     promising = (fit for fit in _joint_fits(everything.of(others)) if fit.error <= COARSEST_ROUNDING * spread_of(fit.y))
     if fit := best(fit.pruned() for fit in promising if fit.error <= 2 * very_close or fit.exact):
-        yield _described(fit)
+        fits.append(fit)
+    common_error = _error_of_any_inputs(everything) if fits else np.inf
+    yield from (_described(fit) for fit in fits if AS_CLOSE * fit.error + _noise_of_floats(fit.y) < common_error)
+
+
+def _error_of_any_inputs(everything: _Relation) -> float:
+    """How closely an arbitrary part of very many inputs gives the target. Infinite for fewer inputs."""
+    if (count := len(everything.names)) < FEWEST_CHANNELS:
+        return np.inf
+    parts = (everything.of(range(first, count, CHANNEL_SETS)) for first in range(CHANNEL_SETS))
+    errors = [part.of(places).error if (places := _fitting_together(part.inputs)) else np.inf for part in parts]
+    return sorted(errors)[CHANNEL_SETS // 2]
+
+
+def _noise_of_floats(y: Floats) -> float:
+    return 1e-7 * spread_of(y)
 
 
 def _moves_with(inputs: Floats, y: Floats) -> Floats:

@@ -15,6 +15,8 @@ MOST_ROWS = 50_000
 """Of a longer table, the first entities are taken whole, or else the first time points."""
 LONGEST_GAP = 30
 """Longer gaps are cut to this many steps, which bounds the work."""
+FEWEST_SINGLE_STEPS = 0.1
+"""The share of the rows that must follow the one before without a gap, for the step to be known."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,12 @@ class TargetSeries:
         """With an empty place for each step that the table's `clock` skips. None unless it is regular but for gaps."""
         is_inner = np.diff(self.owners, prepend=-1) == 0
         steps = np.abs(np.diff(clock[self.rows], prepend=0))
-        if not (usual := np.median(steps[is_inner]) if is_inner.any() else 0):
+        if not len(moves := steps[is_inner & (steps > 0)]):
             return None
-        steps = np.where(is_inner, steps / usual, 1)
+        single_step = np.median(moves[moves < 1.5 * np.quantile(moves, FEWEST_SINGLE_STEPS)])
+        steps = np.where(is_inner, steps / single_step, 1)
         counts = steps.round().clip(1, LONGEST_GAP).astype(np.intp)
-        if counts.max() == 1 or (np.abs(steps - 1) <= STEP_TOLERANCE).mean() < MOSTLY:
+        if counts.max() == 1 or (np.abs(steps - counts) <= STEP_TOLERANCE).mean() < MOSTLY:
             return None
         places, y = np.repeat(np.arange(len(counts)), counts), np.full(counts.sum(), np.nan)
         y[counts.cumsum() - 1] = self.y
