@@ -16,7 +16,8 @@ def nearby_rows(design: Design) -> Outcomes:
     samples. A table cannot say which is meant, so this is a question unless you say `--unseen area`.
 
     Coordinates are found by their names, such as `lat` and `lon`, or given with `--coordinates`. They are reported
-    when what a linear model on the other inputs leaves of the target is alike among the five nearest positions.
+    when what a linear model on the other inputs leaves of the target is alike among the five nearest positions, or
+    when the target itself is strongly alike among them.
 
     ## Bad
 

@@ -52,7 +52,7 @@ def too_few_units(design: Design) -> Outcomes:
         points = most_origins(data.time.points, 1) if data.time and goal.future else None
         if points and origins and design.spec.horizon:
             points = min(points, origins * design.spec.horizon)
-        if shortage := too_few_for_interval(data.rows, goal.unit.count if goal.unit else None, points, origins):
+        if shortage := too_few_for_interval(data.rows, goal.unit.entities if goal.unit else None, points, origins):
             yield Problem("note", f"No interval can be given: {shortage}.", "treat the score as a rough guide.")
 
 

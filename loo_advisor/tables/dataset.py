@@ -78,7 +78,8 @@ class Dataset:
         if grouping.pattern:
             return _as_text(first).str.extract(grouping.pattern)[0]
         if others:
-            return _as_text(first).str.cat(pd.concat(map(_as_text, others), axis=1), sep="+", na_rep="")
+            keys = _as_text(first).str.cat(pd.concat(map(_as_text, others), axis=1), sep="+", na_rep="")
+            return keys.where(self.frame[list(grouping.columns)].notna().any(axis=1))
         return join_spellings(first).column
 
 

@@ -32,6 +32,7 @@ from loo_advisor.tables.target import TargetColumn
 
 MOST_UNLABELLED = 0.25
 """Past this share of rows, IDs were more likely written once for each block of rows than lost one by one."""
+FILL_IN = "Any that belong to another group will leak: fill them in or remove them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +62,19 @@ class Entities:
         spelled = [join_spellings(survey.frame[name]) for name in names]
         columns = [encode(joined.column, sort=True) for joined in spelled]
         codes = reduce(pair, columns)
+        notices = [notice for joined in spelled for notice in joined.notices]
         if len(names) > 1:  # an empty cell is one more value, unless all are empty
-            codes = encode(np.where(np.max(columns, axis=0) == MISSING, np.nan, codes))
+            is_named = np.max(columns, axis=0) != MISSING
+            codes = encode(np.where(is_named, codes, np.nan))
+            notices += [
+                f"{name} is empty in {counted(gaps, 'row')}, where that is taken as one more value of it. {FILL_IN}"
+                for name, column in zip(names, columns, strict=True)
+                if (gaps := int((is_named & (column == MISSING)).sum()))
+            ]
         return replace(
             cls.of("+".join(names), origin, codes, signs),
             parts=tuple(names) if len(names) > 1 else (),
-            notices=tuple(notice for joined in spelled for notice in joined.notices),
+            notices=tuple(notices),
         )
 
     def as_question(self) -> "Entities":
@@ -156,7 +164,8 @@ def link(held: Sequence[Entities], copies: Entities | None, members: tuple[Codes
     if levels(codes) == levels(main.codes):
         return None
     name = " + ".join("duplicate rows" if part.column == DUPLICATE_SETS else part.column for part in joined)
-    return Entities(name, main.origin, codes)
+    stands_alone = (main.codes >= levels(main.codes) - main.unlabelled) & (sizes(codes)[codes] == 1)
+    return Entities.of(name, main.origin, encode(np.where(stands_alone, np.nan, codes), sort=True))
 
 
 def _extent(entities: Entities, rows: Codes) -> str:

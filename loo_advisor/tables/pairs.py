@@ -26,7 +26,7 @@ def find_pair(survey: Survey, held: Sequence[Entities]) -> tuple[Pair | None, tu
     shared = _shared_codes(survey, first, second)
     if not shared and (nested_in(first.codes, second.codes) or nested_in(second.codes, first.codes)):
         return None, None
-    counts = levels(first.codes), levels(second.codes)
+    counts = levels(first.codes) - first.unlabelled, levels(second.codes) - second.unlabelled
     pair = Pair(columns=(first.column, second.column), levels=counts, shared_ids=shared is not None)
     return pair, shared or (first.codes, second.codes)
 

@@ -17,7 +17,7 @@ from loo_advisor.tables.codes import Codes, sizes
 from loo_advisor.tables.dataset import Dataset
 from loo_advisor.tables.giveaways.missing_codes import missing_codes
 from loo_advisor.tables.giveaways.search import with_giveaways
-from loo_advisor.tables.groupings import Entities, describe_grouping
+from loo_advisor.tables.groupings import FILL_IN, Entities, describe_grouping
 from loo_advisor.tables.identifiers import holds_sequences, is_prose, row_labels
 from loo_advisor.tables.inference.row_order import is_sorted_by
 from loo_advisor.tables.inference.structure import find_structure
@@ -101,7 +101,7 @@ def build_dataset(
         notices=(
             *table.notices_for([*roles.named, *roles.coordinates, roles.by, *used]),
             *(target.notices if target else ()),
-            *_notices(structure.entities.held, profile),
+            *_notices(structure.entities.held, profile, options),
         ),
     )
 
@@ -170,7 +170,7 @@ def _are_plain(survey: Survey, features: Sequence[str]) -> bool:
     return survey.sample is survey.frame or not survey.frame[list(features)].isna().to_numpy().any()
 
 
-def _notices(held: Sequence[Entities], profile: Profile) -> Iterator[str]:
+def _notices(held: Sequence[Entities], profile: Profile, options: Options) -> Iterator[str]:
     for column in profile.left_out:
         name, typed = column.column, shlex.quote(column.column)
         if column.reason == SPLIT:
@@ -180,12 +180,15 @@ def _notices(held: Sequence[Entities], profile: Profile) -> Iterator[str]:
     for entities in held:
         yield from entities.notices
         if entities.unlabelled:
-            yield (
-                f"{entities.column} is empty in {counted(entities.unlabelled, 'row')}, each taken as a group of its "
-                "own. Any that belong to another group will leak: fill them in or remove them."
-            )
+            rows = counted(entities.unlabelled, "row")
+            yield f"{entities.column} is empty in {rows}, each taken as a group of its own. {FILL_IN}"
     if (time := profile.calendar) and time.undated:
         yield (
             f"{listed(time.columns)} is empty in {counted(time.undated, 'row')}, which splits by time neither train "
             "nor test on."
+        )
+    if (space := profile.space) and space.unplaced and (space.origin == "declared" or options.unseen == "area"):
+        yield (
+            f"{' or '.join(space.columns)} is empty in {counted(space.unplaced, 'row')}, which splits by area neither "
+            "train nor test on."
         )

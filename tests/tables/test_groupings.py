@@ -4,6 +4,7 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+import loo_advisor
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.profile import DUPLICATE_SETS
 from loo_advisor.tables.codes import connected, encode
@@ -78,3 +79,29 @@ def test_a_pattern_that_does_not_fit_is_refused(options, cause):
     frame = noise(np.random.default_rng(0), 4).assign(colour="red", file=["a_1", "a_2", "b_1", "odd"])
     with pytest.raises(AdvisorError, match=cause):
         profile_of(frame, **options)
+
+
+def sites_with_gaps(sites):
+    frame = noise(np.random.default_rng(0), 300).assign(site=np.resize(list(sites), 300))
+    return frame.assign(site=frame["site"].mask(frame.index % 11 == 0), arm=frame["site"].mask(frame.index % 11 == 0))
+
+
+@pytest.mark.parametrize("group", ["site", "site+arm"])
+def test_rows_without_an_id_make_up_no_minimum_of_groups(group):
+    with pytest.raises(AdvisorError, match="with an ID fall in one group"):
+        loo_advisor.run(sites_with_gaps("A"), "y", group=group)
+    for command in (loo_advisor.check, loo_advisor.run):
+        assert "only 2 groups, of the 10 needed" in str(command(sites_with_gaps("AB"), "y", group=group, cv="logo"))
+
+
+def test_rows_without_an_id_are_no_linked_entities():
+    frame = noise(np.random.default_rng(0), 10).assign(g=[*"aabbccdd", None, None], h=[*"uuuuvvvv", None, None])
+    linked = profile_of(frame, group=["g", "h"]).linked
+    assert (linked.count, linked.entities) == (4, 2)
+
+
+def test_a_gap_in_a_part_of_a_key_is_told():
+    frame = noise(np.random.default_rng(0), 10).assign(g=[*"aabbccd", None, None, None], h=[*"uvuvuvuvu", None])
+    part, whole = dataset_of(frame, group="g+h").notices
+    assert part.startswith("g is empty in 2 rows")
+    assert whole.startswith("g+h is empty in 1 row")

@@ -3,6 +3,7 @@ import pytest
 
 import loo_advisor
 from loo_advisor.core.errors import AdvisorError
+from loo_advisor.render.html.methods import run_methods
 from tests.tables.synthetic import dataset_of, noise, profile_of
 
 
@@ -81,3 +82,13 @@ def test_the_range_follows_the_size_of_the_patches():
 def test_coordinates_are_two_numbers(coordinates):
     with pytest.raises(AdvisorError, match="two columns of numbers"):
         profile_of(field().assign(name="a"), coordinates=coordinates)
+
+
+@pytest.mark.parametrize("options", [{"unseen": "area"}, {"cv": "spatial-blocks:5"}])
+def test_rows_with_no_position_are_counted(options):
+    frame = field()
+    frame.loc[:119, "lat"] = np.nan
+    result = loo_advisor.run(frame, "y", **options)
+    assert "lon or lat is empty in 120 rows" in str(result)
+    assert "left out 120 rows with no position" in run_methods(result.outcome)
+    assert "120 rows" not in str(loo_advisor.check(frame, "y"))

@@ -15,7 +15,7 @@ def is_crossed(data: Profile) -> bool:
     """Whether keeping both groups whole joins most rows, so that only bands of each can be held out."""
     if not (data.pair and data.unit):
         return False
-    return data.unit.count == 1 or (2 * data.unit.largest > data.rows and min(data.pair.levels) >= FEWEST_LEVELS)
+    return data.unit.entities == 1 or (2 * data.unit.largest > data.rows and min(data.pair.levels) >= FEWEST_LEVELS)
 
 
 def _members(data: Profile | None, word: str) -> str:

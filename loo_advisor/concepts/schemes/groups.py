@@ -34,13 +34,14 @@ def groups_in_prose(data: Profile | None) -> str:
     if unit is data.linked:
         linked = [each.column for each in data.entities if each.column in unit.keeps_whole] or [data.entities[0].column]
         copies = " or being duplicates" if DUPLICATE_SETS in unit.keeps_whole else ""
-        return f"{unit.count:,} groups of rows linked by {quoted(linked)}{copies}"
+        return f"{unit.entities:,} groups of rows linked by {quoted(linked)}{copies}"
     return f"{unit.entities:,} groups defined by {'part of ' if unit.pattern else ''}{quoted(unit.columns)}"
 
 
 def only_one_group(data: Profile) -> str | None:
-    if data.unit and data.unit.count == 1:
-        return f"All rows fall in one group of {data.unit.column}, so new groups cannot be assessed."
+    if data.unit and data.unit.entities == 1:
+        rows = "rows with an ID" if data.unit.unlabelled else "rows"
+        return f"All {rows} fall in one group of {data.unit.column}, so new groups cannot be assessed."
     return None
 
 

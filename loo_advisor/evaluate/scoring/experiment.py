@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from loo_advisor.core.scores import Weight
+from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.evaluate.folds.base import Folds
 from loo_advisor.evaluate.layout import Layout
 from loo_advisor.evaluate.scoring.aggregation import Scorer
@@ -34,6 +35,11 @@ class Experiment:
         if self.weight == "group" and self.units.kind == "row" and self.layout.unit is not None:
             return Units.groups(self.layout.unit)
         return self.units
+
+    def in_counted_units(self, rows: Rows) -> Rows:
+        """Rows with no ID are units of their own, but no groups: they may belong to those that are counted."""
+        identified = self.layout.identified
+        return rows[identified[rows]] if identified is not None and self.independent_units.kind == "group" else rows
 
     @property
     def is_backtest(self) -> bool:

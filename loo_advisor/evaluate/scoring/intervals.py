@@ -68,13 +68,14 @@ def require_enough(experiment: Experiment, repeats: Repeats) -> None:
 def _shortage(experiment: Experiment, held_out: HeldOut) -> str | None:
     units, layout = experiment.independent_units, experiment.layout
     rows = with_weight(layout, held_out).rows
-    memberships = units.memberships(rows) if units.factors else []
+    named = experiment.in_counted_units(rows)
+    memberships = units.memberships(named) if units.factors else []
     if memberships and (fewest := min(map(distinct, memberships))) < FEWEST_GROUPS:
         return f"only {counted(fewest, units.kind)}, of the {FEWEST_GROUPS} needed"
     points = None if units.time is None else distinct(units.time[rows])
     if shortage := too_few_for_interval(len(rows), None, points, None):
         return shortage
-    y = layout.y[rows]
+    y = layout.y[named]
     members = (y == label for label in range(layout.target.n_classes))
     holders = [distinct(memberships[0][:, each]) if memberships else int(each.sum()) for each in members]
     if holders and (rarest := min(holders)) < FEWEST_OF_A_CLASS:

@@ -61,9 +61,7 @@ def variance_of(estimates: Sequence[Estimate], experiment: Experiment) -> Varian
 
 
 def _counts(experiment: Experiment, rows: Rows) -> Iterator[UnitCount]:
-    """Rows with no ID are units of their own, but no groups."""
-    units, identified = experiment.independent_units, experiment.layout.identified
-    named = rows[identified[rows]] if identified is not None and units.kind == "group" else rows
+    units, named = experiment.independent_units, experiment.in_counted_units(rows)
     for codes in units.memberships(named):
         yield UnitCount(kind=units.kind, count=distinct(codes))
     if len(named) < len(rows):

@@ -150,6 +150,9 @@ def _caveats(outcome: Outcome) -> Iterator[str]:
     time = design.required_data.time
     if time and time.undated and scheme_of(design.plan).forward and design.plan.reshuffled:
         yield f"The backtest left out {counted(time.undated, 'row')} with no time."
+    space = design.required_data.space
+    if space and space.unplaced and "space" in scheme_of(design.plan).axes and design.plan.reshuffled:
+        yield f"The regions left out {counted(space.unplaced, 'row')} with no position."
 
 
 def _nesting(outcome: Outcome) -> Iterator[str]:
