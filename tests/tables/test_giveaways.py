@@ -401,6 +401,12 @@ def test_a_still_input_is_no_window_of_a_quiet_target(rng):
     assert not profile_of(frame[rng.random(600) < 0.9], time="date").target_lags
 
 
+def test_two_steady_counts_are_no_windows_of_each_other(rng):
+    counts = pd.DataFrame((np.arange(700)[:, None] / 2 + rng.normal(0, 0.2, (700, 3))).round(), columns=list("aby"))
+    frame = counts.assign(date=pd.date_range("2020", periods=700))
+    assert not profile_of(frame[rng.random(700) < 0.9], time="date").target_lags
+
+
 def test_a_precise_spectrum_keeps_its_channels_but_not_a_copy_of_the_target(rng):
     shares = rng.dirichlet([1, 1, 1], 100)
     spectra = pd.DataFrame(shares @ rng.gamma(2, 50, (3, 300))).round(4).add_prefix("nm").assign(y=shares[:, 0])

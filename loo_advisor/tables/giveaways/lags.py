@@ -147,7 +147,8 @@ def _sliding_sums(survey: Survey, series: TargetSeries, columns: Sequence[str]) 
         matches = (misses <= slack).sum(axis=0)
         matches[matches < np.maximum(WINDOW_MATCHES * (~np.isnan(misses)).sum(axis=0), FEWEST_WINDOW_MATCHES)] = 0
         equal, best = (misses <= slack)[:, matches.argmax()], windows[matches.argmax()]
-        if matches.any() and len(np.unique(now[equal])) >= FEWEST_WINDOW_VALUES:
+        different_changes = np.unique(np.round(changes[equal] / (2 * np.nanmax(rounding_of(now)))))
+        if matches.any() and len(different_changes) >= FEWEST_WINDOW_VALUES:
             yield TargetLag(column=name, steps=series.time_points(places[equal], lags[best]), window=int(widths[best]))
 
 
