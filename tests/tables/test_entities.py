@@ -285,3 +285,9 @@ def test_the_town_of_a_named_entity_is_only_a_question(rng):
     clinic = np.arange(400) // 5
     profile = profile_of(clustered(rng, clinic // 4).assign(clinic_id=clinic, town=clinic // 4))
     assert (held(profile), asked(profile)) == (["clinic_id"], ["town"])
+
+
+def test_an_amount_with_a_word_among_its_numbers_is_no_entity(rng):
+    years = rng.geometric(0.15, 600).clip(max=25) - 1
+    frame = noise(rng, 600).assign(g=np.where(years, years.astype(str), "R"), x0=years + rng.normal(size=600))
+    assert not profile_of(frame).groups

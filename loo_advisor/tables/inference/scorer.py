@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from loo_advisor.concepts.names import names_an_entity
-from loo_advisor.tables.codes import Codes, levels
+from loo_advisor.tables.codes import MISSING, Codes, encode, levels
 from loo_advisor.tables.inference.signs import OtherColumns, Repeats, Signs
-from loo_advisor.tables.inference.weights import Evidence, weigh
+from loo_advisor.tables.inference.weights import NEARLY_ALL, Evidence, weigh
 from loo_advisor.tables.spelling import join_spellings
 from loo_advisor.tables.survey import Survey, as_floats
 from loo_advisor.tables.target import TargetColumn
@@ -51,8 +51,7 @@ class EntityScorer:
         rows = self._rows_for(name) if rows is None else rows
         ordered = self.survey.kinds[name] == "number"
         codes, values = pd.factorize(join_spellings(self.survey.frame[name].take(rows)).column, sort=ordered)
-        is_measured = ordered and len(values) > 2 and not names_an_entity(name) and Repeats(codes[codes >= 0]).graded
-        if len(values) == len(rows) or is_measured:
+        if len(values) == len(rows) or (not names_an_entity(name) and _is_measured(codes, values)):
             return Evidence(0)
         return weigh(name, Signs(name, codes, ordered, self.other_columns(rows)), values, self.target_name, self._times)
 
@@ -73,3 +72,11 @@ class EntityScorer:
             low, high = np.quantile(sample, [start, start + share / len(WINDOW_STARTS)])
             inside |= (values >= (low if start else -np.inf)) & (values <= high)
         return np.flatnonzero(inside)[: 2 * len(survey.sampled)]
+
+
+def _is_measured(codes: Codes, values: "pd.Index[Any]") -> bool:
+    """Whether the values' counts form a histogram. A few words among the numbers, as in 0, 1, 2, "more", are left out."""
+    if pd.to_numeric(values[:200], errors="coerce").notna().mean() < NEARLY_ALL:
+        return False
+    places = np.append(encode(np.asarray(pd.to_numeric(values, errors="coerce")), sort=True), MISSING)[codes]
+    return levels(places) > 2 and Repeats(places[places != MISSING]).graded
