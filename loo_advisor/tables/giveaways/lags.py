@@ -96,7 +96,10 @@ def _windows(survey: Survey, series: TargetSeries, columns: Sequence[str]) -> It
         is_copy = (values == series.y[places]).mean() >= WINDOW_MATCHES
         if is_copy or len(np.unique(values[~np.isnan(values)])) < FEWEST_WINDOW_VALUES:
             continue
-        slack = np.minimum(1.01 * rounding_of(values), 0.02 * spread_of(values))
+        # Two slow series with one trend agree within a rounding that is as coarse as their steps.
+        moves = values - as_floats(survey.frame[name].take(series.rows[places - 1]))
+        usual_step = max(np.abs(np.nan_to_num(each)).mean() for each in (moves, series.changes[places]))
+        slack = np.minimum(1.01 * rounding_of(values), min(0.02 * spread_of(values), usual_step / 2))
         values, slack = values[:, None, None, None], slack[:, None, None, None]
         hits = (np.abs(screened - values[:SCREENING_PROBES]) <= slack[:SCREENING_PROBES]).sum(axis=0, dtype=np.int8)
         if not len(ends := np.flatnonzero(hits.max(axis=(1, 2)) >= SCREENING_PROBES - 1)):

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,7 +52,7 @@ class EntityScorer:
         rows = self._rows_for(name) if rows is None else rows
         ordered = self.survey.kinds[name] == "number"
         codes, values = pd.factorize(join_spellings(self.survey.frame[name].take(rows)).column, sort=ordered)
-        if len(values) == len(rows) or (not names_an_entity(name) and _is_measured(codes, values)):
+        if len(values) == len(rows) or (not names_an_entity(name) and _is_measured(codes, pd.Series(values))):
             return Evidence(0)
         return weigh(name, Signs(name, codes, ordered, self.other_columns(rows)), values, self.target_name, self._times)
 
@@ -74,9 +75,9 @@ class EntityScorer:
         return np.flatnonzero(inside)[: 2 * len(survey.sampled)]
 
 
-def _is_measured(codes: Codes, values: "pd.Index[Any]") -> bool:
-    """Whether the values' counts form a histogram. A few words among the numbers, as in 0, 1, 2, "more", are left out."""
-    if pd.to_numeric(values[:200], errors="coerce").notna().mean() < NEARLY_ALL:
+def _is_measured(codes: Codes, values: "pd.Series[Any]") -> bool:
+    """Whether the values' counts form a histogram. A few words among numbers, as in 0, 1, 2, "more", are left out."""
+    if pd.to_numeric(values.head(200), errors="coerce").notna().mean() < NEARLY_ALL:
         return False
-    places = np.append(encode(np.asarray(pd.to_numeric(values, errors="coerce")), sort=True), MISSING)[codes]
+    places = np.append(encode(pd.to_numeric(values, errors="coerce"), sort=True), MISSING)[codes]
     return levels(places) > 2 and Repeats(places[places != MISSING]).graded
