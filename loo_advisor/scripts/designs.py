@@ -53,8 +53,7 @@ class _Writer:
     def _code(self, evaluation: ScriptEvaluation) -> CodeFacts:
         relations = self.relations
         tuner = relations.tuner(evaluation)
-        is_tested = evaluation.best_shown_at and (evaluation.picks_epoch or relations.has_test_set(evaluation))
-        best_shown_at = None if is_tested else evaluation.best_shown_at
+        best_shown_at = relations.best_claimed_at(evaluation)
         ties = [
             Dependence(kind=kind, subject=subject, location=self._at(place))
             for kind, subject, place in dependences(evaluation, self.script.groupings[:MOST_COMPARED])

@@ -215,6 +215,8 @@ class ScriptEvaluation:
     """What it chose was then scored on other rows."""
     shown: bool = False
     best_shown_at: Place | None = None
+    winner_shown_at: Place | None = None
+    """Where what it chose is named or saved."""
     spread_at: Place | None = None
     t_test_at: Place | None = None
     unpaired_at: Place | None = None

@@ -89,7 +89,7 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         yield SeenInFit("early-stopping", fit.place)
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:
-        if fit.inputs.rows == evaluation.tested:
+        if fit.inputs.sources == evaluation.tested.sources and evaluation.tested.include(fit.inputs.rows):
             yield SeenInFit("fit", fit.place)
         if any(data.rows == evaluation.tested for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.data import Value
-from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptSplit, family
+from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptSplit, family
 from loo_advisor.scripts.marks import Varies
 from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.validation import predictor
@@ -44,12 +44,15 @@ class Relations:
         self._purposeful = {loop for each in self.evaluations for loop in _loops_that_change(each)}
 
     def _passes_for_test_score(self, evaluation: ScriptEvaluation) -> bool:
-        """A training score on rows that a holdout set aside, and that the script calls its test rows."""
+        """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""
         tested = evaluation.tested
         is_set_aside = any(side == "test" and isinstance(of, ScriptSplit) and of.training for of, side in tested.parts)
         is_claimed = evaluation.scored and evaluation.shown and not evaluation.is_training_loss
         said = self._words_for(tested)
-        return is_set_aside and is_claimed and "test" in said and "train" not in said
+        left_out = evaluation.inputs.parts - tested.parts if evaluation.inputs else ()
+        is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
+        is_after_folds = is_of_one_fold and not evaluation.loops
+        return is_claimed and (is_after_folds or (is_set_aside and "test" in said and "train" not in said))
 
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score that is shown, of a kind of model that has no other."""
@@ -82,6 +85,13 @@ class Relations:
         if evaluation.confirmed or self.around(evaluation) or _recipe(evaluation) in self._nested:
             return True
         return any(_tests_beyond(other, evaluation) for other in self._scored)
+
+    def best_claimed_at(self, evaluation: ScriptEvaluation) -> Place | None:
+        """Where its winning score is shown as a result. Naming the winner of shown test scores does the same."""
+        place = evaluation.best_shown_at
+        if not place and evaluation.shown and self._roles_of(evaluation.tested) == {"test"}:
+            place = evaluation.winner_shown_at if evaluation.split.is_holdout else None
+        return place if place and not (evaluation.picks_epoch or self.has_test_set(evaluation)) else None
 
     def may_have_test_set(self, evaluation: ScriptEvaluation) -> bool:
         """Whether a holdout is a validation set, whose test set is scored by a caller or by another script."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
-from loo_advisor.scripts.facts import Loop, ScriptModel
+from loo_advisor.scripts.facts import Loop, Place, ScriptModel
 from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 
 MOST_MARKS = 256
@@ -49,6 +49,13 @@ class ModuleMember(Value):
     name: str
 
 
+class Append(NamedTuple):
+    item: Value
+    place: Place
+    loops: tuple[Loop, ...]
+    branch: object
+
+
 @dataclass(eq=False)
 class Items(Value):
     """A list, tuple, set or generator."""
@@ -62,6 +69,7 @@ class Items(Value):
     passes_left: int | None = None
     """How often it can be gone through, if it is a generator of folds."""
     ranked_by: Marks | None = None
+    last_append: Append | None = None
 
 
 @dataclass(eq=False)

@@ -71,6 +71,8 @@ def unknown(call: Call, *receiver: Value) -> Data:
     context = call.context
     if _METRIC.search(call.name) and len(call.args) > 1 and scores.are_predictions_and_truth(*call.args[:2]):
         return scores.score(context, None, call.args[:2])
+    if call.name in ("print", "info"):
+        scores.announce(context, *call.values)
     if call.name == "text":  # the other arguments are its position
         scores.show(context, *call.args[-1:])
     elif not call.name.endswith(_GUIDES):

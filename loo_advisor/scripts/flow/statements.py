@@ -13,7 +13,14 @@ from loo_advisor.scripts.context import Journal
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_rows_first
-from loo_advisor.scripts.flow.syntax import Changes, changes_in, initialises, keeps_the_best, subject_of
+from loo_advisor.scripts.flow.syntax import (
+    Changes,
+    changes_in,
+    initialises,
+    keeps_the_best,
+    subject_folders,
+    subject_of,
+)
 from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
@@ -281,6 +288,8 @@ class Statements(Expressions):
         for each in passes:
             if each.loops and (name := subject_of(loop)):
                 each.loops[-1].subject = name, as_data(each.item).variable
+        if folders := subject_folders(loop.iter):
+            return [each._replace(loops=(Loop(subject=(folders, None)), *each.loops)) for each in passes]
         return passes
 
     def repeat(self, node: ast.AST, each: Pass, body: Callable[[Value], object]) -> None:

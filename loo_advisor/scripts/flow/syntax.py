@@ -1,6 +1,7 @@
 """Questions about a piece of syntax that need no values."""
 
 import ast
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from loo_advisor.concepts import names
 from loo_advisor.scripts.operations.series import SUBJECTS
 
 _MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
+_ALL_FILES_OF_FOLDERS = re.compile(r"\b(\w+-?\*)[/\\]\*\.\w+$")
 
 
 class Changes(NamedTuple):
@@ -55,6 +57,13 @@ def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
     targets = [node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name)]
     over_subjects = names.says_only((_variable(loop.iter) or "").removesuffix("s"), SUBJECTS)
     return next((name for name in targets if over_subjects or names.mentions(name, SUBJECTS)), None)
+
+
+def subject_folders(listing: ast.expr) -> str | None:
+    """The folders of a pattern such as `Actor_*/*.wav`, which lists all the files of each subject."""
+    texts = (node.value for node in ast.walk(listing) if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    folders = (found[1] for text in texts if (found := _ALL_FILES_OF_FOLDERS.search(text)))
+    return next((folder for folder in folders if names.says_only(folder, SUBJECTS)), None)
 
 
 def returned_name(function: ast.AST) -> str | None:

@@ -127,9 +127,10 @@ def _map(call: Call, data: Data) -> Value:
         result = context.call(function, [data], {})  # it is given whole columns
     else:
         piece = some_rows(data.but(kind="rows"))
-        return retabled(
-            data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {})))), recoded=True
-        )
+        mapped = data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {}))))
+        if call.name == "apply" and is_constant(call.arg(1, "axis"), 1) and "result_type" not in call.kwargs:
+            mapped = retabled(mapped, is_frame=False)  # one value for each row
+        return retabled(mapped, recoded=True)
     if data.kind == "grouped" and call.name == "transform":
         return data.but(kind="rows", marks=statistics.encoded(context, all_marks(result)))
     return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result

@@ -1,10 +1,11 @@
 """Making, reading and writing tables with pandas and Polars."""
 
+from loo_advisor.scripts.combine import side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, files, series, stacking
+from loo_advisor.scripts.operations import arrays, files, labels, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.values import Items, constant, is_constant, is_given, only, strings
@@ -38,6 +39,13 @@ def _construct(call: Call) -> Value | None:
         if "columns" in call.kwargs:
             result.table = result.table._replace(all_columns=False)
     return result
+
+
+@handles("pandas", "crosstab")
+def _crosstab(call: Call) -> Value:
+    """Counts of one column by another, which may be the target."""
+    counts = side_by_side(call.args[:2])
+    return Data("summary", frozenset(), marks=counts.marks | labels.from_pairs(call.context, "crosstab()", call.args))
 
 
 @handles("pandas polars", "*")

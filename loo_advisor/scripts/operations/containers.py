@@ -29,6 +29,8 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             inherited |= choices.choose(context, container)
         elif container.exact and -len(container.items) <= position < len(container.items):
             return marked(container.items[position], inherited)
+        elif position > 0 and any(loop.splits for loop in container.across) and not context.loops:
+            inherited |= choices.choose(context, container)  # the peak of a sweep over a range, read off a chart
     if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
         if not any(split.real for loop in container.across for split in loop.splits):
             return (
@@ -101,8 +103,7 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     if name in ("append", "add", "insert") and call.args:
         item = call.args[-1]
         container.marks |= labels.repeated(context, container, item)
-        listings = [loop for loop in context.loops[-1:] if loop.rows or not loop.splits]  # not counters
-        if context.control.isdisjoint(map(Varies, listings)):  # a condition may pick one file of a subject
+        if not _may_be_one_file(context, as_data(item)):
             container.marks |= series.pooled(context, container.born, context.loops[:-1], item)
         is_one_row = isinstance(item, Data) and any(not split.real for split, _ in masks.folds_in(item))
         if is_one_row and context.journal is not None:  # the rows that meet a condition
@@ -121,6 +122,15 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     else:
         return None
     return Const(None)
+
+
+def _may_be_one_file(context: Context, label: Data) -> bool:
+    """A condition may pick one file of a subject, but hardly if the label is then read from the file's name."""
+    for loop in context.loops[-1:]:
+        if (loop.rows or not loop.splits) and Varies(loop) in context.control:  # a listing, not a counter
+            is_looked_up = not label.has_rows and Varies(loop) in label.marks
+            return not (is_looked_up or any(split.test in label.parts for split in loop.splits))
+    return False
 
 
 def _dict_method(call: Call, entries: Entries) -> Value | None:

@@ -292,7 +292,10 @@ def _own_score(call: Call, model: ScriptModel, inputs: Data) -> Value:
     scorer = validation.own_scorer(model) if model.name in catalog.SCORE_AS_THEY_TUNE else None
     if call.name == "score" and not is_given(scorer):
         return scores.score(context, validation.default_metric(model), operands, implicit=True)
-    return scores.score(context, scores.known_name(constant(scorer, str)), operands)
+    result = scores.score(context, scores.known_name(constant(scorer, str)), operands)
+    if call.name == "evaluate" and not is_constant(call.arg(3, "verbose"), 0):  # Keras prints it
+        scores.show(context, result)
+    return result
 
 
 def use_scorer(call: Call, scorer: ScriptScorer) -> Value:

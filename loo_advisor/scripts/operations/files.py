@@ -34,6 +34,7 @@ def save(context: Context, path: Value | None, content: Value, shows: bool = Tru
     context.saved[_file_name(path)] = content.but()
     if shows:
         scores.show(context, content)
+        scores.announce(context, content)
     for leaf, _ in contents(content):
         for split, side in folds_in(leaf) if isinstance(leaf, Data) and not only(ScoreStage, leaf.marks) else ():
             if side == "test" and split.training:

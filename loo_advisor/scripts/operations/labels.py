@@ -5,12 +5,13 @@ counts as a leak if that is then the target.
 """
 
 from loo_advisor.core.words import counted
+from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Part
-from loo_advisor.scripts.values import Items, all_marks, constant, only
+from loo_advisor.scripts.values import Append, Items, all_marks, constant, only
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""
@@ -103,13 +104,21 @@ def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> 
 
 
 def repeated(context: Context, labels: Items, item: Value) -> Marks:
-    """The marks of a list to which a loop over rows appends each one's label more than once."""
-    if not (isinstance(item, Data) and item.kind == "rows") or context.journal is not None:
-        return frozenset()
+    """The marks of a list to which a loop over rows or files appends each one's label more than once."""
+    last, labels.last_append = labels.last_append, Append(item, context.place, context.loops, context.journal)
     loops = [loop for loop in context.loops if loop not in labels.born]
+    label = as_data(item)
     rows = next((loop.rows for loop in loops if loop.rows and Varies(loop) in item.marks), None)
-    in_inner_loop = rows and item.table and item.column and Varies(loops[-1]) not in item.marks
-    earlier = [(each.rows, each.variable) for each in labels.items if isinstance(each, Data)]
-    if not rows or not (in_inner_loop or (item.rows, item.variable) in earlier):
-        return frozenset()
-    return frozenset([Learned("append()", "oversampling", rows, context.place, (), item.variable)])
+    in_inner_loop = rows and label.table and label.column and Varies(loops[-1]) not in item.marks
+    if (loops and last and _repeats(last, labels.last_append)) or (in_inner_loop and context.journal is None):
+        return frozenset([Learned("append()", "oversampling", rows or label.rows, context.place, (), label.variable)])
+    return frozenset()
+
+
+def _repeats(first: Append, second: Append) -> bool:
+    """Whether one label is appended twice in the same pass of a loop, as for a file and its altered copy."""
+    one, other = as_data(first.item), as_data(second.item)
+    is_same_row = one.kind == "rows" and (one.rows, one.variable) == (other.rows, other.variable)
+    is_same = is_same_row or (first.item is second.item and first.place != second.place)
+    in_one_pass = bool(first.loops) and first.loops == second.loops[: len(first.loops)]
+    return is_same and in_one_pass and (first.branch is None or first.branch is second.branch)

@@ -219,6 +219,13 @@ def paired(context: Context, first: Value, second: Value) -> None:
         right[0].unpaired_at = context.place
 
 
+def announce(context: Context, *values: Value) -> None:
+    """The values are printed or saved. With no score among them, they may name a winner."""
+    marks = all_marks(*values)
+    for choice in () if only(ScoreStage, marks) else only(Choice, marks):
+        choice.evaluation.winner_shown_at = context.place
+
+
 def show(context: Context, *values: Value, is_plot: bool = False) -> None:
     """The values leave the script: they are printed, logged, plotted or saved. A marked peak claims no score."""
     fields = [field for value in values if isinstance(value, Instance) for field in value.names.values()]

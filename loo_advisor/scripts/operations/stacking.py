@@ -33,7 +33,9 @@ def _stacked(call: Call) -> Data:
         return whole.but(table=whole.table and whole.table.untraced)
     axis = call.arg(2 if call.name == "append" else 1, "axis", "dim")
     if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
-        return side_by_side(blocks)
+        wider, table = side_by_side(blocks), as_data(blocks[0]).table
+        is_whole = table and table.all_columns and table.is_frame and table.kept is None and table.picked is None
+        return wider.but(table=table) if is_whole else wider  # it still has the first table's columns
     arrays = [as_data(block) for block in blocks]
     pooled = series.pooled(call.context, (), call.context.loops, blocks[-1])
     if pooled and _adds_many_rows(call, blocks[-1]) and Varies(call.context.loops[-1]) in arrays[0].marks:
