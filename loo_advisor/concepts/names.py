@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|#")
+_GLUED_TIME = re.compile(r"(hour|day|week|month|quarter)(of)(day|week|month|year)|(first|last|next|due|end)(\w*date)")
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -42,8 +43,13 @@ _GLUED_ID = re.compile(rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'
 
 @lru_cache(maxsize=2**17)
 def words(name: str) -> tuple[str, ...]:
-    """`userID2` and `user_id` both give ("user", "id")."""
-    return tuple(word.lower() for word in _WORD.findall(name))
+    """`userID2` and `user_id` both give ("user", "id"). Names of times are often glued, as in `weekofyear`."""
+    return tuple(part for word in _WORD.findall(name) for part in _unglued(word.lower()))
+
+
+def _unglued(word: str) -> list[str]:
+    match = _GLUED_TIME.fullmatch(word)
+    return [part for part in match.groups() if part] if match else [word]
 
 
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:

@@ -23,6 +23,7 @@ _PARTS = {
 _FLAG_WORDS = frozenset(("is", "in", "for", "set", "flag", "split", "data", "sample", "row", "indicator"))
 _FLAGS = {"1": True, "1.0": True, "true": True, "t": True, "yes": True, "y": True}
 _FLAGS |= {"0": False, "0.0": False, "false": False, "f": False, "no": False, "n": False}
+_SIGNS = {"1": True, "1.0": True, "-1": False, "-1.0": False}
 _FOLDS_NAME = re.compile(r"(cv|k|test|val)?fold(id|no|number|index)?|cv(split|index)")
 _WEIGHTS_NAME = re.compile(r"(sample|sampling|survey|case|instance|row|obs|ipw|prob|probability|p)(weights?|wgt|wt)")
 SPLIT, WEIGHTS = "split column", "sample weights"
@@ -88,11 +89,11 @@ def _parts(survey: Survey, name: str) -> dict[object, str] | None:
     flagged = _flagged_part(name)
     if all(stem in _PARTS for stem in stems.values()) and not column.hasnans:
         parts = {value: _PARTS[stem] for value, stem in stems.items()}
-    elif flagged and all(text in _FLAGS for text in spelled.values()):
+    elif flagged and (flags := next((each for each in (_FLAGS, _SIGNS) if each.keys() >= {*spelled.values()}), None)):
         if column.hasnans and flagged != "train":  # only the rows that are set apart are marked
-            return {value: flagged for value, text in spelled.items() if _FLAGS[text]} or None
+            return {value: flagged for value, text in spelled.items() if flags[text]} or None
         other = "test" if flagged == "train" else "train"
-        parts = {value: flagged if _FLAGS[text] else other for value, text in spelled.items()}
+        parts = {value: flagged if flags[text] else other for value, text in spelled.items()}
     else:
         return None
     return parts if "train" in parts.values() and len(set(parts.values())) > 1 and not column.hasnans else None

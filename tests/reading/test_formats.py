@@ -280,3 +280,8 @@ def test_a_path_that_is_no_file(tmp_path):
     ]:
         with pytest.raises(AdvisorError, match=message):
             read_table(path, Options())
+
+
+def test_arff_is_read_although_a_remark_has_lost_its_sign(read):
+    header = "% about\nit's a remark, too\n\n@relation r\n@attribute a real\n@attribute y real\n@data\n"
+    assert read(header + "1,2\n3,4\n").frame.to_dict("list") == {"a": [1, 3], "y": [2, 4]}

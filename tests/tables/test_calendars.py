@@ -252,3 +252,21 @@ def test_dates_that_each_entity_has_once_are_the_axis_whatever_their_name(rng):
     firm, year = np.divmod(np.arange(240), 4)
     frame = noise(rng, 240).assign(firm=firm, ending=days(365 * year + 30 * rng.integers(12, size=60)[firm]))
     assert profile_of(frame).calendar.columns == ("ending",)
+
+
+@pytest.mark.parametrize("week", ["weekofyear", "week_of_year"])
+def test_a_week_of_the_year_completes_the_date_however_it_is_spelled(rng, week):
+    calendar = pd.date_range("2001-01-01", periods=400, freq="7D").isocalendar().astype(int)
+    towns = pd.concat([calendar.assign(town="a"), calendar[150:].assign(town="b")], ignore_index=True)
+    frame = towns.drop(columns="day").rename(columns={"week": week}).assign(y=rng.normal(size=len(towns)))
+    dataset = dataset_of(frame)
+    assert not dataset.profile.entities
+    assert dataset.profile.calendar.columns == ("year", week)
+
+
+def test_a_due_date_yields_to_the_date_of_the_event(rng):
+    seconds = rng.integers(300 * 86_400, size=3_000)
+    approved = pd.Series(pd.Timestamp("2020") + pd.to_timedelta(seconds, "s"))
+    frame = noise(rng, 3_000).assign(customer_id=np.arange(3_000) // 4, approveddate=approved)
+    frame["duedate"] = approved.dt.floor("D") + pd.Timedelta(days=30)
+    assert profile_of(frame).calendar.columns == ("approveddate",)

@@ -115,3 +115,17 @@ def test_the_part_of_a_key_with_many_values_is_the_entity_and_the_key_a_question
     frame = grid(a=WORDS[:25], b=WORDS[25:37], year=range(2000, 2008))
     profile = profile_of(frame.assign(y=rng.normal(size=len(frame))).sample(frac=1, random_state=0))
     assert [(each.column, each.origin) for each in profile.groups] == [("a", "inferred"), ("a+b", "possible")]
+
+
+def test_a_sweep_with_several_measurements_at_each_step_is_a_question(rng):
+    frame = sweeps(rng).assign(**noise(rng, 180).drop(columns="y"))
+    [grouping] = profile_of(frame).groups
+    assert (grouping.parts, grouping.origin) == (("width", "alloy", "heat"), "possible")
+
+
+def test_the_series_of_a_composite_key_show_that_unnamed_years_are_time(rng):
+    frame = grid(c0=range(2003, 2015), c1=[3, 8, 21, 34, 55], c2=[4, 9, 17, 30, 41, 77])
+    frame = frame[rng.random(len(frame)) < 0.9].assign(y=lambda t: rng.normal(size=len(t)))
+    profile = profile_of(frame)
+    assert profile.calendar.columns == ("c0",)
+    assert [grouping.parts for grouping in profile.entities] == [("c1", "c2")]

@@ -291,3 +291,17 @@ def test_an_amount_with_a_word_among_its_numbers_is_no_entity(rng):
     years = rng.geometric(0.15, 600).clip(max=25) - 1
     frame = noise(rng, 600).assign(g=np.where(years, years.astype(str), "R"), x0=years + rng.normal(size=600))
     assert not profile_of(frame).groups
+
+
+def test_a_number_within_each_site_is_not_the_level_above_the_patient(rng):
+    number = np.concatenate([np.arange(count) + 1 for count in (12, 15, 11, 18, 14, 13)])
+    owner = np.repeat(np.arange(len(number)), 4)
+    frame = clustered(rng, owner).assign(patient=owner + 1, site=(number == 1).cumsum()[owner], id=number[owner])
+    assert held(profile_of(frame)) == ["patient"]
+
+
+def test_serial_numbers_that_two_cohorts_share_are_no_entity(rng):
+    ids = [f"{cohort}-{number:03}" for cohort, count in (("AB", 50), ("CD", 160)) for number in range(count)]
+    first = np.arange(210) < 50
+    frame = noise(rng, 210).assign(case_id=ids, scanner=np.where(first, "old", rng.choice(["new", "newer"], 210)))
+    assert not profile_of(frame.assign(x0=np.r_[:50, :160] + frame["x0"])).groups

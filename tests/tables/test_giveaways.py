@@ -412,3 +412,26 @@ def test_a_precise_spectrum_keeps_its_channels_but_not_a_copy_of_the_target(rng)
     spectra = pd.DataFrame(shares @ rng.gamma(2, 50, (3, 300))).round(4).add_prefix("nm").assign(y=shares[:, 0])
     assert not formulas(spectra)
     assert formulas(spectra.assign(percent=100 * spectra["y"])) == [("percent", True)]
+
+
+def test_gaps_do_not_give_away_a_rare_class_of_a_long_table(rng):
+    frame = noise(rng, 10_000).assign(y=rng.random(10_000) < 0.07)
+    assert not formulas(frame.assign(e=frame["x0"].mask(rng.random(10_000) < np.where(frame["y"], 0.4, 0.6))))
+
+
+def test_flags_that_miss_a_few_rows_of_their_class_are_suspect(rng):
+    flags = pd.DataFrame(rng.random((5_000, 3)) < 0.02, columns=list("efg"))
+    y = flags.any(axis=1) | (np.arange(5_000) % 500 == 0)
+    assert formulas(noise(rng, 5_000).assign(**flags, y=y)) == [("efg", False)]
+
+
+def test_a_few_wild_targets_do_not_make_a_poor_fit_close(rng):
+    frame = noise(rng, 400).assign(e=rng.uniform(1_000, 3_000, 400), y=rng.uniform(0.5, 1, 400))
+    frame.loc[:7, ["e", "y"]] = frame.loc[:7, ["y", "e"]].to_numpy()  # typed into each other's column
+    assert not formulas(frame)
+
+
+def test_the_sign_of_a_difference_is_found_beside_inputs_that_repeat_each_other(rng):
+    goals = pd.DataFrame(rng.poisson(1.5, (300, 2)), columns=list("ab"))
+    odds = pd.DataFrame(rng.normal(size=(300, 1)) + rng.normal(0, 0.01, (300, 12))).add_prefix("odds")
+    assert formulas(goals.join(odds).assign(y=np.sign(goals["a"] - goals["b"]).map("r{}".format))) == [("ab", True)]

@@ -212,6 +212,7 @@ def test_a_store_that_is_known_in_the_future_is_a_category(rng):
         ("part", ["Train", "val", "TEST"], [-1, -1, 0]),
         ("part", ["training set", "validation set", "training set"], [-1, 0, -1]),
         ("is_train", [1, 0, 1], [-1, 0, -1]),
+        ("is_train", [1, -1, 1], [-1, 0, -1]),
         ("test", [True, False, False], [0, -1, -1]),
         ("fold", [0, 1, 2], [0, 1, 2]),
     ],

@@ -183,7 +183,7 @@ def relations(names: Sequence[str], inputs: Floats, y: Floats, naive_error: floa
         return
     rows = rows[some_rows(len(rows), MOST_ROWS)]
     everything = _Relation(_LINEAR, tuple(names), inputs[:, rows], y[rows])
-    very_close = VERY_CLOSE * min(naive_error, spread_of(everything.y))
+    very_close = VERY_CLOSE * min(naive_error, _error_of_the_median(everything.y))
 
     def best(fits: Iterator[_Relation]) -> _Relation | None:
         close = [fit for fit in fits if fit.exact or (fit.error <= very_close and len(fit.names) <= MOST_SUSPECTS)]
@@ -200,6 +200,11 @@ def relations(names: Sequence[str], inputs: Floats, y: Floats, naive_error: floa
         fits.append(fit)
     common_error = _error_of_any_inputs(everything) if fits else np.inf
     yield from (_described(fit) for fit in fits if AS_CLOSE * fit.error + _noise_of_floats(fit.y) < common_error)
+
+
+def _error_of_the_median(y: Floats) -> float:
+    """In the rows that it fits best, as for a relation. A few wild values would make any fit to the rest look close."""
+    return float(np.sort(np.abs(y - np.median(y)))[: round(HOLDS * len(y))].mean())
 
 
 def _error_of_any_inputs(everything: _Relation) -> float:

@@ -130,9 +130,11 @@ def _probed_rows(classes: Codes, entities: Codes | None) -> Codes:
     if entities is not None:
         owners = encode(entities)
         rows = np.flatnonzero(varies_within(owners, classes)[owners] | (one_row_each(owners)[owners] == rows))
-    rows = np.random.default_rng(0).permutation(rows)
+    random = np.random.default_rng(0)
+    rows = random.permutation(rows)
     if levels(classes) <= sorting.MOST_LEVELS and len(rows) > MOST_ROWS:  # so that a rare class keeps its rows
-        rows = rows[pd.Series(rows).groupby(classes[rows]).cumcount().to_numpy() < MOST_ROWS / 2]
+        rows = rows[pd.Series(rows).groupby(classes[rows]).cumcount().to_numpy() < MOST_ROWS / 2][:MOST_ROWS]
+        rows = random.permutation(rows)  # or the last rows would all be of the rare class, and ties would look sorted
     return rows[:MOST_ROWS]
 
 

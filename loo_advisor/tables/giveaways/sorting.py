@@ -64,13 +64,13 @@ class _Sorted:
         return bool(surprise >= SURPRISE and errors <= most * len(self.classes) * (1 - shares @ shares))
 
 
-def _by_levels(keys: Floats, classes: Codes) -> bool | None:
+def _by_levels(keys: Floats, classes: Codes, most: float = VERY_CLOSE) -> bool | None:
     """True if each of a few values always goes with one class, False if very nearly, and otherwise None."""
     rows = _Sorted.by(keys, classes)
     count, errors = len(np.unique(rows.keys)), len(rows.changes(tied=True))
     are_few = count <= MOST_LEVELS and (count == levels(classes) or len(rows.keys) >= ROWS_PER_LEVEL * count)
     are_enough = 2 * len(rows.keys) >= len(keys)
-    return not errors if are_few and are_enough and rows.is_close(errors, VERY_CLOSE, levels=count) else None
+    return not errors if are_few and are_enough and rows.is_close(errors, most, levels=count) else None
 
 
 def _is_filled_by_class(empty: NDArray[np.bool_], classes: Codes) -> bool:
@@ -163,7 +163,10 @@ def of_flags(inputs: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFor
             counts = np.bincount(classes[raised])
             if counts.max() >= (1 - VERY_CLOSE) * counts.sum():
                 flags[name] = raised * (counts.argmax() + 1.0)
-    if 1 < len(flags) <= MOST_TERMS and (exact := _by_levels(np.max([*flags.values()], axis=0), classes)) is not None:
+    if not 1 < len(flags) <= MOST_TERMS:
+        return
+    # Flags that never mislead are a rule, as an abrupt cut is, even if some rows of their class have none.
+    if (exact := _by_levels(np.max([*flags.values()], axis=0), classes, MOST_EXCEPTIONS)) is not None:
         yield _formula([*flags], f"fixed by which of {joined([*flags])} is set", exact)
 
 
@@ -191,7 +194,9 @@ def of_sums(numbers: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFor
     members = (classes[:, None] == np.arange(levels(classes))).astype(float)
     each = least_squares(centred, members)
     slopes = each[:, (each * (centred @ members)).sum(axis=0).argmax()]
-    heaviest = np.argsort(-np.abs(slopes) * centred.std(axis=1))[:MOST_TERMS]
+    # Inputs that nearly repeat each other get large slopes that cancel, so each counts for what it alone adds.
+    inflation = np.linalg.pinv(np.nan_to_num(np.corrcoef(centred)), hermitian=True).diagonal().clip(min=1)
+    heaviest = np.argsort(-np.abs(slopes) * centred.std(axis=1) / np.sqrt(inflation))[:MOST_TERMS]
     totals = np.cumsum(np.sign(slopes[heaviest, None]) * inputs[heaviest], axis=0).round(9)
     for terms in range(2, len(heaviest) + 1):
         if _by_cuts(totals[terms - 1], classes):

@@ -36,7 +36,10 @@ def infer_calendar(scales: Sequence[Scale], entities: Sequence[Codes]) -> Calend
     if not judged:
         return None
     sure = [scale for scale, origin in judged if origin == "inferred"]
-    sure = sure or [scale for scale, _ in judged if _dates_events(scale)][:1]
+    events = [scale for scale, _ in judged if _dates_events(scale)][:1]
+    if events:  # each loan of a customer has its own due date too
+        sure = [scale for scale in sure if not _is_attribute(scale) or _is_laid_out(scale, entities)]
+    sure = sure or events
     best = _finest(sure) if sure else judged[0][0]
     signs = {"at regular steps": best.regular, "stored in order": (np.diff(best.ranks) >= 0).all()}
     shown = tuple(phrase for phrase, holds in signs.items() if holds)
@@ -57,9 +60,16 @@ def _dates_events(scale: Scale) -> bool:
     [name, *_] = scale.columns
     is_named = any(word.endswith(("date", "time", "timestamp")) for word in names.words(name))
     is_complete = scale.sizes.sum() >= NEARLY_ALL * len(scale.ranks)
-    is_attribute = names.mentions(name, _ATTRIBUTE_WORDS)
     is_log = is_complete and scale.points >= FEWEST_SERIES_POINTS and scale.steps.sum() <= LONGEST_LOG * YEAR_SECONDS
-    return bool(scale.form == "date" and is_named and is_log and not is_attribute)
+    return bool(scale.form == "date" and is_named and is_log and not _is_attribute(scale))
+
+
+def _is_attribute(scale: Scale) -> bool:
+    return names.mentions(scale.columns[0], _ATTRIBUTE_WORDS)
+
+
+def _is_laid_out(scale: Scale, entities: Sequence[Codes]) -> bool:
+    return scale.in_order or _RowPattern(scale, entities).fits
 
 
 def _judge(scale: Scale, entities: Sequence[Codes]) -> Origin | None:

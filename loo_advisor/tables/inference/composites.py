@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from loo_advisor.concepts.names import AMOUNT, STEP, mentions
+from loo_advisor.core.words import listed
 from loo_advisor.tables.codes import MISSING, Codes, encode, levels, nested_in, pair, sibling_share, varies_within
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
@@ -45,8 +46,11 @@ def equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
     for parts, keys in _repeated_keys(columns):
         repeats, others = Repeats(keys), [name for name in varying if name not in parts]
         is_laid_out = repeats.balanced or repeats.in_runs
+        # Equal blocks in which one setting is swept show a design, however many things were measured at each step.
+        is_sweep = repeats.balanced and repeats.in_runs and len(parts) == len(settings) - 1
+        differ_little = len(others) <= (2 if is_laid_out else 1)
         if (
-            len(others) > (2 if is_laid_out else 1)
+            not (differ_little or is_sweep)
             or not (is_laid_out or _are_tied(keys, [columns[name] for name in parts]))
             or varies_within(keys, outcome)[repeats.sizes > 1].mean() < DIFFERENT_TARGETS
         ):
@@ -55,13 +59,13 @@ def equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         parts = _without_attributes(survey, {name: columns[name] for name in parts}, levels(keys))
         if len(parts) < 2:
             continue
-        signs = [f"differing only in {' and '.join(others)}" if others else "with equal inputs"]
+        signs = [f"differing only in {listed(others, in_prose=True)}" if others else "with equal inputs"]
         entities = Entities.of_columns(survey, parts, "possible", signs + ["stored in runs"] * repeats.in_runs)
         if gain := probe.optimism_of(entities.codes):
             are_replicates = is_laid_out and not others
             is_decisive = (is_laid_out or not others) and gain >= DECISIVE
             are_many = levels(keys) >= FEWEST_KEYS_TO_INFER and sibling_share(keys) > 0.5
-            is_sure = is_numeric and are_many and (are_replicates or is_decisive)
+            is_sure = differ_little and is_numeric and are_many and (are_replicates or is_decisive)
             found.append(replace(entities, optimism=gain, origin="inferred" if is_sure else "possible"))
     return max(found, key=lambda entities: entities.optimism or 0, default=None)
 

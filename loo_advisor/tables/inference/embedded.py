@@ -10,7 +10,7 @@ from loo_advisor.concepts.names import names_an_entity
 from loo_advisor.tables.codes import MISSING, Codes, sizes
 from loo_advisor.tables.groupings import captures
 from loo_advisor.tables.inference.scorer import EntityScorer
-from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, Signs
+from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, IN_RUNS, Signs
 from loo_advisor.tables.inference.weights import Evidence, weigh
 from loo_advisor.tables.table import TEXT
 
@@ -37,12 +37,20 @@ def embedded_entity(scorer: EntityScorer, name: str) -> tuple[str, Evidence] | N
         signs = Signs(name, codes, False, columns)
         if scorer.target and signs.key_with == scorer.target.name:
             continue  # cat_1 and dog_1 are each the first of their class, and no more
+        if _is_serial_number(signs, values):
+            continue
         # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones, so more is asked for.
         word = re.sub(r"[\W\d_]+", " ", str(values[0])).strip()
         name_in_value = word if names_an_entity(word) else ""
         if name_in_value or (signs.measurable and (signs.alike or signs.attributes)):
             found.append((pattern, weigh(name_in_value, signs, values, scorer.target_name, order_counts=False)))
     return max(found, key=lambda entry: entry[1].points, default=None)
+
+
+def _is_serial_number(signs: Signs, values: "pd.Index[str]") -> bool:
+    """Whether it starts again under each prefix, as in A-1, A-2, B-1. The IDs of a second wave bring attributes."""
+    counts_up = (np.diff(signs.codes) == 1).mean() >= IN_RUNS if signs.measurable else False
+    return bool(counts_up and values.str.isdecimal().all() and not signs.attributes and np.median(signs.sizes) == 1)
 
 
 def _patterns(ids: list[str]) -> Iterator[str]:

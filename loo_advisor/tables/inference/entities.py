@@ -220,8 +220,9 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
         elif candidate.evidence.is_label:
             rows = np.sort(one_row_each(inner.codes))
             rows = rows[some_rows(len(rows), len(scorer.survey.sampled))]
-            points = candidate.evidence.points if entities.pattern else scorer.evidence(entities.column, rows).points
-            points = min(points, candidate.evidence.points)
+            by_unit = candidate.evidence if entities.pattern else scorer.evidence(entities.column, rows)
+            # The first patients of all sites share a number and nothing else, whatever that number is called.
+            points = min(by_unit.points, WORTH_PROBING if by_unit.restarts else candidate.evidence.points)
             kept += _graded(entities, replace(candidate.evidence, points=points, is_pinned=False))
     return kept
 

@@ -1,6 +1,6 @@
 """Entities and the time axis, found together because each is evidence about the other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from loo_advisor.tables.codes import Codes
@@ -10,7 +10,7 @@ from loo_advisor.tables.inference.calendars import infer_calendar
 from loo_advisor.tables.inference.composites import main_part, series_key
 from loo_advisor.tables.inference.entities import FoundEntities, infer_entities
 from loo_advisor.tables.inference.scorer import EntityScorer
-from loo_advisor.tables.inference.time_scales import time_scales
+from loo_advisor.tables.inference.time_scales import Scale, time_scales
 from loo_advisor.tables.roles import Roles
 from loo_advisor.tables.survey import Survey
 from loo_advisor.tables.target import TargetColumn
@@ -65,11 +65,12 @@ def find_structure(
         others = [scale for scale in scales if found.held[0].column not in scale.columns]
         finer = [entities for entities in found.others if entities.column in found.inner_ids]
         structure = Structure(found, infer_calendar(others, [entities.codes for entities in (*found.held, *finer)]))
-    if (calendar := structure.calendar) and len(found.held) < 2:
+    if (calendar := structure.calendar or _unnamed_years(scales, found)) and len(found.held) < 2:
         labels = [name for name in survey.kinds if name not in taken and name not in calendar.columns]
         key = series_key(survey, calendar, next(iter(found.held), None), labels)
         if key and not structure.axis:  # the series may show that a possible axis is real
             structure = Structure(found, infer_calendar(scales, [key.codes]))
+        key = key if structure.calendar else None
         if key and not found.held and (main := main_part(survey, key)):
             structure, key = structure.with_key(main), key.as_question()
         structure = structure.with_key(key)
@@ -80,6 +81,13 @@ def find_structure(
         doubts=[entities for entities in found.doubts if entities.column not in times],
     )
     return replace(structure, entities=found)
+
+
+def _unnamed_years(scales: Sequence[Scale], found: FoundEntities) -> Calendar | None:
+    """Numbers that could be years, to be believed only if the series of a composite key share them."""
+    years = (scale for scale in scales if scale.form == "year" and scale.points > 2 and scale.regular)
+    scale = None if found.held else next(years, None)
+    return Calendar(scale, "possible", scale.frame, ()) if scale else None
 
 
 def _if_sure(calendar: Calendar | None) -> Calendar | None:

@@ -67,6 +67,8 @@ class Evidence:
     """It is text, numbered or named like an entity, and not just a number that comes with one, such as an age."""
     is_pinned: bool = False
     """It is a label that the other columns nearly tell, which is worth a question whatever its points."""
+    restarts: bool = False
+    """It only counts the rows within each value of another column."""
 
 
 def weigh(
@@ -131,6 +133,7 @@ def weigh(
         phrases=tuple(phrase for phrase, holds in phrases.items() if holds),
         is_label=is_label,
         is_pinned=is_label and not shown["under 5 values"] and shown["alike"] and signs.pinned_down,
+        restarts=shown["only counts"] and signs.key_with is not None,
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice, pairwise
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.tables.reading import limits
@@ -11,6 +12,7 @@ from loo_advisor.tables.reading.header import Header
 from loo_advisor.tables.reading.source import PlainFile
 from loo_advisor.tables.reading.text import ByteSurvey
 
+_MOST_STRAY_LINES = 20
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s][^,\t]*")
@@ -18,9 +20,12 @@ _SPARSE_VALUE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]+)")
 
 
 def is_arff(source: PlainFile) -> bool:
+    """Whether the declarations come first, but for remarks. A few of those may have lost their percent sign."""
     with source.text() as file:
-        first = next((line for line in map(str.strip, file) if line and not line.startswith("%")), "")
-    return first.lower().startswith("@relation")
+        lines = (line.lower() for line in map(str.strip, file) if line and not line.startswith("%"))
+        head = list(islice(lines, _MOST_STRAY_LINES + 2))
+    are_declared = (line.startswith("@relation") and _ATTRIBUTE.match(after) for line, after in pairwise(head))
+    return bool(head) and (head[0].startswith("@relation") or any(are_declared))
 
 
 def read_arff(source: PlainFile, survey: ByteSurvey) -> RawTable:
