@@ -49,7 +49,7 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
     yield from first.values()
     if mixes_rows:
-        entities = (each for each in groupings if _is_ignored_entity(each, fit))
+        entities = (each for each in groupings if _is_ignored_entity(each, evaluation, fit))
         yield from (Tie("entity", each.column, each.place) for each in islice(entities, 1))
     if not _may_pick_columns(evaluation.model):
         counters = sorted(only(RowNumber, marks), key=lambda mark: mark.column)
@@ -91,12 +91,12 @@ def _names_a_row(column: str) -> bool:
     return names.names_an_id(column) or names.names_a_row(column)
 
 
-def _is_ignored_entity(grouping: GroupBy, fit: ScriptFit) -> bool:
+def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
     """It is named like an entity, its rows reach the model without being summed up, and it is not an input."""
     column, inputs = grouping.column, fit.inputs
     is_person = names.says_only(column, _PEOPLE)
     is_id = names.names_an_id(column) and not names.mentions(column, names.CATEGORY | names.PLACE)
-    later = inputs.parts - grouping.rows.parts
+    later = (inputs.parts & evaluation.tested.parts) - grouping.rows.parts  # the split itself may be a slice
     if not grouping.rows.include(inputs.rows) or not all(isinstance(part.of, ScriptSplit | Data) for part in later):
         return False
     is_target = fit.target is not None and fit.target.column == column

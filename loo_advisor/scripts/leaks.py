@@ -8,7 +8,7 @@ from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, family
 from loo_advisor.scripts.marks import Choice, Learned, Varies
-from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.operations.masks import as_cut, folds_in
 from loo_advisor.scripts.rows import Unfollowed
 from loo_advisor.scripts.values import all_marks, only
 
@@ -99,6 +99,8 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
     sees_them = fit.inputs.rows.include(evaluation.tested) and (split.test in fit.inputs.parts or not masks_rows)
     if evaluation.by_hand and (sees_them or _overshoots(fit.inputs, evaluation) or _is_split_again(fit, evaluation)):
         yield SeenInFit("fit", fit.place)
+    # The held-out rows may be cut again, into a validation set and a test set.
+    stops_on = tuple(data for data in stops_on if not as_cut(data.rows).are_apart_from(as_cut(evaluation.tested)))
     if any(
         split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested) for data in stops_on
     ):

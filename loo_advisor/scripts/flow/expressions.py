@@ -204,7 +204,8 @@ class Expressions(Context):
             containers.extend(self, joined, right)
             return joined
         if isinstance(op, ast.Mult) and isinstance(left, Items):
-            return left.but(items=list(left.items), exact=False)
+            is_copied = len(left.items) == 1 and (constant(right, int) or 0) > 1
+            return left.but(items=left.items * (2 if is_copied else 1), exact=False)
         if isinstance(op, ast.BitOr) and isinstance(left, Entries):
             merged = self.new_dict({})
             for entries in (left, right):

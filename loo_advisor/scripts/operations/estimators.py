@@ -10,7 +10,7 @@ from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, S
 from loo_advisor.scripts.marks import Choice, Learned, Nested, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import catalog, files, scores, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
-from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.operations.masks import as_cut, folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
 from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import (
@@ -120,6 +120,8 @@ def _updated(step: ScriptModel, name: str, parameters: dict[str, Value]) -> Scri
 def attribute(context: Context, model: ScriptModel, name: str) -> Value | None:
     if result := validation.search_result(model, name):
         return result
+    if name in ("labels_", "x_scores_") and model.fit:
+        return transform(context, model, model.fit.inputs)
     if model.fit and catalog.RATINGS.fullmatch(name):
         rating = statistics.rating(context, name, [model.fit.inputs])
         return rating.but(
@@ -130,8 +132,6 @@ def attribute(context: Context, model: ScriptModel, name: str) -> Value | None:
             return scores.score(context, None, [predict(context, model, watched)])  # a booster's, where it stopped
     if name.startswith("k_feature_"):
         return Data("labels", frozenset(), marks=_learned_steps(context, model))
-    if name == "labels_" and model.fit:
-        return transform(context, model, model.fit.inputs)
     if name == "named_steps":
         return model
     return step_of(model, Const(name)) if name in model.step_names else model.settings.get(name)
@@ -256,6 +256,7 @@ def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> Script
         key: object = (
             split,
             fit,
+            as_cut(inputs.rows).parts,
             frozenset(step.place for step in only(Learned, inputs.marks) if step.kind.endswith("rows")),
         )
         rows = inputs.rows

@@ -108,6 +108,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         )
     copies = frozenset(mark for mark in only(Learned, selector.marks) if mark.kind.endswith("sampling"))
     subset = some_rows(data, index).but(shuffled=data.rows if selector.shuffled else data.shuffled)
+    if selector.kind == "positions" and data.parts < selector.parts and data.sources == selector.sources:
+        subset.parts = selector.parts  # `y.loc[X_train.index]` has the rows of `X_train`
     marks = {mark._replace(rows=subset.rows) for mark in copies} | labels.trimmed(context, data, selector)
     if data.kind == "positions":  # `table.index[[4, 17]]`, which matters once those rows are dropped
         marks |= labels.dropped(context, data, index)

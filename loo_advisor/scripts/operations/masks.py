@@ -6,6 +6,7 @@ from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
+from loo_advisor.scripts.rows import Part, Rows, Unfollowed
 from loo_advisor.scripts.values import all_marks, marked, only, without
 
 
@@ -111,6 +112,17 @@ def are_training_blocks(first: Data, second: Data) -> bool:
     return any(
         side == "train" and not split.declared and split.train in second.parts for split, side in folds_in(first)
     )
+
+
+def as_cut(rows: Rows) -> Rows:
+    """The rows as splitters and slices cut them, without what loops, masks and unknown functions did."""
+    return rows._replace(parts=frozenset(part for part in rows.parts if _is_cut(part)))
+
+
+def _is_cut(part: Part) -> bool:
+    if isinstance(part.of, ScriptSplit):
+        return part.of.declared
+    return part.side == "some" and not isinstance(part.of, Unfollowed | Data)
 
 
 def steering(test: Value) -> Marks:

@@ -30,6 +30,9 @@ def _stacked(call: Call) -> Data:
                 split.holds_out_groups()
         if isinstance(given, Items) and _adds_many_rows(call, typical(given.items)):
             whole = whole.but(marks=whole.marks | series.pooled(call.context, (), given.across, typical(given.items)))
+        collected = [as_data(item) for item in given.items] if isinstance(given, Items) else []
+        if call.name == "concat" and len(collected) > 1 and not call.arg(1, "axis") and _repeats_rows(collected):
+            whole = whole.but(marks=whole.marks | {call.context.learned("concat()", "oversampling", whole.rows)})
         return whole.but(table=whole.table and whole.table.untraced)
     axis = call.arg(2 if call.name == "append" else 1, "axis", "dim")
     if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):

@@ -25,6 +25,7 @@ def watched_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data,
     sets = watched.items if isinstance(watched := settings[key], Items) else [watched]
     if key == "validation_data":  # one pair of inputs and labels
         sets = sets[:1]
+    sets = [pair.items[0] if isinstance(pair, Items) and len(pair.items) == 2 else pair for pair in sets]
     # XGBoost stops on the last of several sets, and merely logs the others.
     return tuple(as_data(each) for each in (sets[-1:] if model.name.startswith("XGB") else sets))
 

@@ -72,7 +72,12 @@ def default_metric(model: ScriptModel) -> str | None:
 def confirmations(model: ScriptModel, tested: Rows) -> Marks:
     choices = only(Choice, all_marks(model, model.fit.inputs if model.fit else None))
     made = [choice.evaluation for choice in choices] + [each.search for each in family(model) if each.search]
-    return frozenset(Confirms(evaluation) for evaluation in made if not evaluation.tested.include(tested))
+    return frozenset(Confirms(evaluation) for evaluation in made if not _took_part(tested, evaluation))
+
+
+def _took_part(rows: Rows, choice: ScriptEvaluation) -> bool:
+    """Whether the rows scored the candidates, or trained them."""
+    return choice.tested.include(rows) or bool(choice.inputs and choice.inputs.rows.include(rows))
 
 
 def evaluate(
