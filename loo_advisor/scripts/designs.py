@@ -54,9 +54,12 @@ class _Writer:
         relations = self.relations
         tuner = relations.tuner(evaluation)
         best_shown_at = relations.best_claimed_at(evaluation)
+        # Shuffling a series in order to tune does no harm to a test set, which is judged on its own.
+        only_tunes = (evaluation.chooses or evaluation.is_curve) and relations.has_test_set(evaluation)
         ties = [
             Dependence(kind=kind, subject=subject, location=self._at(place))
             for kind, subject, place in dependences(evaluation, self.script.groupings[:MOST_COMPARED])
+            if not (only_tunes and kind in ("lags", "windows"))
         ]
         steps = [
             EarlyStep(name=step.name, kind=step.kind, location=self._at(step.place))

@@ -209,6 +209,8 @@ class ScriptEvaluation:
     candidates: int | None = None
     """How many it chooses among, if that is known."""
     picks_epoch: bool = False
+    steers_training: bool = False
+    """It picks an epoch while they still run, not afterwards from their list of scores."""
     chooses_by_fold: bool = False
     """Each fold's test rows pick that fold's candidate."""
     confirmed: bool = False

@@ -27,6 +27,7 @@ def choose(context: Context, value: Value) -> Marks:
         by_threshold = Thresholds(evaluation) in marks
         if evaluation.fit and running.intersection(evaluation.epochs):
             evaluation.picks_epoch = True
+            evaluation.steers_training |= any(loop in context.loops for loop in evaluation.epochs)
             evaluation.fit.checkpoint_on = (Data("rows", *evaluation.tested),)
             evaluation.epochs[0].watched_fit = evaluation.fit
         elif stage == "fold" and evaluation.split.test in as_data(value).parts:
