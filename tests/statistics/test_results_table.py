@@ -160,7 +160,7 @@ def test_the_seasonal_baseline_skips_a_season_that_is_missing():
 
 
 @pytest.mark.parametrize(
-    ("frequency", "place"), [("D", "dayofweek"), ("B", "dayofweek"), ("h", "hour"), ("bh", "hour"), ("MS", "month")]
+    ("frequency", "place"), [("D", "day_of_week"), ("B", "day_of_week"), ("h", "hour"), ("bh", "hour"), ("MS", "month")]
 )
 @pytest.mark.parametrize("gap", ["missing rows", "blank targets"])
 def test_the_season_follows_the_calendar_across_gaps(frequency, place, gap):
