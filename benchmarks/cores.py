@@ -5,7 +5,6 @@ python -m benchmarks.cores [ROWS]
 It takes about a minute, and needs an idle machine.
 """
 
-import json
 import math
 import sys
 import tempfile
@@ -41,13 +40,14 @@ def main(rows):
         table, predictions = (str(Path(folder, name)) for name in ("table.csv", "predictions.csv"))
         X, y = make_friedman1(rows, 10, noise=1, random_state=0)
         pd.DataFrame(X).add_prefix("x").assign(y=y).round(6).to_csv(table, index=False)
-        options = ["--target", "y", "--model", "forest", "--predictions", predictions, "--format", "json"]
+        options = ["--target", "y", "--model", "forest", "--predictions", predictions]
         ours = measure([LOO_ADVISOR, "run", table, *options])
         plain = measure(python(PLAIN.format(table=table, predictions=predictions)))
+        held_out = pd.read_csv(predictions)
     rmse, final_fit = map(float, plain.stdout.split())
-    if not math.isclose(json.loads(ours.stdout)["scores"][0]["value"], rmse, rel_tol=1e-3):
+    if not math.isclose(((held_out.actual - held_out.predicted) ** 2).mean() ** 0.5, rmse, rel_tol=1e-3):
         sys.exit("The scores differ.")
-    print(f"{rows:,} rows, {joblib.cpu_count()} cores; run, with its checks and final fit: {ours.seconds:.1f} s")
+    print(f"{rows:,} rows, {joblib.cpu_count()} cores; run, with its checks: {ours.seconds:.1f} s")
     for title, seconds in (("folds and final fit", plain.seconds), ("folds alone", plain.seconds - final_fit)):
         print(f"plain script, {title}: {seconds:.1f} s, {seconds / ours.seconds:.2f}× as long")
 

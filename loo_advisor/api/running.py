@@ -20,5 +20,5 @@ def run(data: Any, target: Any = None, **options: Any) -> Result:
     return run_request(Request.from_keywords(data, target, options))
 
 
-def run_request(request: Request, announce: Announce = lambda line: None) -> Result:
-    return Result(run_stages(request, announce))
+def run_request(request: Request, announce: Announce = lambda line: None, *, wants_model: bool = True) -> Result:
+    return Result(run_stages(request, announce, wants_model=wants_model))

@@ -13,11 +13,11 @@ from loo_advisor.cli.outputs import write_model, write_table, write_text
 from loo_advisor.cli.printing import announce, print_scores, standard_output_reserved
 
 
-@click.command(cls=SectionedCommand, short_help="Score a model with a sound scheme, then fit it on all rows.")
+@click.command(cls=SectionedCommand, short_help="Score a model with a sound scheme.")
 @click.argument("table", required=False)
 @spec.vocabulary(spec.ROLES, spec.PLAN, spec.CHANCE, spec.FORCE, spec.RUNNING, spec.READING, spec.RULES)
 @click.option("--predictions", type=spec.FILE, help="Write the held-out predictions, as CSV or .parquet.")
-@click.option("--save-model", type=spec.FILE, help="Pickle the final model. It loads without this package.")
+@click.option("--save-model", type=spec.FILE, help="Pickle a fit on all rows. It loads without this package.")
 @spec.format_option
 @spec.html_option
 @spec.design_option
@@ -35,7 +35,7 @@ def run(
     config: Path | None,
     **values: Any,
 ) -> None:
-    """Check TABLE, score a model on it with a sound scheme, then fit the final model on all rows.
+    """Check TABLE, and score a model on it with a sound scheme.
 
     With no --cv it runs the recommendation. A --cv that leaks or is over budget gives way to the recommendation,
     unless you --force it.
@@ -52,7 +52,8 @@ def run(
     from loo_advisor.render.text_result import result_lines
 
     with standard_output_reserved():
-        result = run_request(request, announce)
+        shows_the_model = output_format == "json" or request.options.verbose
+        result = run_request(request, announce, wants_model=bool(save_model or html or shows_the_model))
     try:
         if predictions:
             write_table(predictions, result.predictions)

@@ -12,12 +12,13 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.words import counted, duration
 from loo_advisor.evaluate.fitting.cross_validation import CrossValidation, cross_validate
 from loo_advisor.evaluate.fitting.execution import Execution
+from loo_advisor.evaluate.fitting.procedure import FittedProcedure
 from loo_advisor.evaluate.held_out import Collector, HeldOut
 from loo_advisor.evaluate.models.user_code import describe_failure
 from loo_advisor.stages.choose import Schedule
 from loo_advisor.stages.evaluation import Evaluation
 from loo_advisor.stages.experiment import without_leaking_rows
-from loo_advisor.stages.near_perfect import carrying_inputs
+from loo_advisor.stages.near_perfect import carrying_inputs, is_near_perfect
 
 Announce = Callable[[str], None]
 
@@ -48,12 +49,15 @@ def announcement(evaluations: Sequence[Evaluation], seconds: float) -> str:
     return f"Running {evaluations[0].scheme.title}: {counted(fits, 'fit')}, about {duration(seconds)} of fitting."
 
 
-def execute(schedule: Schedule, execution: Execution, announce: Announce) -> Executed:
-    main, estimate = schedule.main, _estimate(schedule)
+def execute(schedule: Schedule, execution: Execution, announce: Announce, *, wants_model: bool) -> Executed:
+    """Unless it is wanted, the final model is fitted only to name a winner or to explain a near-perfect score."""
+    main, candidates = schedule.main, schedule.main.procedure.candidates
+    wants_model = wants_model or len(candidates) > 1 or candidates[0].has_own_cv
+    estimate = _estimate(schedule, wants_model)
     announce(announcement([main], estimate))
     start = perf_counter()
     has_test_table = bool(main.design.options.test and main.design.plan.assigned)
-    validation = run_folds(main, execution, final=not has_test_table)
+    validation = run_folds(main, execution, final=wants_model and not has_test_table)
     others, notices = {}, []
     for name, evaluation in schedule.others.items():
         try:
@@ -62,14 +66,19 @@ def execute(schedule: Schedule, execution: Execution, announce: Announce) -> Exe
             notices.append(f"There is no score for {title_of(evaluation.design)} to compare with. {error}")
     if schedule.settled.fault == "leaks" and schedule.settled.chosen == "as planned":
         others |= without_leaking_rows(main.prepared.table, main.design, validation.repeats)
-    pricer = main.prepared.pricer
-    if has_test_table:  # the final model will be tried on that table, so it must not have seen it
-        pricer = pricer.on_rows(main.folds[0].train(0))
-    (final_model, winner, unnested), _ = pricer.fitted_on_all_rows(main.procedure)
-    if not has_test_table:
-        others["training"] = [_on_training_rows(main, final_model, execution)]
-    with execution.conditions():
-        carrying = carrying_inputs(main, validation.repeats[0], final_model)
+    final_model, winner, unnested = FittedProcedure(None, None, {})
+    carrying = None
+    is_too_good = is_near_perfect(main.prepared.layout, validation.repeats[0])
+    if wants_model or is_too_good:
+        pricer = main.prepared.pricer
+        if has_test_table:  # the final model will be tried on that table, so it must not have seen it
+            pricer = pricer.on_rows(main.folds[0].train(0))
+        (final_model, winner, unnested), _ = pricer.fitted_on_all_rows(main.procedure)
+        if not has_test_table:
+            others["training"] = [_on_training_rows(main, final_model, execution)]
+    if is_too_good:
+        with execution.conditions():
+            carrying = carrying_inputs(main, final_model)
     seconds = perf_counter() - start
 
     if resumed := execution.resume_report():
@@ -88,11 +97,12 @@ def execute(schedule: Schedule, execution: Execution, announce: Announce) -> Exe
     )
 
 
-def _estimate(schedule: Schedule) -> float:
+def _estimate(schedule: Schedule, wants_model: bool) -> float:
     """The user's own model was fitted on all rows to price it, so its final fit is done."""
     main = schedule.main
     rows, prepared = len(main.prepared.layout), main.prepared
-    final_fit = prepared.pricer.fit_seconds(main.procedure, rows, rows) if prepared.candidates[0].recipe else 0.0
+    fits_again = wants_model and prepared.candidates[0].recipe
+    final_fit = prepared.pricer.fit_seconds(main.procedure, rows, rows) if fits_again else 0.0
     return final_fit + sum(each.seconds for each in (main, *schedule.others.values()))
 
 

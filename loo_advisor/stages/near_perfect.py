@@ -25,14 +25,16 @@ def _unexplained(layout: Layout, predicted: np.ndarray) -> float:
     return float(((actual - answered) ** 2).sum() / max(((actual - actual.mean(axis=0)) ** 2).sum(), 1e-300))
 
 
-def carrying_inputs(main: Evaluation, held_out: HeldOut, model: Any) -> tuple[str, ...] | None:
-    """The inputs that the final model depends on, the most important first. None unless the score is near perfect."""
-    prepared, tested = main.prepared, held_out.rows
+def is_near_perfect(layout: Layout, held_out: HeldOut) -> bool:
+    if len(tested := held_out.rows) < FEWEST_ROWS:
+        return False
+    return _unexplained(layout.subset(tested), held_out.outputs["predict"][tested]) <= 1 - LEAST_EXPLAINED
+
+
+def carrying_inputs(main: Evaluation, model: Any) -> tuple[str, ...]:
+    """The inputs that the final model depends on, the most important first."""
+    prepared = main.prepared
     layout, X, names = prepared.layout, prepared.X, prepared.table.dataset.profile.features
-    if len(tested) < FEWEST_ROWS:
-        return None
-    if _unexplained(layout.subset(tested), held_out.outputs["predict"][tested]) > 1 - LEAST_EXPLAINED:
-        return None
     has_named_columns = isinstance(X, pd.DataFrame | np.ndarray) and X.shape[1:] == (len(names),)
     if not (has_named_columns and 0 < len(names) <= MOST_INPUTS):
         return ()

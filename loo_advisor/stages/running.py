@@ -29,9 +29,9 @@ class FinishedRun(Assessed):
     executed: Executed
 
 
-def run_stages(request: Request, announce: Announce) -> FinishedRun:
+def run_stages(request: Request, announce: Announce, *, wants_model: bool = True) -> FinishedRun:
     require_own_options(request.options, "run")
-    return on_table(request, partial(_run, announce=announce))
+    return on_table(request, partial(_run, announce=announce, wants_model=wants_model))
 
 
 def on_table(request: Request, work: Callable[[TableInput, Sequence[Finding], Execution], T]) -> T:
@@ -52,9 +52,11 @@ def on_table(request: Request, work: Callable[[TableInput, Sequence[Finding], Ex
             return work(replace(table, design=design), left_out, execution)
 
 
-def _run(table: TableInput, left_out: Sequence[Finding], execution: Execution, announce: Announce) -> FinishedRun:
+def _run(
+    table: TableInput, left_out: Sequence[Finding], execution: Execution, announce: Announce, wants_model: bool
+) -> FinishedRun:
     schedule = choose(prepare(table, execution))
-    executed = execute(schedule, execution, announce)
+    executed = execute(schedule, execution, announce, wants_model=wants_model)
     main, repeats, leaking = schedule.main, executed.main.repeats, schedule.others.get("planned")
     permutation, notices = against_chance(schedule, repeats[0], execution, announce)
     outcome = assess(schedule, replace(executed, notices=(*executed.notices, *notices)), left_out)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.svm import SVR
 
 import loo_advisor
 from loo_advisor import AdvisorError
@@ -21,6 +22,16 @@ def test_a_scorer_of_the_model_predicts_at_the_threshold(classes):
     mine, built_in = loo_advisor.run(classes, "y", threshold=0.05, **options).scores
     assert mine.value == pytest.approx(built_in.value)
     assert mine.value < loo_advisor.run(classes, "y", **options).score
+
+
+@pytest.mark.parametrize(("options", "fits"), [([], 4), (["--format", "json"], 5), (["--save-model", "m.pkl"], 5)])
+def test_the_final_model_is_fitted_only_for_an_output(cli, tmp_path, monkeypatch, options, fits):
+    monkeypatch.chdir(tmp_path)
+    independent(120).to_csv("t.csv", index=False)
+    fitted, fit = [], SVR.fit
+    monkeypatch.setattr(SVR, "fit", lambda self, X, y: fitted.append(len(y)) or fit(self, X, y))
+    cli("run", "t.csv", "--target", "y", "--model", "svm", "--cv", "kfold:4", "--engine", "refit", *options)
+    assert len(fitted) == fits
 
 
 def test_na_is_a_class_where_there_would_be_only_one(classes, tmp_path):

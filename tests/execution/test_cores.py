@@ -67,7 +67,7 @@ def test_the_command_line_grows_a_forest_in_threads_with_the_same_result(tmp_pat
     pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=list("aby")).to_csv(
         tmp_path / "t.csv", index=False
     )
-    command = ["run", str(tmp_path / "t.csv"), "--target", "y", "--model", "forest", "--cv", "kfold:2"]
+    command = ["run", str(tmp_path / "t.csv"), "--target", "y", "--model", "forest", "--cv", "kfold:2", "--verbose"]
     for name, options in {"default.csv": [], "one.csv": ["--jobs", "1"]}.items():
         CliRunner().invoke(
             main, [*command, "--param", "n_estimators=20", "--predictions", str(tmp_path / name), *options]
