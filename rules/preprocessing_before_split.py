@@ -1,5 +1,7 @@
+from math import comb
 from typing import NamedTuple
 
+from loo_advisor.advice.optimism import is_slight
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.core.code import EarlyStep, StepKind
 from loo_advisor.core.design import Design
@@ -49,7 +51,8 @@ def preprocessing_before_split(design: Design) -> Outcomes:
     set. Dropping rows by their class, their target or a long typed list before the split is a warning.
 
     Scaling, imputing and projecting use no target and seldom move a score, so they are notes. Where the scores only
-    tune and are never shown, the graver steps are notes and these pass.
+    tune and are never shown, the graver steps are notes and these pass. A selector is a note too where the inspected
+    table shows that it keeps every column, or has so many rows that the choice adds less than 0.02 by luck.
 
     ## Bad
 
@@ -81,6 +84,8 @@ def preprocessing_before_split(design: Design) -> Outcomes:
             steps.setdefault(step.kind, []).append(step)
     for kind, (first, *others) in steps.items():
         wording = _WORDING[kind]
+        if all(_is_harmless(step, design) for step in (first, *others)):
+            wording = wording._replace(severity="note", harm="On this table it has too little choice to move a score.")
         rows = "rows from the test set" if kind == "test-rows" else "rows that are later held out"
         yield Problem(
             "note" if code.only_tunes else wording.severity,
@@ -93,6 +98,15 @@ def preprocessing_before_split(design: Design) -> Outcomes:
         )
     if code.unfollowed_step:
         yield NotChecked(f"{code.unfollowed_step}() could not be followed")
+
+
+def _is_harmless(step: EarlyStep, design: Design) -> bool:
+    """Whether a selector keeps every column, or has few sets of columns to choose from for so many rows."""
+    if not (step.keeps and design.data):
+        return False
+    unused = {each.column for each in design.data.left_out}  # the script may still use them
+    columns = len(design.options.features or {*design.data.features, *unused})
+    return 0 < columns <= step.keeps or is_slight(design, comb(columns, max(step.keeps, 0)), step.share)
 
 
 def _where(step: EarlyStep, design: Design) -> str:

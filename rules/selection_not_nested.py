@@ -1,3 +1,4 @@
+from loo_advisor.advice.optimism import is_slight
 from loo_advisor.advice.rule import Outcomes, Problem, rule
 from loo_advisor.core.design import Design
 from loo_advisor.core.report import Related
@@ -13,6 +14,7 @@ def selection_not_nested(design: Design) -> Outcomes:
 
     In a script, picking among three or more models, or a threshold, on the test set is an error, and so is scoring
     the winner again on the rows that chose it. A cross-validation that only logs or plots its best score is a note.
+    So is a choice among so few candidates, on so many rows of an inspected table, that luck adds less than 0.02.
 
     ## Bad
 
@@ -37,11 +39,12 @@ def selection_not_nested(design: Design) -> Outcomes:
         return
     places = {"chosen here": code.tuned_at, "shown here": code.best_score_at}
     related = tuple(Related(label=label, location=place) for label, place in places.items() if place)
+    slight = " With so many rows, that is slight." if is_slight(design, code.tried, code.choosing_share) else ""
     if code.picks_on_test:
         yield Problem(
-            "note" if plan.candidates == 2 else "error",
+            "note" if plan.candidates == 2 or slight else "error",
             "The test rows pick the best of several models or thresholds, and that score is reported. It includes the "
-            "winner's luck.",
+            f"winner's luck.{slight}",
             "choose by cross-validation on the training rows, and score the test rows once.",
             related=related,
         )
@@ -49,7 +52,7 @@ def selection_not_nested(design: Design) -> Outcomes:
     fix = "cross-validate the search itself, as in cross_val_score(search, X, y), or report a separate test set."
     if code.tuned_at:
         message = "The winner of a search is scored on the rows that chose it, so its score includes its luck."
-        yield Problem("error", message, fix, related=related)
+        yield Problem("note" if slight else "error", message + slight, fix, related=related)
     else:
         message = (
             "The best score of a search is shown. It includes the winner's luck, so it is no estimate for new data."

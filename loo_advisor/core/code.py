@@ -40,6 +40,8 @@ class TableUse(Record):
     """What the script shows of `target`, `features`, `drop`, `group`, `sep` and the like."""
     in_file_order: bool = True
     """False where the script sorts or shuffles the rows."""
+    has_all_rows: bool = True
+    """False where the script drops the rows with gaps."""
     inputs_known: bool = True
     """False where the script picks columns in a way that was not followed, so a column may not be an input."""
     input_span: tuple[int | None, int | None] | None = None
@@ -59,6 +61,10 @@ class EarlyStep(Record):
     """Such as "StandardScaler" or "median()"."""
     kind: StepKind
     location: Location
+    keeps: int | None = None
+    """How many columns a selector keeps, where it is given the table's own columns."""
+    share: float | None = None
+    """Of the table's rows, those that it learned from."""
 
 
 class Exposure(Record):
@@ -100,6 +106,10 @@ class CodeFacts(Record):
     """Where the winning candidate's own score is shown."""
     picks_on_test: bool = False
     """The choice is made on the rows that were set aside for testing, not by a cross-validation that tunes."""
+    tried: int | None = None
+    """How many candidates that choice had."""
+    choosing_share: float | None = None
+    """Of the table's rows, those whose scores made that choice."""
     spread_at: Location | None = None
     """Where the standard deviation of the fold scores is taken, if it is then shown."""
     stratifies_target: bool = False

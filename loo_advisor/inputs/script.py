@@ -58,8 +58,9 @@ def _cause(finding: Finding, design: Design) -> object:
     """What findings share if one change would remove them all: the line that they point to, or else their file."""
     is_at_evaluation = finding.location == design.location
     place = next((each.location for each in finding.related), None) if is_at_evaluation else finding.location
-    is_a_habit = finding.code == "LOO401"  # a file that logs many searches has one way of tuning
-    return finding.code, finding.message, (None if is_a_habit else place) or design.location.path
+    if finding.code == "LOO401":  # a file that logs many searches has one way of tuning, whoever calls it
+        return finding.code, finding.message, (place or design.location).path
+    return finding.code, finding.message, place or design.location.path
 
 
 def _listing(finding: Finding, others: list[Design]) -> Finding:

@@ -55,6 +55,9 @@ class TableView(NamedTuple):
     dropped: tuple[str, ...] = ()
     inputs_known: bool = True
     in_file_order: bool = True
+    has_all_rows: bool = True
+    widened: bool = False
+    """It has more columns than the file, such as one for each category."""
     recoded: bool = False
     is_frame: bool = True
     """Plain indexing picks its columns. For an array or a single column, it picks rows."""

@@ -16,7 +16,7 @@ from loo_advisor.scripts.flow.interpreter import Interpreter
 from loo_advisor.scripts.model_facts import model_facts
 from loo_advisor.scripts.relations import MOST_COMPARED, Relations
 from loo_advisor.scripts.rows import Unfollowed
-from loo_advisor.scripts.table_use import table_use
+from loo_advisor.scripts.table_use import columns_kept, share_of, table_use
 
 
 def designs_of(script: Interpreter, options: Options) -> tuple[Design, ...]:
@@ -62,9 +62,17 @@ class _Writer:
             if not (only_tunes and kind in ("lags", "windows"))
         ]
         steps = [
-            EarlyStep(name=step.name, kind=step.kind, location=self._at(step.place))
+            EarlyStep(
+                name=step.name,
+                kind=step.kind,
+                location=self._at(step.place),
+                keeps=columns_kept(step, evaluation),
+                share=share_of(step.rows, evaluation) if step.keeps else None,
+            )
             for step in leaks.early_steps(evaluation)
         ]
+        choice = tuner or evaluation
+        is_counted = choice.chooses and not (choice.sweeps or choice.chooses_by_fold)
         return CodeFacts(
             takes_shortcuts=evaluation.takes_shortcuts,
             table=table_use(evaluation),
@@ -73,7 +81,9 @@ class _Writer:
             unfollowed_step=leaks.unfollowed_step(evaluation),
             dependences=tuple(ties),
             training_score=self._training_score(evaluation),
-            picks_on_test=bool(tuner or evaluation.chooses) and self._picks_on_test(tuner or evaluation),
+            picks_on_test=bool(tuner or evaluation.chooses) and self._picks_on_test(choice),
+            tried=choice.candidates if is_counted else None,
+            choosing_share=share_of(choice.all_tested, evaluation) if is_counted else None,
             obstacle=None
             if evaluation.is_search and evaluation.split.obstacle == "no-groups"
             else evaluation.split.obstacle,

@@ -53,6 +53,8 @@ class ScriptSplit:
     """Each fold tests a single row, even if the scheme is a forward one."""
     fold_rows: int | None = None
     """How many rows a fold tests, where the splitter's arguments say so."""
+    test_share: float | None = None
+    """Of a holdout, likewise."""
     bound: Data | None = None
     """Where a hand-written loop ends its first block of training rows."""
     count: Data | None = None
@@ -208,6 +210,8 @@ class ScriptEvaluation:
     chooses: bool = False
     candidates: int | None = None
     """How many it chooses among, if that is known."""
+    sweeps: bool = False
+    """It also chooses among a loop's passes or among thresholds, which are not counted."""
     picks_epoch: bool = False
     steers_training: bool = False
     """It picks an epoch while they still run, not afterwards from their list of scores."""
@@ -229,6 +233,13 @@ class ScriptEvaluation:
         """The loops in which one model is trained further and then scored."""
         shared = [loop for loop in self.loops if self.fit and self.fit.continues and loop in self.fit.loops]
         return [loop for loop in shared if loop not in self.model.born and not any(each.real for each in loop.splits)]
+
+    @property
+    def all_tested(self) -> Rows:
+        """The rows that its folds test between them. In a loop over a splitter's folds, `tested` is one fold's."""
+        if self.split.is_holdout or not self.split.declared:
+            return self.tested
+        return self.tested._replace(parts=self.tested.parts - {self.split.test})
 
     @property
     def inputs(self) -> Data | None:

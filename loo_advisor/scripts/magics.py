@@ -11,7 +11,7 @@ _TIMED = re.compile(
     r"(?: +-(?:[nrpslTD] ?[\w.]+|[-\w]+))* +(?=\S)"
 )
 _ESCAPE = re.compile(
-    r"""(?: (?P<target>[\w(\[][\w.,\ ()\[\]"']*=\s*)? (?: %{1,2}[A-Za-z] | !(?!=) )
+    r"""(?: (?P<target>[\w(\[](?:[\w.,\ ()\[\]]|"[\w\ ]*"|'[\w\ ]*')*=\s*)? (?: %{1,2}[A-Za-z] | !(?!=) )
           | [?/,;] | [\w.*\[\]"']+\?\??[\ \t]*$
           | (?:pip3?|conda|cd|ls|cat|cp|mv|rm|mkdir|matplotlib|load_ext|run)[\ \t]+[-\w./~"']
         ) (?:.*\\\n)*.*""",

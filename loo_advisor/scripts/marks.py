@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from loo_advisor.core.code import DependenceKind, StepKind
-from loo_advisor.scripts.data import Data
+from loo_advisor.scripts.data import Data, TableView
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel
 from loo_advisor.scripts.rows import Part, Rows
 
@@ -30,6 +30,10 @@ class Learned(NamedTuple):
     """It was only given that variable, by code that was not seen."""
     within: Part | None = None
     """It learned from one value of that variable, such as one class. That is no leak if all rows have that value."""
+    keeps: int | None = None
+    """A selector's `k`."""
+    given: TableView | None = None
+    """The columns that it was given, if the script has added none."""
 
 
 class Statistic(NamedTuple):

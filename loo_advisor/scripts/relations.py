@@ -187,7 +187,7 @@ def _is_pasted(search: ScriptEvaluation, tried: dict[str, Value], evaluation: Sc
 def _rests_on_its_rows(choice: ScriptEvaluation, tested: Rows) -> bool:
     if choice.tested.are_apart_from(tested):
         return False
-    if choice.tested.include(tested):
+    if choice.tested.include(tested) or (choice.split.test not in tested.parts and choice.all_tested.include(tested)):
         return not choice.confirmed
     # It was made on a holdout's training rows, and the whole table is now scored.
     narrower = choice.tested.parts - tested.parts

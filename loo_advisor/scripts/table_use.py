@@ -4,7 +4,9 @@ from loo_advisor.core.code import TableUse
 from loo_advisor.core.options import Options
 from loo_advisor.scripts.data import Data, TableView
 from loo_advisor.scripts.facts import ScriptEvaluation, ScriptSplit
+from loo_advisor.scripts.marks import Learned
 from loo_advisor.scripts.operations.validation import predicted_task
+from loo_advisor.scripts.rows import Rows
 
 
 def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
@@ -34,8 +36,27 @@ def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
         numbers_only=table.picked == "numbers",
         target_position=_position_of(fit.target, table),
         in_file_order=table.in_file_order,
+        has_all_rows=table.has_all_rows,
         inputs_known=table.inputs_known and table.kept != (),
     )
+
+
+def share_of(rows: Rows, evaluation: ScriptEvaluation) -> float | None:
+    """How much of the evaluation's table these rows are, where the sizes of its holdouts tell."""
+    share = 1.0
+    for of, side in rows.parts:
+        if not (isinstance(of, ScriptSplit) and of.test_share):
+            return None
+        share *= of.test_share if side == "test" else 1 - of.test_share
+    return share if evaluation.inputs and evaluation.inputs.sources == rows.sources else None
+
+
+def columns_kept(step: Learned, evaluation: ScriptEvaluation) -> int | None:
+    """How many columns a selector keeps, if it was given those that `table_use` names."""
+    given, used = step.given, evaluation.inputs and evaluation.inputs.table
+    if not (given and used) or given.recoded or given.widened or not (given.inputs_known or given.picked):
+        return None
+    return step.keeps if (given.kept, given.dropped, given.picked) == (used.kept, used.dropped, used.picked) else None
 
 
 def _has_the_files_rows(evaluation: ScriptEvaluation, inputs: Data) -> bool:

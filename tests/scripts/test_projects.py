@@ -180,3 +180,48 @@ def test_a_path_on_the_authors_machine_means_the_projects_table(project, written
     files = {"study.py": script, "data/visits.csv": "patient,dose,y\n" + rows}
     codes = [finding["code"] for finding in findings(project(files, "study.py", "--format", "json"))]
     assert ("LOO101" in codes) == is_found
+
+
+PICK = """\
+print(max(SVC().fit(Xa, ya).score(Xb, yb), SVC(C=2).fit(Xa, ya).score(Xb, yb), SVC(C=4).fit(Xa, ya).score(Xb, yb)))
+"""
+SPLIT = "Xa, Xb, ya, yb = train_test_split(X, y, test_size={}, random_state=0)\n"
+SWEEP = "print(max(SVC(C=C).fit(Xa, ya).score(Xb, yb) for C in np.logspace(-3, 3, 999)))\n"
+KEEP = "print(cross_val_score(SVC(), SelectKBest(k={}).fit_transform(X, y), y).mean())\n"
+
+
+def test_a_choice_is_not_reported_again_at_its_caller(project):
+    helper = IMPORTS + "def pick(Xa, X_test, ya, yb):\n    " + PICK.replace("Xb", "X_test")
+    main = IMPORTS + "from helper import pick\nX, y = np.load('X.npy'), np.load('y.npy')\n" + SPLIT.format(0.2)
+    files = {"helper.py": helper, "main.py": main + "pick(Xa, Xb, ya, yb)\n"}
+    for name in files:
+        assert [each["code"] for each in findings(project(files, name, "--format", "json"))] == ["LOO401"]
+    assert len(findings(project(files, ".", "--format", "json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "positives", "code", "severity"),
+    [
+        (4000, 0.5, SPLIT.format(0.5) + PICK, "note"),
+        (4000, 0.5, SPLIT.format(0.1) + PICK, "error"),
+        (4000, 0.05, SPLIT.format(0.5) + PICK, "error"),
+        (4000, 0.5, SPLIT.format(0.5) + SWEEP, "error"),
+        (4000, 0.5, "X = X.dropna()\n" + SPLIT.format(0.5) + PICK, "error"),
+        (4000, 0.5, KEEP.format(2), "note"),
+        (100, 0.5, KEEP.format(2), "error"),
+        (100, 0.5, KEEP.format(4), "note"),
+        (100, 0.5, "X['e'] = X.a * X.b\n" + KEEP.format(4), "error"),
+        (100, 0.5, "X = pd.get_dummies(X)\n" + KEEP.format(4), "error"),
+        (100, 0.5, "X = np.hstack([X, X ** 2])\n" + KEEP.format(4), "error"),
+    ],
+)
+def test_a_choice_is_a_note_only_where_the_table_shows_it_to_be_slight(project, rows, positives, code, severity):
+    draw = random.Random(0).random
+    lines = [f"{draw()},{draw()},{draw()},{draw()},{int(draw() < positives)}" for _ in range(rows)]
+    script = IMPORTS + "t = pd.read_csv('t.csv')\nX, y = t.drop(columns='y'), t['y']\n" + code
+    called = project({"t.csv": "\n".join(["a,b,c,d,y", *lines]), "s.py": script}, "s.py", "--format", "json")
+    assert {each["severity"] for each in findings(called) if each["code"] in ("LOO401", "LOO402")} == {severity}
+
+
+def test_a_format_in_python_2_is_no_magic(scan):
+    assert scan("title('depth = %s' % 3)\nprint cross_val_score(SVC(), X, y).mean()\n").designs

@@ -85,7 +85,10 @@ def _subset(call: Call, data: Data) -> Value:
 @handles("repeat")
 def _repeat(call: Call, data: Data) -> Value:
     copies, context = as_data(_subset(call, data)), call.context
-    if data.has_rows and is_constant(call.arg(1, "axis"), 0):  # with no axis it mostly spells out labels
+    count = call.arg(0, "repeats")
+    is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
+    # With no axis it mostly spells out labels.
+    if data.has_rows and is_constant(call.arg(1, "axis"), 0) and not is_broadcast:
         copies.marks |= {context.learned("repeat()", "oversampling", copies.rows)}
     return copies
 
@@ -158,7 +161,7 @@ def _reshape_columns(call: Call, data: Data) -> Value:
     if call.name == "rename":  # the script's names are no longer the file's
         return data.but(table=data.table and data.table.untraced)
     if not data.table or call.name in ("get_dummies", "add_constant"):
-        return retabled(data)
+        return retabled(data, widened=True)
     kinds = call.arg(0, "include")
     is_numbers = strings(kinds) == ("number",) or (isinstance(kinds, Imported) and kinds.name == "number")
     return data.but(table=indexing.picking(data.table, "numbers" if is_numbers else None))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Position, Value
 from loo_advisor.scripts.facts import Loop, ScriptFit, ScriptModel
@@ -10,7 +10,7 @@ from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import NetworkOutput, Ordered, ScoreStage
 from loo_advisor.scripts.operations import arrays, estimators, files, indexing, scores, splitting, stacking
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Instance, Items, all_marks, only
+from loo_advisor.scripts.values import Const, Instance, Items, all_marks, constant, only
 
 _ALIKE = "torch torch_geometric"
 _LOSSES = "cross_entropy nll_loss mse_loss l1_loss binary_cross_entropy binary_cross_entropy_with_logits"
@@ -87,6 +87,8 @@ def _rows(call: Call) -> Data:
         inputs, *rest = item.items if isinstance(item, Items) and item.items else [item]
         given = [each for each in dataset.given if isinstance(each, Data | Items) and as_data(each).has_rows]
         whole = as_data(given[0]) if given else Data()
+        if words := tuple(filter(None, (constant(each, str) for each in dataset.given))):
+            whole = some_rows(whole, words).but(table=whole.table)  # one such as "test" may tell it which rows to keep
         rows = whole.but(marks=whole.marks | frozenset(only(Ordered, all_marks(inputs))))
         dataset.rows = estimators.labelled(rows, rest[-1] if rest else None)
     return dataset.rows

@@ -55,6 +55,8 @@ def apply(call: Call, data: Data) -> Value:
     result = _HANDLERS.get(call.name, elementwise)(call, data)
     if isinstance(result, Data) and result.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
         result = result.but(reads=None)
+    if isinstance(result, Data) and call.name == "dropna":
+        result = retabled(result, has_all_rows=False)
     if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):
         vars(data).update(vars(result))
     return result

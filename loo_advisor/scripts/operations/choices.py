@@ -42,6 +42,8 @@ def choose(context: Context, value: Value) -> Marks:
             if tasks[_task(evaluation)] == 1:
                 continue
             evaluation.candidates = max(evaluation.candidates or 0, tasks[_task(evaluation)])
+        else:
+            evaluation.sweeps |= by_threshold or not evaluation.is_search or tries_candidates(evaluation)
         evaluation.chooses = True
         rivals.append(evaluation)
     return frozenset(map(Choice, rivals))
@@ -89,8 +91,9 @@ def tries_candidates(evaluation: ScriptEvaluation) -> bool:
     """Its model or its inputs change in a loop that is neither over its folds nor over new splits or seeds."""
     changing = only(Varies, all_marks(evaluation.model, evaluation.inputs))
     new_data = all_marks(evaluation.target) | _seed_marks(evaluation) | evaluation.split.marks
+    loops = evaluation.fit.loops if evaluation.fit and not evaluation.by_hand else evaluation.loops
     return any(
-        mark.loop in evaluation.loops or not evaluation.by_hand
+        mark.loop in loops or evaluation.is_curve
         for mark in changing
         if mark not in new_data and not any(each.real for each in mark.loop.splits)
     )

@@ -7,7 +7,7 @@ from loo_advisor.scripts.marks import ScoreStage, Varies
 from loo_advisor.scripts.operations import choices, indexing, labels, masks, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.iteration import Pass, passes, together, typical, unpack, view
-from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constant, marked, union, without
+from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constant, marked, only, union, without
 
 
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:
@@ -31,6 +31,9 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             return marked(container.items[position], inherited)
         elif position > 0 and any(loop.splits for loop in container.across) and not context.loops:
             inherited |= choices.choose(context, container)  # the peak of a sweep over a range, read off a chart
+        elif container.across and not any(split.real for loop in container.across for split in loop.splits):
+            one = _some_of(series.taken_out(typical(container.items)), (container.across, position))  # one session
+            return marked(one, inherited)
     if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
         if not any(split.real for loop in container.across for split in loop.splits):
             return (
@@ -50,8 +53,17 @@ def _slice_of(items: Items, span: Span) -> Value:
     ends = [constant(end, int) for end in span]
     if items.exact and all(end is None or number is not None for end, number in zip(span, ends, strict=True)):
         return items.but(items=items.items[ends[0] : ends[1] : ends[2] or None])
-    some = [some_rows(item) if isinstance(item, Data) and item.kind == "rows" else item for item in items.items]
-    return items.but(items=some, exact=False, marks=union([items.marks, all_marks(*span)]))
+    key = object()
+    return items.but(
+        items=[_some_of(item, key) for item in items.items], exact=False, marks=union([items.marks, all_marks(*span)])
+    )
+
+
+def _some_of(value: Value, key: object) -> Value:
+    """Fewer rows of an array, or of the arrays in a record such as `(inputs, label)`."""
+    if isinstance(value, Items) and value.exact and value.items:
+        return value.but(items=[_some_of(item, key) if isinstance(item, Data) else item for item in value.items])
+    return some_rows(value, key) if isinstance(value, Data) and value.kind == "rows" else value
 
 
 def store(context: Context, container: Items | Entries, index: Index, value: Value) -> None:
@@ -185,7 +197,9 @@ def pick(call: Call) -> Value:
         chosen = choices.choose(context, mapped(context, key, [rivals]))
     else:  # `max(0, score)` only sets a floor
         is_floor = len(call.args) == 2 and any(isinstance(each, Const) for each in call.args)
-        chosen = frozenset() if is_floor else choices.choose(context, rivals)
+        outcomes = {frozenset(only(ScoreStage, all_marks(each))) for each in call.args}
+        is_one_score = len(call.args) > 1 and len(outcomes) == 1  # as in `max(auc, 1 - auc)`
+        chosen = frozenset() if is_floor or is_one_score else choices.choose(context, rivals)
     return marked(item if key or isinstance(item, Items) else as_data(rivals).but(kind="number"), chosen)
 
 

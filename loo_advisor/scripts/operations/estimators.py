@@ -15,6 +15,7 @@ from loo_advisor.scripts.operations.validation import as_model, predictor
 from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import (
     Const,
+    Function,
     Instance,
     ScriptScorer,
     all_marks,
@@ -42,6 +43,8 @@ def build(call: Call) -> ScriptModel:
         steps = [as_model(leaf) for leaf in leaves if isinstance(leaf, ScriptModel | Data | Instance)]
     if call.name in catalog.SEARCHES and len(call.args) > 1:
         settings["param_grid"] = call.args[1]
+    if call.name == "FunctionTransformer" and call.args:
+        settings["func"] = call.args[0]
     if ignores_seed(ScriptModel(call.name, settings)):
         settings.pop("random_state", None)
     names = [name for leaf in leaves if (name := constant(leaf, str))] or [step.name.lower() for step in steps]
@@ -199,8 +202,10 @@ def _learned_steps(context: Context, model: ScriptModel) -> Marks:
         return frozenset(
             [Learned("A transformer", "supervised-features", rows, place, context.loops, model.fit.target.variable)]
         )
+    keeps = constant(model.settings.get("k"), int)
+    given = model.fit.inputs.table if keeps and not model.fit.inputs.columns else None
     return frozenset(
-        Learned(member.name, kind, rows, place, context.loops)
+        Learned(member.name, kind, rows, place, context.loops, keeps=keeps, given=given)
         for member in family(model)
         if (kind := catalog.STEP_KINDS.get(member.name)) and _learns(member)
     )
@@ -215,6 +220,10 @@ def _learns(step: ScriptModel) -> bool:
 
 
 def transform(context: Context, model: ScriptModel, inputs: Data) -> Data:
+    for step in model.steps if model.name in catalog.PIPELINES else [model]:
+        function = step.settings.get("func")
+        if step.name == "FunctionTransformer" and isinstance(function, Function):
+            inputs = as_data(context.call(function, [inputs.but()], {}))
     learned = _learned_steps(context, model)
     if model.name == "SelectFromModel" and not model.fit and model.steps:  # prefit=True
         learned = _learned_steps(context, model.but(fit=model.steps[0].fit))

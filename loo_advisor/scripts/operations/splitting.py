@@ -10,6 +10,7 @@ from loo_advisor.scripts.values import Const, Items, Splitter, all_marks, consta
 
 _DEFAULT_FOLDS = 5
 _DEFAULT_REPEATS = 10
+_DEFAULT_TEST_SHARE = 0.25
 _TINY_FOLDS = range(2, 5)
 """Rows in a fold that are too few for any set metric. A larger size, such as a week, is taken to be meant."""
 _MOST_FOLDS = 10**9
@@ -130,6 +131,9 @@ def train_test_split(call: Call) -> Items:
     split.reshuffled = not in_order and split.seed is None
     split.is_unseeded = not in_order and not is_given(call.arg(None, "random_state")) and "**" not in call.kwargs
     split.in_order, split.shuffles = in_order, not in_order
+    if call.name == "train_test_split" and call.kwargs.keys().isdisjoint({"train_size", "**"}):
+        share = constant(call.arg(None, "test_size") or Const(_DEFAULT_TEST_SHARE), float)
+        split.test_share = share if share and 0 < share < 1 else None
     arrays = [as_data(array) for array in call.args]
     if arrays and arrays[0].kind == "unique":
         split.holds_out_groups(arrays[0])

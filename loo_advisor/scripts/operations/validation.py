@@ -77,7 +77,7 @@ def confirmations(model: ScriptModel, tested: Rows) -> Marks:
 
 def _took_part(rows: Rows, choice: ScriptEvaluation) -> bool:
     """Whether the rows scored the candidates, or trained them."""
-    return choice.tested.include(rows) or bool(choice.inputs and choice.inputs.rows.include(rows))
+    return choice.all_tested.include(rows) or bool(choice.inputs and choice.inputs.rows.include(rows))
 
 
 def evaluate(
