@@ -9,7 +9,7 @@ MANY_FITS = 100
 """Fewer refits of a cheap model take about a second, which nobody needs telling about."""
 LEAST_SQUARES = {"linear", "LinearRegression", "ridge", "Ridge"}
 WITH_PATH = {"ridge", "Ridge", "pls", "PLSRegression", "knn", "KNeighborsRegressor", "KNeighborsClassifier"}
-"""Other searches gain too, but not enough to be worth a note."""
+"""One solve serves all their candidates. Other searches gain too, but still fit each one."""
 
 
 @rule("LOO303", "shortcut-available")

@@ -1,6 +1,7 @@
 """The part of a plan that live objects describe: estimators, searches, scorers and parameter grids."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from loo_advisor.advice.folds import folds_of
@@ -52,7 +53,7 @@ def live_plan(request: Request, models: Sequence[Any]) -> Plan:
 
 def with_obstacles(design: Design, cv: Any, models: Sequence[Any], layout: Layout) -> Design:
     estimators = [model for model in models if not isinstance(model, str)]
-    if cv is None and not estimators:
+    if not (estimators or isinstance(cv, Integral)):  # any other cv has been drawn already
         return design
     from loo_advisor.inputs.obstacles import obstacles
 

@@ -151,15 +151,17 @@ class PredictionReader:
 
     def _two_classes(self, name: str) -> Outputs:
         chance, labels = self._probabilities(name), self.target.class_labels
-        [about] = [ending] = classes_named([name], labels)
-        if about is None or (name[-1].isdigit() and not _NUMBERED_CLASS.search(name)):
+        [ending] = classes_named([name], labels)
+        if ending is None or (name[-1].isdigit() and not _NUMBERED_CLASS.search(name)):
             about = positive_index(self.target, self.positive)
             is_usual = set(map(spelled_label, labels)) <= {"-1", "0", "1"} and ending in (None, about)
             is_a_guess = self.positive is None and not is_usual
             if is_a_guess and (chance - chance.mean()) @ (self.actual == about) < 0:
                 raise AdvisorError(f"{name!r} does not say which class it is the probability of. Give --positive.")
-        elif re.search(rf"(?:^|_)(?:not|non|no)_?{re.escape(_in_a_name(labels[about]))}$", _in_a_name(name)):
-            about = 1 - about
+        elif re.search(rf"(?:^|_)(?:not|non|no)_?{re.escape(_in_a_name(labels[ending]))}$", _in_a_name(name)):
+            about = 1 - ending
+        else:
+            about = ending
         outputs = self.target.predictions(np.column_stack([chance, 1 - chance] if about == 0 else [1 - chance, chance]))
         self.assumptions.append(f"{name} is taken as the probability of {labels[about]}.")
         return {"predict": outputs["predict"]} if np.isin(chance, (0, 1)).all() else outputs

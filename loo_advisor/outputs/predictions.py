@@ -52,7 +52,7 @@ def _settings(run: FinishedRun, ours: Collection[str]) -> dict[str, str]:
     roles = {
         "group": profile.pair.columns if profile.pair and "pair" in goal.axes else groups,
         "time": profile.calendar.columns if profile.calendar else (),
-        "coordinates": profile.space.columns if profile.space and "space" in goal.axes else (),
+        "coordinates": _coordinates(run),
     }
     values = {role: ",".join(name_beside(name, ours) for name in names) for role, names in roles.items()}
     if "unit" in ours and "pair" not in goal.axes:
@@ -65,9 +65,14 @@ def _settings(run: FinishedRun, ours: Collection[str]) -> dict[str, str]:
 
 def _scored_by(run: FinishedRun) -> list[str]:
     """The columns beside the group and the time that the scores rest on."""
-    dataset, options, space = run.table.dataset, run.table.options, run.table.dataset.profile.space
+    dataset, options = run.table.dataset, run.table.options
     named = [resolve_column(name, dataset.frame.columns) for name in (options.sample_weight, options.by) if name]
-    return [*(space.columns if space and "space" in run.outcome.goal.axes else ()), *named]
+    return [*_coordinates(run), *named]
+
+
+def _coordinates(run: FinishedRun) -> tuple[str, ...]:
+    space = run.table.dataset.profile.space
+    return space.columns if space and "space" in run.outcome.goal.axes else ()
 
 
 def _unnamed_unit(run: FinishedRun, rows: Rows) -> dict[str, Rows]:

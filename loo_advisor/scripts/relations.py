@@ -47,22 +47,20 @@ class Relations:
         """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""
         tested = evaluation.tested
         is_set_aside = any(side == "test" and isinstance(of, ScriptSplit) and of.training for of, side in tested.parts)
-        is_claimed = evaluation.scored and evaluation.shown and not evaluation.is_training_loss
         said = self._words_for(tested)
         left_out = evaluation.inputs.parts - tested.parts if evaluation.inputs else ()
         is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
         is_after_folds = is_of_one_fold and not evaluation.loops
-        return is_claimed and (is_after_folds or (is_set_aside and "test" in said and "train" not in said))
+        return _is_claimed(evaluation) and (is_after_folds or (is_set_aside and "test" in said and "train" not in said))
 
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score that is shown, of a kind of model that has no other."""
         name = predictor(evaluation.model).name
-        is_claimed = evaluation.scored and evaluation.shown and not evaluation.is_training_loss
         inputs, target = evaluation.inputs, evaluation.target
         if inputs and target and inputs.variable == target.variable and inputs.table == target.table:
             return False  # an autoencoder's error describes its rows
         has_other = not self._recipes.isdisjoint({name, ""}) or (self._recipes and not name)
-        return is_claimed and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
+        return _is_claimed(evaluation) and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:
         """The scored splits whose training rows it runs within."""
@@ -146,6 +144,10 @@ class Relations:
             if loop.passes and loop not in self._purposeful and not any(split.real for split in loop.splits):
                 repeats *= loop.passes
         return repeats
+
+
+def _is_claimed(evaluation: ScriptEvaluation) -> bool:
+    return evaluation.scored and evaluation.shown and not evaluation.is_training_loss
 
 
 def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,10 +43,7 @@ def given_split(survey: Survey, name: str) -> GivenSplit:
     """The folds that a column assigns. Parts such as train, val and test make one split, tested on its last part."""
     column = survey.frame[name]
     if parts := _parts(survey, name):
-        test, validation = (
-            column.isin([value for value in parts if parts[value] == part]).to_numpy()
-            for part in ("test", "validation")
-        )
+        test, validation = _rows_of("test", parts, column), _rows_of("validation", parts, column)
         if test.any():
             return GivenSplit(np.where(test, 0, MISSING), validation if validation.any() else None)
         return GivenSplit(np.where(validation, 0, MISSING))
@@ -62,9 +60,12 @@ def given_split(survey: Survey, name: str) -> GivenSplit:
 
 def training_rows(survey: Survey, name: str) -> NDArray[np.bool_] | None:
     """The rows that a column of parts marks as trained on. None for any other column."""
-    if not (parts := _parts(survey, name)):
-        return None
-    return survey.frame[name].isin([value for value in parts if parts[value] == "train"]).to_numpy()
+    parts = _parts(survey, name)
+    return _rows_of("train", parts, survey.frame[name]) if parts else None
+
+
+def _rows_of(part: str, parts: dict[object, str], column: "pd.Series[Any]") -> NDArray[np.bool_]:
+    return column.isin([value for value in parts if parts[value] == part]).to_numpy()
 
 
 def _stem(text: str) -> str:

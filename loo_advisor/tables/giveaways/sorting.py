@@ -84,8 +84,10 @@ def _is_filled_by_class(empty: NDArray[np.bool_], classes: Codes) -> bool:
 
 def _is_zero_by_class(values: Floats, classes: Codes) -> bool:
     """Whether an amount is 0 in one of two classes and seldom in the other, as the spending of refused customers is."""
+    if levels(classes) != 2:
+        return False
     zeros = np.bincount(classes, values == 0) / sizes(classes)
-    is_amount = levels(classes) == 2 and zeros.max() >= NEARLY_ALL and levels(encode(values)) > MOST_LEVELS
+    is_amount = zeros.max() >= NEARLY_ALL and levels(encode(values)) > MOST_LEVELS
     return bool(is_amount) and _is_filled_by_class(values == 0, classes)
 
 
