@@ -101,6 +101,16 @@ def test_quotes_may_be_doubled_or_escaped(read, quoting, separator, dialect, row
     assert read(text).frame.to_dict("list") == frame.to_dict("list")
 
 
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("note", ['5" disk', 'a", b', 'a","b', 'ends 3"\nnext', "C:\\dir\\", r'{"a":"\"b\""}'])
+@pytest.mark.parametrize("dialect", [{}, {"doublequote": False, "escapechar": "\\"}], ids=["doubled", "escaped"])
+def test_a_lone_quote_that_either_dialect_could_parse(read, quoting, note, dialect):
+    if dialect and '"' not in note:
+        note += '"'  # without any, nothing shows that the backslashes are escaped
+    frame = pd.DataFrame({"dose": np.arange(40) + 0.5, "note": ["plain"] * 30 + [note] + ["plain"] * 9})
+    assert read(frame.to_csv(index=False, quoting=quoting, **dialect)).frame.to_dict("list") == frame.to_dict("list")
+
+
 @pytest.mark.parametrize("separator", [",", " "])
 def test_a_backslash_that_escapes_no_quote_stays(read, separator):
     lines = ['"item"|"path"|"y"', r'"5\" disk"|"C:\tmp"|\N', r'"tape"|"D:\new"|2', r'"3\""|"E:"|3']

@@ -7,9 +7,8 @@ longer to load than a small table takes to read.
 import csv
 import re
 from bisect import bisect
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import groupby, islice, pairwise, zip_longest
 from typing import Any
@@ -82,15 +81,24 @@ def standardised(source: PlainFile, given: str | None, *, has_backslash_quote: b
 
 
 def _without_escapes(source: PlainFile, separator: str) -> PlainFile:
-    r"""Spark, MySQL and R write a quote as \". In a file that is valid as it stands, that is the end of "C:\dir\"."""
-    rows = partial(numbered_rows, separator=separator, strict=True, skipinitialspace=True)
-    with suppress(AdvisorError), source.text() as file:
-        deque(rows(file), maxlen=0)
+    r"""Spark, MySQL and R write a quote as \". It is the end of "C:\dir\" only if that gives more whole rows."""
+
+    def rows(*, escaped: bool) -> Iterator[list[str]]:
+        with source.text() as file:
+            lines = (_LITERAL_BACKSLASH.sub(lambda match: match[1] or r"\\", line) for line in file)  # keeps \N
+            dialect = {"strict": True, "skipinitialspace": True, "escapechar": "\\" if escaped else None}
+            yield from (row for _, row in numbered_rows(lines if escaped else file, separator, **dialect))
+
+    def whole_rows(*, escaped: bool) -> int:
+        try:
+            return max(Counter(map(len, rows(escaped=escaped))).values())
+        except AdvisorError:
+            return 0
+
+    if (as_it_stands := whole_rows(escaped=False)) and as_it_stands > whole_rows(escaped=True):
         return source
-    with source.text() as original, source.new_text() as (copy, file):
-        lines = (_LITERAL_BACKSLASH.sub(lambda match: match[1] or r"\\", line) for line in original)  # keeps \N
-        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
-        writer.writerows(row for _, row in rows(lines, escapechar="\\"))
+    with source.new_text() as (copy, file):
+        csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows(escaped=True))
     return copy
 
 
