@@ -169,3 +169,12 @@ def test_a_profiles_page_holds_no_values(cli, examples, tmp_path):
     for source, holds_values in ((table, True), (profile, False)):
         cli("check", source, "--target", "units", "--unseen", "group", "--html", page)
         assert ("S01" in page.read_text(encoding="utf-8")) == holds_values
+
+
+def test_a_profile_for_other_roles_is_not_headed_as_clean(cli, examples, tmp_path):
+    profile, page = tmp_path / "visits.profile.json", tmp_path / "page.html"
+    cli("profile", examples / "visits.csv", "--target", "severity", "-o", profile)
+    for others in ([], [examples / "visits.csv"]):
+        cli("check", profile, *others, "--target", "gait", "--unseen", "row", "--metric", "mae", "--html", page)
+        [title] = re.findall(r"<h1.*?</h1>", page.read_text(), re.DOTALL)
+        assert "not checked against any data" in title

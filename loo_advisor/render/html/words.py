@@ -50,6 +50,8 @@ def report_headline(verdict: Verdict) -> Headline:
         return Headline("error" if tone == "error" else "warning", "The plan leaks", sentences)
     if tone != "good":
         return Headline(tone, "The plan needs a change", sentences)
+    if not verdict.design.data:
+        return Headline("warning", "The plan was not checked against any data", [*sentences, *verdict.notices])
     return Headline(tone, "No errors or warnings" if findings else "No findings", sentences)
 
 
@@ -67,7 +69,11 @@ def overall_headline(verdicts: Sequence[Verdict]) -> Headline:
         sentences.append(f"No scheme is sound for {refusals:,} of them.")
     if len(scripts) == len(verdicts) and not any(place.line for place in scripts):
         return Headline("warning", "No cross-validation found", sentences)
-    return Headline("error" if refusals else _tone(findings), tally(findings).capitalize(), sentences)
+    tone, title = "error" if refusals else _tone(findings), tally(findings).capitalize()
+    if unchecked := sum(not (verdict.design.code or verdict.design.data) for verdict in verdicts):
+        title += f"; {counted(unchecked, 'design')} not checked against any data"
+        tone = "warning" if tone == "good" else tone
+    return Headline(tone, title, sentences)
 
 
 def result_headline(outcome: Outcome) -> Headline:
