@@ -81,13 +81,12 @@ def _folds(table: "TableInput", output: Path) -> tuple["pd.DataFrame", list[Line
 
 def _parts(table: "TableInput", shares: list[float], output: Path) -> tuple["pd.DataFrame", list[Line]]:
     from loo_advisor.outputs.part_table import part_table
-    from loo_advisor.stages.splitting import part_shortfalls
 
-    written = part_table(table, shares)
+    written, shortfalls = part_table(table, shares)
     counts = written["part"].value_counts()
     sizes = joined([f"{counts[name]:,} {name}" for name in ("train", "val", "test") if name in counts])
     lines = [Line(f"Wrote {output}: {sizes} rows.", "bold"), Line(assumption(table.design, goal_of(table.design)))]
     if unused := len(table.layout) - len(written):
         lines.append(Line(f"To keep the parts apart, {counted(unused, 'row')} had to be left out."))
-    lines += [Line(sentence, "yellow") for sentence in part_shortfalls(table, shares, written)]
+    lines += [Line(sentence, "yellow") for sentence in shortfalls]
     return written, lines

@@ -15,10 +15,8 @@ from loo_advisor.core.options import require_own_options
 from loo_advisor.core.outcome import Outcome, SchemeRun
 from loo_advisor.core.report import Unchecked, Verdict
 from loo_advisor.core.words import listed
-from loo_advisor.evaluate.arrays import recoded
-from loo_advisor.evaluate.folds.base import UNTESTED, Forward, Partition
+from loo_advisor.evaluate.folds.base import Forward, Partition
 from loo_advisor.evaluate.folds.inspection import inspect_folds
-from loo_advisor.evaluate.folds.tallies import straddles
 from loo_advisor.evaluate.scoring.assess import assess, baselines_of
 from loo_advisor.evaluate.scoring.breakdown import RowLosses
 from loo_advisor.evaluate.scoring.differences import compare_models
@@ -59,8 +57,6 @@ def _scored(loaded: PredictionTable) -> FinishedComparison:
     has_folds = bool(table.given) or splits > len(loaded.folds)
     title = title_of(design) if has_folds else "one test set"
     experiment = experiment_of(table, design, loaded.folds if has_folds else ())
-    if isinstance(first := loaded.folds[0], Forward) and _tests_a_time_twice(first):
-        experiment = replace(experiment, biased="the test periods overlap")
     ran = SchemeRun(scheme=scheme.name, title=title, repeats=design.plan.repeats, splits=splits, fits=0)
     as_typed = replace(table, design=design.replace(options=loaded.options))
     command = repeating_command("score", as_typed, design, "as planned")
@@ -95,11 +91,6 @@ def _scored(loaded: PredictionTable) -> FinishedComparison:
     outcomes = tuple(each.outcome for each in assessed)
     differences = compare_models(experiment, measures, loaded.models)
     return FinishedComparison(Compared(outcomes=outcomes, differences=differences), assessed)
-
-
-def _tests_a_time_twice(folds: Forward) -> bool:
-    tested = folds.fold_of_row != UNTESTED
-    return bool(straddles(Partition(folds.fold_of_row[tested]), recoded(folds.time[tested])).any())
 
 
 def _served(loaded: PredictionTable) -> tuple[Metrics, list[str]]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from loo_advisor.advice.units import FEWEST_GROUPS, FEWEST_OF_A_CLASS, too_few_for_interval
 from loo_advisor.concepts.metrics import Metric
 from loo_advisor.core.words import counted
-from loo_advisor.evaluate.arrays import Rows, distinct, sums_by
+from loo_advisor.evaluate.arrays import Rows, distinct, recoded, sums_by
+from loo_advisor.evaluate.folds.base import Partition
+from loo_advisor.evaluate.folds.tallies import straddles
 from loo_advisor.evaluate.held_out import HeldOut
 from loo_advisor.evaluate.scoring import inflation
 from loo_advisor.evaluate.scoring.aggregation import Repeats, with_weight
@@ -59,10 +61,16 @@ def require_enough(experiment: Experiment, repeats: Repeats) -> None:
         raise NoInterval("the plan was forced")
     if experiment.biased:
         raise NoInterval(experiment.biased)
-    if experiment.units.time is not None and len(repeats) > 1:
+    if experiment.units.time is not None and _periods_overlap(experiment.units.time, repeats):
         raise NoInterval("the test periods overlap")
     if shortage := _shortage(experiment, min(repeats, key=lambda each: len(each.rows))):
         raise NoInterval(shortage)
+
+
+def _periods_overlap(time: Rows, repeats: Repeats) -> bool:
+    """Whether some time point is forecast from two origins. A row that is tested again lies in a further repeat."""
+    first, *others = repeats
+    return bool(others or straddles(Partition(first.fold_of_row[first.rows]), recoded(time[first.rows])).any())
 
 
 def _shortage(experiment: Experiment, held_out: HeldOut) -> str | None:
