@@ -52,6 +52,8 @@ class Layout:
     """East and north, a row for each row."""
     pair: Rows | None = None
     """The two members of each row, in one set of codes."""
+    pair_identified: Mask | None = None
+    """Whether both have an ID. A member with none has a code of its own."""
     ordered: bool = False
     """Whether stretches of rows, by time or else by position, may have to be unseen."""
 

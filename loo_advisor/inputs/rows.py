@@ -1,5 +1,6 @@
 """A dataset's rows as splitting and scoring see them, and as the user knows them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from loo_advisor.advice.goal import goal_of
 from loo_advisor.concepts.schemes import scheme_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Grouping, Profile
-from loo_advisor.evaluate.arrays import Rows
+from loo_advisor.evaluate.arrays import Mask, Rows
 from loo_advisor.evaluate.layout import Layout, RowNames
 from loo_advisor.inputs.sources import Source
 from loo_advisor.tables.dataset import Dataset
@@ -26,7 +27,7 @@ def layout_of(source: Source, dataset: Dataset, design: Design) -> Layout:
     asks_for_blocks = "block" in goal_of(design).axes | scheme_of(design.plan).axes
     # A time axis that is only possible must not order the blocks of a file.
     time = None if asks_for_blocks and not profile.calendar else dataset.time
-    identified = dataset.labels(profile.entities[0]).notna().to_numpy() if profile.entities else None
+    members = [each for each in profile.groups if profile.pair and each.column in profile.pair.columns]
     series = _series_key(profile)
     return Layout(
         y,
@@ -34,7 +35,7 @@ def layout_of(source: Source, dataset: Dataset, design: Design) -> Layout:
         unit=dataset.groupings[profile.unit.column] if profile.unit else None,
         time=time,
         dated=time < profile.time.points if time is not None and profile.time and profile.time.undated else None,
-        identified=None if identified is None or identified.all() else identified,
+        identified=_identified(dataset, profile.entities[:1]),
         entity=dataset.groupings[profile.entities[0].column] if profile.entities else None,
         series=dataset.groupings[series.column] if series else None,
         validation=dataset.validation,
@@ -43,8 +44,15 @@ def layout_of(source: Source, dataset: Dataset, design: Design) -> Layout:
         season=None if time is None else _season(dataset, profile, time),
         positions=dataset.positions,
         pair=_members(dataset),
+        pair_identified=_identified(dataset, members),
         ordered=asks_for_blocks or profile.row_order is not None or profile.sorted_by_target,
     )
+
+
+def _identified(dataset: Dataset, groupings: Sequence[Grouping]) -> Mask | None:
+    """The rows with an ID in each of these, unless that is all of them."""
+    identified = np.all([dataset.labels(each).notna() for each in groupings], axis=0)
+    return None if identified.all() else identified
 
 
 def _series_key(profile: Profile) -> Grouping | None:

@@ -38,8 +38,9 @@ class Experiment:
 
     def in_counted_units(self, rows: Rows) -> Rows:
         """Rows with no ID are units of their own, but no groups: they may belong to those that are counted."""
-        identified = self.layout.identified
-        return rows[identified[rows]] if identified is not None and self.independent_units.kind == "group" else rows
+        by_kind = {"group": self.layout.identified, "level": self.layout.pair_identified}
+        identified = by_kind.get(self.independent_units.kind)
+        return rows if identified is None else rows[identified[rows]]
 
     @property
     def is_backtest(self) -> bool:
