@@ -67,6 +67,27 @@ def model_columns(entries: Sequence[str], frame: pd.DataFrame, target: str) -> d
     return models
 
 
+def absent_classes(lines: pd.DataFrame, columns: Sequence[str], labels: Sequence[Any]) -> list[Any]:
+    """The classes that one model knows beside the `labels`, which a test set need not hold all of.
+
+    The model must show every label too, or its classes may only be spelled or numbered in another way.
+    """
+    names = {_in_a_name(label) for label in labels}
+    if len(columns) > 1:
+        own = dict(zip(columns, classes_named(columns, labels), strict=True))
+        named = next(name for name in columns if own[name] is not None)
+        start = next(at.start() for at in _SUFFIX_START.finditer(named) if _in_a_name(named[at.start() :]) in names)
+        others = [name[start:] for name in columns if own[name] is None and name.startswith(named[:start])]
+    else:
+        counts = lines[columns[0]].value_counts()
+        if len(counts) > 2 * len(labels) or not names <= set(map(_in_a_name, counts.index)):
+            return []
+        others = [str(each) for each in counts.index if _in_a_name(each) not in names]
+    if isinstance(labels[0], str):
+        return others
+    return [int(each.removesuffix(".0")) for each in others if re.fullmatch(r"-?\d+(\.0)?", each)]
+
+
 @dataclass
 class PredictionReader:
     lines: pd.DataFrame
@@ -93,7 +114,8 @@ class PredictionReader:
             labels < 0,
             f"no class of the target ({listed([str(each) for each in self.target.class_labels])})",
             "Give labels, or a column of probabilities for each class, with the class at the end of its name, as in "
-            "--predicted 'probability_*'. If the target is an amount, give --task regression.",
+            "--predicted 'probability_*'. If the test set lacks a class, add a row of it with the fold -1. "
+            "If the target is an amount, give --task regression.",
         )
 
     def written_by_run(self, prefix: str = "") -> Outputs:
@@ -138,10 +160,11 @@ class PredictionReader:
     def _each_class(self, columns: Sequence[str]) -> Floats:
         classes = classes_named(columns, self.target.class_labels)
         if others := [name for name, each in zip(columns, classes, strict=True) if each is None]:
-            raise AdvisorError(f"No row of the target has the class of {listed(others)}, so it cannot be scored.")
+            raise AdvisorError(f"The name of {listed(others)} does not end in a class, as those of the others do.")
         if len(classes) > len(set(classes)):
             raise AdvisorError(f"{listed(columns)} hold a class twice. Give each model its own --predicted.")
-        chances = np.column_stack([self._probabilities(columns[classes.index(each)]) for each in range(len(columns))])
+        chances = np.zeros((len(self.lines), self.target.n_classes))
+        chances[:, np.array(classes)] = np.column_stack([self._probabilities(name) for name in columns])
         if (is_off := abs(chances.sum(axis=1) - 1) > ROUNDING * len(columns)).any():
             raise AdvisorError(
                 f"The probabilities in {listed(columns)} do not sum to 1 in {counted(is_off.sum(), 'row')}, first in "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loo_advisor.concepts.names import names_a_row, names_an_id, says_only, words
+from loo_advisor.concepts.names import UNIT, mentions, names_a_row, names_an_id, says_only, words
 from loo_advisor.concepts.schemes import parse_scheme
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.words import counted, joined
@@ -70,9 +70,11 @@ def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) 
     elif labelled := list(first.index[first.str.extract(_REPEAT_LABEL)[0].notna()]):
         repeat_column, repeat = labelled[0], pd.factorize(frame[labelled[0]].str.extract(_REPEAT_LABEL)[0])[0]
 
-    # A patient's ID repeats too, so it can stand for the row only where the table is known to hold repeats.
+    # A patient's ID repeats too. So an ID stands for the row only where the table is known to hold repeats, or where
+    # every fold tests the same IDs once, as the models of several folds do on one test set.
     keys = [name for name in free if "row" in words(name) or says_only(name, _INDEX)]
     keys += [name for name in frame.columns if repeat.any() and (names_an_id(name) or names_a_row(name))]
+    keys += [name for name in free if names_an_id(name) and not mentions(name, UNIT) and _is_one_set(frame[name], fold)]
     for key in keys:
         row = pd.factorize(frame[key], use_na_sentinel=False)[0]
         if frame[key].is_unique or frame[target].groupby(row).nunique().max() > 1:
@@ -94,6 +96,12 @@ def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) 
     # No row comes twice, so each repeat's folds are further folds.
     fold = tested_only(np.where(fold == UNTESTED, UNTESTED, fold + repeat * (fold.max() + 1)))
     return Lines(np.arange(len(frame)), fold, np.zeros_like(fold), fold_column, repeat_column, None)
+
+
+def _is_one_set(ids: "pd.Series[Any]", fold: Rows) -> bool:
+    tested = fold != UNTESTED
+    lines = pd.MultiIndex.from_arrays([ids[tested], fold[tested]])
+    return lines.is_unique and len(lines) == np.prod(lines.levshape)
 
 
 def _folds(column: "pd.Series[Any]") -> Rows:

@@ -12,9 +12,11 @@ from loo_advisor.concepts.schemes.given import FOLD_COLUMN
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.record import Task
+from loo_advisor.core.words import quoted
 from loo_advisor.evaluate.arrays import Rows
 from loo_advisor.evaluate.folds.base import UNTESTED, Folds, Forward, Partition
 from loo_advisor.evaluate.held_out import HeldOut
+from loo_advisor.evaluate.layout import required
 from loo_advisor.evaluate.scoring.assess import COMMONEST_CLASS
 from loo_advisor.evaluate.scoring.losses import NAIVE_ERROR
 from loo_advisor.evaluate.targets import Outputs
@@ -22,6 +24,8 @@ from loo_advisor.inputs.prediction_columns import (
     RUNS_ANSWER,
     RUNS_SETTINGS,
     PredictionReader,
+    absent_classes,
+    classes_named,
     is_written_by_run,
     model_columns,
     runs_settings,
@@ -96,8 +100,14 @@ def load_predictions(request: Request, source: Source, values: Mapping[str, Any]
 
     tested = known[lines.fold != UNTESTED]
     answered = frame.iloc[tested].set_axis(source.table.file_rows(tested))
+    if labels := table.layout.target.class_labels:
+        runs_chances = [name for name in answers if is_from_run and name.startswith("probability_")]
+        each_model = [runs_chances] if runs_chances else columns.values()
+        table = _with_classes(table, {label for own in each_model for label in absent_classes(answered, own, labels)})
     actual = table.layout.y[lines.row[lines.fold != UNTESTED]]
     reader = PredictionReader(answered, table.layout.target, actual, options.positive)
+    if absent := [str(label) for label in reader.target.class_labels if label not in labels]:
+        reader.assumptions.append(f"The predictions also name {quoted(absent)}, taken as a class that no row has.")
 
     def held_out(outputs: Outputs) -> list[HeldOut]:
         if is_from_run and NAIVE_ERROR in answered:
@@ -111,6 +121,15 @@ def load_predictions(request: Request, source: Source, values: Mapping[str, Any]
         models[name] = held_out(reader.written_by_run() if is_runs else reader.outputs(own))
     baselines = {name: held_out(reader.written_by_run(f"{name}_")) for name in naive}
     return PredictionTable(table, models, baselines, options.replace(cv=cv), folds, reader.assumptions)
+
+
+def _with_classes(table: TableInput, absent: set[Any]) -> TableInput:
+    """The table with these classes, which no row has, in their sorted places among the target's."""
+    if not absent:
+        return table
+    layout = table.layout
+    classes = np.union1d(required(layout.classes), list(absent))
+    return replace(table, layout=replace(layout, y=np.searchsorted(classes, layout.labels), classes=classes))
 
 
 def _with_runs_settings(options: Options, settings: Mapping[str, str]) -> Options:
@@ -134,14 +153,25 @@ def _task(frame: pd.DataFrame, target: str, columns: Mapping[str, list[str]], an
 def _with_values(
     frame: pd.DataFrame, target: str, values: Mapping[str, Any]
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The frame with these predictions as columns, and each model's columns. Classes are in scikit-learn's order."""
+    """The frame with these predictions as columns, and each model's columns.
+
+    Classes are in scikit-learn's order, unless the columns of a frame name them.
+    """
     added: dict[str, Any] = {}
     columns = {}
     for name, given in values.items():
-        array, labels = np.asarray(given), np.sort(frame[target].dropna().unique())
-        if array.shape not in ((len(frame),), (len(frame), 1), (len(frame), len(labels))):
+        array, labels = np.asarray(given), list(np.sort(frame[target].dropna().unique()))
+        if array.shape[:1] != (len(frame),) or array.ndim > 2:
             raise AdvisorError(f"{name} has the shape {array.shape}, and the data has {len(frame):,} rows.")
         array = array.reshape(len(frame), -1)
+        headings = [str(each) for each in getattr(given, "columns", ())]
+        if set(classes_named(headings, labels)) >= set(range(len(labels))):
+            labels = headings
+        if array.shape[1] not in (1, len(labels)):
+            raise AdvisorError(
+                f"{name} has {array.shape[1]:,} columns, and the target has {len(labels):,} values. If the test set "
+                "lacks a class, name the columns: pandas.DataFrame(probabilities, columns=model.classes_)."
+            )
         columns[name] = [f"{name} {each}" for each in (labels if array.shape[1] > 1 else ["(given)"])]
         added |= dict(zip(columns[name], array.T, strict=True))
     return frame.assign(**added), columns

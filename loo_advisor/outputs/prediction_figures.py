@@ -53,7 +53,7 @@ def confusion(run: Assessed) -> Confusion:
     total = len(names)
     size = min(total, MOST_CLASSES)
     merged = total - size + 1 if total > size else 0
-    own = np.sort(np.argsort(-np.bincount(layout.y), kind="stable")[: total - merged])
+    own = np.sort(np.argsort(-np.bincount(layout.y, minlength=total), kind="stable")[: total - merged])
     place = np.full(total, size - 1)
     place[own] = np.arange(len(own))
     cells = place[layout.y[held_out.rows]] * size + place[_predicted(run)[held_out.rows]]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
+from sklearn.metrics import accuracy_score, f1_score, log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import loo_advisor
@@ -193,7 +193,8 @@ def test_folds_that_split_a_patient_are_found_and_fail(cli, tmp_path):
         ({"prob": lambda f: f.prob * 3 - 1}, "--predicted prob", "outside 0 to 1"),
         ({"prob": lambda f: f.prob.mask(f.index == 7)}, "--predicted prob", "missing in 1 row, first in row 7"),
         ({"p_0": 0.9, "p_1": lambda f: f.prob}, "--predicted p_*", "do not sum to 1"),
-        ({"p_0": 0.5, "p_1": 0.3, "p_2": 0.2}, "--predicted p_*", "the class of p_2"),
+        ({"p_0": 0.5, "p_1": 0.3, "p_value": 0.2}, "--predicted p_*", "p_value does not end in a class"),
+        ({"guess": lambda f: f.label.map({0: "0", 1: "ill"})}, "--predicted guess", "no class of the target"),
         ({"guess": "cat"}, "--predicted guess", "no class of the target"),
         ({"guess": lambda f: f.label}, "--predicted guess --metric auc", "labels, not probabilities"),
         ({"repeat": lambda f: f.index % 2}, "--predicted prob", "no column says which lines are the same row"),
@@ -236,8 +237,49 @@ def test_lines_that_were_trained_on_are_never_scored(held_out):
 def test_one_test_set_under_several_models_is_counted_once(held_out):
     lines = pd.concat([held_out.assign(fold=fold, row=range(120)) for fold in range(3)])
     by_row = loo_advisor.score(lines, "label", "prob")
-    by_index = loo_advisor.score(lines.rename(columns={"row": "idx"}), "label", "prob")
-    assert by_index.models["prob"][0].interval == by_row.models["prob"][0].interval
+    for key in ("idx", "id", "image_id"):
+        keyed = loo_advisor.score(lines.rename(columns={"row": key}), "label", "prob")
+        assert values(keyed) == by_hand(held_out, folds=False)
+        assert (keyed.models["prob"][0].interval, keyed.report.findings) == (by_row.models["prob"][0].interval, [])
+    visits = loo_advisor.score(lines.rename(columns={"row": "patient_id"}), "label", "prob")
+    assert [each.code for each in visits.report.findings] == ["LOO101"]
+
+
+@pytest.mark.parametrize("classes", [["ant", "bee", "cat", "dog"], [1, 2, 3, 10]])
+@pytest.mark.parametrize("held", [[0, 2, 3], [1, 2]])
+def test_a_test_set_may_lack_classes_of_the_model(classes, held):
+    random, classes = np.random.default_rng(0), np.array(classes)
+    chances = random.dirichlet([1, 1, 1, 0.01], 90)  # the last class is never predicted
+    y, guess = classes[random.choice(held, 90)], classes[chances.argmax(axis=1)]
+    named = pd.DataFrame(chances, columns=classes).iloc[:, ::-1]
+    frame, metrics = named.add_prefix("p_").assign(y=y), ["log_loss", "accuracy", "f1_macro"]
+    expected = [log_loss(y, chances, labels=classes), accuracy_score(y, guess), f1_score(y, guess, average="macro")]
+    for predicted in ("p_*", named):
+        scored = loo_advisor.score(frame, "y", predicted, metric=metrics)
+        assert list(values(scored).values()) == pytest.approx(expected)
+        assert "a class that no row has" in scored.to_html()
+    assert "There is no auc" in repr(loo_advisor.score(frame, "y", "p_*"))
+
+
+def test_labels_may_name_a_class_that_the_test_set_lacks():
+    frame = pd.DataFrame({"y": list("aabbb") * 6, "guess": list("acbba") * 6})
+    assert values(loo_advisor.score(frame, "y", "guess")) == {"accuracy": pytest.approx(3 / 5)}
+
+
+def test_a_runs_test_rows_may_lack_a_class():
+    frame = with_target("three")
+    test = frame[120:].query("y != 1")
+    result = loo_advisor.run(frame[:120], "y", test=test, metric=["log_loss", "f1_macro"])
+    scored = loo_advisor.score(result.predictions, metric=["log_loss", "f1_macro"])
+    assert list(values(scored).values()) == pytest.approx([each.value for each in result.scores])
+
+
+def test_blank_ids_are_no_levels_of_a_crossed_interval():
+    frame = with_target("amount").assign(user=np.arange(240) // 20, item=np.arange(240) % 20)
+    frame = frame.assign(item=frame.item.mask(frame.item >= 17), user=frame.user.mask(frame.index % 40 == 0))
+    result = loo_advisor.run(frame, "y", group=["user", "item"], cv="crossed-kfold:3")
+    units = result.to_dict()["scores"][0]["interval_method"]["units"]
+    assert [each["count"] for each in units] == [12, 17, frame[["user", "item"]].isna().any(axis=1).sum()]
 
 
 def test_overlapping_horizons_are_a_backtest_and_shuffled_folds_are_not():

@@ -73,7 +73,7 @@ def test_confusion_metrics_where_classes_are_missing(seed):
     y, guesses = np.append(random.integers(3, size=4), 3), random.integers(4, size=5)
     for name, metric in METRICS.items():
         if metric.formula == "confusion" and not metric.binary_only:
-            keywords = {"average": metric.average, "labels": range(4)} if metric.average else {}
+            keywords = {"average": metric.average} if metric.average else {}
             expected = getattr(metrics, metric.function)(y, guesses, **keywords)
             assert value(name, y, np.eye(4)[guesses]) == pytest.approx(expected), name
 

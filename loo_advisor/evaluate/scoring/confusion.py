@@ -59,7 +59,7 @@ def _value(metric: Metric, counts: Any, subject: int) -> Any:
         case "micro":
             return part.sum(axis=-1) / whole.sum(axis=-1)
         case "macro":
-            return _ratio(part, whole).mean(axis=-1)
+            return _ratio(part, whole).sum(axis=-1) / np.count_nonzero(actual + predicted, axis=-1)
     return (_ratio(part, whole) * actual).sum(axis=-1) / rows
 
 
