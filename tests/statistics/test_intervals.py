@@ -335,3 +335,12 @@ SMOOTHING = {"var_smoothing": [1e-9, 1]}
 def test_a_loss_of_probabilities_gets_none_if_tuning_ignored_them(options, metric, given):
     result = run(*classes(), cv="stratified-kfold:3", metric=metric, **options)
     assert [score.interval is not None for score in result.scores] == given
+
+
+def test_r2_of_a_model_that_predicts_the_mean_covers_its_truth():
+    random, group, covered = np.random.default_rng(0), np.arange(60) // 4, []
+    for _ in range(20):
+        y = random.normal(size=15)[group] + 0.1 * random.normal(size=60)
+        low, high = run(random.normal(size=60), y, group=group, model=DummyRegressor(), metric="r2").interval
+        covered.append(low <= -(y.mean() ** 2) / 1.01 <= high)
+    assert np.mean(covered) >= 0.9

@@ -23,6 +23,9 @@ LATEST_SHARE = 0.2
 MOST_DRIFT = 0.5
 """As a share of the value. A steep trend widens its own interval, which then says nothing."""
 DOMINANT_SHARE = 0.9
+SECOND_ORDER = 3
+"""Where a model nearly predicts the mean, no unit moves its skill, but the error of that mean does. With v as its
+variance over the target's, leaving units out gives an R² of -2v where the truth is -vχ², and E(2 − χ²)² = 3."""
 
 
 def interval_for(experiment: Experiment, metric: Metric, value: float, estimates: Sequence[Estimate]) -> Interval:
@@ -37,12 +40,23 @@ def interval_for(experiment: Experiment, metric: Metric, value: float, estimates
     if metric.formula == "skill" and _rests_on_one_unit(experiment, metric, first.tested):
         raise NoInterval("the target's variance rests on one unit")
     variance = variance_of(estimates, experiment)
+    if metric.formula == "skill":
+        least = SECOND_ORDER * ((1 - value) * _variance_of_the_mean(experiment, first.tested)) ** 2
+        variance = replace(variance, over_units=max(variance.over_units, least))
     factor = inflation.of_a_score(estimates, units, metric, variance.over_units, variance.degrees + 1)
     interval = SCALES[metric.interval](value**2 if is_root else value, replace(variance, inflation=factor), estimates)
     if time is not None and _drifts_out_of(interval.limits, first, time):
         raise NoInterval("the loss trends over time, so the latest origins are the better guide")
     low, high = interval.limits
     return Interval((low**0.5, high**0.5), interval.method) if is_root else interval
+
+
+def _variance_of_the_mean(experiment: Experiment, tested: Tested) -> float:
+    """Of the tested target, over its units, as a share of the target's own variance."""
+    deviations = tested.target.columns - tested.shares @ tested.target.columns
+    memberships = experiment.independent_units.memberships(tested.rows)
+    sums = [sums_by(codes[0], tested.shares * column) for codes in memberships for column in deviations.T]
+    return float(sum(each @ each for each in sums) / (tested.shares @ deviations**2).sum())
 
 
 def _drifts_out_of(limits: Limits, estimate: Estimate, time: Rows) -> bool:
