@@ -136,3 +136,13 @@ def test_a_run_hands_over_a_model_for_its_own_file(tmp_path):
     result = loo_advisor.run(path, "y", unseen="row", features="code", metric="mae")
     predicted = result.final_model.predict(pd.read_csv(path))
     assert np.abs(predicted - y).mean() == pytest.approx(result.scores[0].training)
+
+
+def test_a_stray_word_among_numbers_stays_text_in_another_column(tmp_path):
+    notes = [f"seen again in week {row} today" for row in range(300)]
+    frame = pd.DataFrame({"dose": (np.arange(300) % 7 + 0.5).astype(object), "note": notes, "y": np.arange(300) % 11})
+    frame.loc[40, "dose"] = notes[40]
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    model = loo_advisor.run(tmp_path / "table.csv", "y", features="dose,note", cv="kfold:3", unseen="row").final_model
+    typed = model[0].transform(pd.read_csv(tmp_path / "table.csv"))
+    assert (typed.note.tolist(), typed.dose.isna().sum()) == (notes, 1)

@@ -17,11 +17,15 @@ _ISO_WITH_OFFSET = _ISO + r"[ T][\d:.]+ ?[-+Z]"
 class ColumnTypes:
     """Gives a frame the types and spellings that a model was fitted on, or raises naming the column."""
 
-    def __init__(self, fitted_on: pd.DataFrame, categories: Iterable[Any], missing: Iterable[str]) -> None:
+    def __init__(
+        self, fitted_on: pd.DataFrame, categories: Iterable[Any], missing: Iterable[str], stray: Iterable[str] = ()
+    ) -> None:
+        """`stray` words were taken for gaps among numbers. In a text column they are text."""
         self.dtypes = dict(fitted_on.dtypes)
         self.levels = {name: set(fitted_on[name].dropna()) for name in categories}
         self.has_gaps = dict(fitted_on.isna().any())
         self.missing = {_spelling(text) for text in missing}
+        self.stray = {_spelling(text) for text in stray}
         numbers = fitted_on.select_dtypes("number", exclude="timedelta").items()
         self.whole_ranges = {name: (each.min(), each.max()) for name, each in numbers if not (each % 1).any()}
 
@@ -46,7 +50,8 @@ class ColumnTypes:
         if name in self.levels:
             return self._categories(name, column)
         if types.is_string_dtype(column.dtype):
-            gaps = [value for value in column.dropna().unique() if _spelling(value) in self.missing]
+            missing = self.missing if dtype.kind == "O" else self.missing | self.stray
+            gaps = [value for value in column.dropna().unique() if _spelling(value) in missing]
             column = column.mask(column.isin(gaps))
         if types.is_numeric_dtype(dtype):
             return self._numbers(name, pd.to_numeric(column))

@@ -46,8 +46,8 @@ def for_users_table(model: Any, X: Any, table: Any, rows: Rows, missing: Iterabl
         return model
     theirs = _their_rows(X, table, rows)
     if theirs is None or not _is_same(X, theirs):
-        gaps = [*missing, *(() if theirs is None else _stray_words(X, theirs))]
-        return _behind(_ByValue(column_types.ColumnTypes(X, _categories(X), gaps)), model)
+        stray = () if theirs is None else _stray_words(X, theirs)
+        return _behind(_ByValue(column_types.ColumnTypes(X, _categories(X), missing, stray)), model)
     objects = {name: dtype for name, dtype in X.dtypes.items() if dtype.kind == "O" and dtype.name != "category"}
     if not objects:
         return model
