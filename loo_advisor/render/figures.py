@@ -15,7 +15,7 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e12
 def figure(value: float | None, interval: Interval | None = None) -> str:
     """To the second digit of the interval's half-width or, with no interval, to three digits.
 
-    A large number keeps two digits of its own, however wide the interval. One far outside it needs fewer.
+    A number from 0.1 up keeps two digits of its own, however wide the interval. One far outside it needs fewer.
     """
     if value is None:
         return "-"
@@ -26,7 +26,7 @@ def figure(value: float | None, interval: Interval | None = None) -> str:
         return "0"
     if not _SMALLEST_PLAIN <= max(abs(value), scale) < _LARGEST_PLAIN:
         return f"{value:.3g}"
-    decimals = 1 - floor(log10(min(scale, max(abs(value), 1))))
+    decimals = 1 - floor(log10(min(scale, max(abs(value), 0.1))))
     return f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}"
 
 
