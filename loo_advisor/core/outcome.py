@@ -43,6 +43,8 @@ class OtherUse(Record):
     scheme: str
     options: str
     """Those that make it the goal."""
+    held_out: tuple[str, ...] = ()
+    """The columns whose values are new in this use, if it is about an entity."""
 
 
 class Outcome(Record):

@@ -127,9 +127,9 @@ class TableInput:
 
 
 def _new_roles(before: Profile, after: Profile) -> dict[str, Any]:
-    """The options that declare an input to be the entity or the time, where only `after` takes it for that."""
+    """The options that declare a column to be the entity or the time, where only `after` takes it for that."""
     inputs = set(before.features)
-    if after.entities and not before.entities and inputs.intersection(after.entities[0].columns):
+    if after.entities and after.entities[0].column not in [each.column for each in before.entities[:1]]:
         return {"group": (after.entities[0].column,), "group_pattern": after.entities[0].pattern}
     if after.calendar and not before.calendar and inputs.intersection(after.calendar.columns):
         return {"time": after.calendar.columns}

@@ -59,12 +59,13 @@ def notable_uses(outcome: Outcome) -> list[OtherUse]:
 
 def standing_findings(outcome: Outcome) -> list[Finding]:
     """Those that still apply to the score. A question that the run has priced is answered by that figure."""
-    fields = {use.field for use in outcome.other_uses}
-    priced = {axis.rule for axis in AXES.values() if axis.score_field in fields}
+    uses = {use.field: use for use in outcome.other_uses}
+    priced = {axis.rule: uses[axis.score_field] for axis in AXES.values() if axis.score_field in uses}
     no_interval = outcome.scores[0].no_interval
 
     def is_said_elsewhere(note: Finding) -> bool:
-        return note.code in priced or bool(no_interval and no_interval in note.message)
+        is_priced = note.code in priced and priced[note.code].held_out in ((), note.columns)
+        return is_priced or bool(no_interval and no_interval in note.message)
 
     findings = (finding for finding in outcome.report.findings if finding not in outcome.settled)
     return [finding for finding in findings if finding.reaches("warning") or not is_said_elsewhere(finding)]

@@ -105,12 +105,14 @@ def _other_uses(schedule: Schedule, executed: Executed) -> Iterator[OtherUse]:
     for axis in AXES.values():
         if axis.score_field and axis.score_field in executed.others:
             design = schedule.others[axis.score_field].design
+            entities = design.required_data.entities if goal_of(design).new_groups else ()
             yield OtherUse(
                 field=axis.score_field,
                 heading=heading(design.data, goal_of(design)),
                 setting=setting(design.data, goal_of(design)),
                 scheme=title_of(design),
                 options=as_options(structure(design) | unseen_option(design)),
+                held_out=entities[0].columns if entities else (),
             )
 
 

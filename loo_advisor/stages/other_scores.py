@@ -9,9 +9,10 @@ from loo_advisor.advice.goal import goal_of, with_goal
 from loo_advisor.advice.recommend import Advice, recommend
 from loo_advisor.concepts.axes import AXES
 from loo_advisor.concepts.schemes.rows import usual_folds
-from loo_advisor.core.design import Design
+from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.goal import Goal
+from loo_advisor.core.profile import Profile
 from loo_advisor.stages.evaluation import Evaluation, evaluation_of
 from loo_advisor.stages.leaking_inputs import suspects
 from loo_advisor.stages.prepare import prepare
@@ -70,10 +71,20 @@ def _other_uses(main: Evaluation, room: float) -> Iterator[tuple[str, Evaluation
             continue
         if axis.name == "entity" and "pair" in goal_of(design).axes:
             continue
+        if axis.name == "entity" and not (data.declared or axis.leaks(design.replace(data=data), folds_of(design))):
+            data = _with_next_entity(data, folds_of(design))
         other = with_goal(design.replace(data=data, options=options), Goal(axes=frozenset({axis.name})).unseen)
         if axis.leaks(other, folds_of(design)):
             with suppress(AdvisorError):  # too few units on another axis must not cost the score
                 yield from ((axis.score_field, each) for each in _recommended(main, other))
+
+
+def _with_next_entity(data: Profile, folds: FoldFacts) -> Profile:
+    """The facts if the entity were the likeliest one that these folds split, and that the probe finds a price for."""
+    for grouping in data.groups:
+        if grouping.column in (folds.split_groupings or ()) and grouping.optimism:
+            return data.replace(groups=(grouping.replace(origin="inferred"),), linked=None)
+    return data
 
 
 def _recommended(main: Evaluation, design: Design) -> Iterator[Evaluation]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from loo_advisor.advice.cost import cost_of, over_budget
 from loo_advisor.advice.folds import folds_of, infeasible, plan_leaks
 from loo_advisor.advice.goal import goal_of
@@ -65,7 +67,8 @@ def settle_plan(
     if planned and plan.assigned and (objection := unfit(planned)) and folds_of(planned).splits == 1:
         raise AdvisorError(f"Your split cannot be scored. {_untrained_classes(table) or objection.reason}")
     if isinstance(advice, Refusal):
-        raise AdvisorError(f"Your plan {fault}. {advice.reason}" if fault else advice.reason)
+        reason = f"{advice.reason}{_lone_classes(table)}"
+        raise AdvisorError(f"Your plan {fault}. {reason}" if fault else reason)
     chosen: Chosen = "instead of the plan" if stated else "recommended"
     return Settled(reported, advice, advice.design, chosen, fault, tuple(notices))
 
@@ -76,6 +79,15 @@ def _untrained_classes(table: TableInput) -> str | None:
     if unseen := [repr(label) for label in layout.target.class_labels if label not in trained]:
         return f"Only the test rows have the target {listed(unseen)}. Spell each class the same way on both sides."
     return None
+
+
+def _lone_classes(table: TableInput) -> str:
+    """A sentence that names the classes of just one row or group. Advice rests on the profile, which has no labels."""
+    layout, is_by_group = table.layout, goal_of(table.design).unit is not None
+    units = layout.groups if is_by_group else np.arange(len(layout))
+    labels = layout.target.class_labels
+    lone = [repr(label) for code, label in enumerate(labels) if not np.ptp(units[layout.y == code])]
+    return f" In one {'group' if is_by_group else 'row'} only: {listed(lone)}." if lone else ""
 
 
 def _scoring(design: Design, metrics: Sequence[Metric]) -> Design:

@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import loo_advisor
 from tests.tables_for_tests import codes, crossed, grouped, independent, mapped, panel
@@ -165,3 +169,23 @@ def test_the_price_of_a_possible_time_axis_is_the_score_that_declaring_it_gives(
     asked, declared = (loo_advisor.run(frame, "y", metric="mse", time=time) for time in (None, "year"))
     assert "year" in asked.outcome.design.data.features
     assert asked.scores[0].future == pytest.approx(declared.score)
+
+
+def test_a_second_possible_entity_is_priced_beside_the_first():
+    random, drug, protein = np.random.default_rng(0), np.arange(600) // 20, np.arange(600) % 20
+    frame = pd.DataFrame({"drug": [f"D{each}" for each in drug], "protein": [f"P{each}" for each in protein]})
+    frame = frame.assign(size=random.normal(size=30)[drug], charge=random.normal(size=20)[protein])
+    frame["y"] = random.normal(size=30)[drug] + 3 * random.normal(size=20)[protein] + 0.3 * random.normal(size=600)
+    result = loo_advisor.run(frame, "y", metric="mae")
+    model = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["drug"]), (StandardScaler(), ["size", "charge"])), Ridge(tol=1e-9)
+    )
+    by_hand = cross_val_predict(model, frame, frame.y, groups=protein, cv=LeaveOneGroupOut())
+    assert result.scores[0].new_groups == pytest.approx((by_hand - frame.y).abs().mean())
+    assert "On a new protein it is" in repr(result) and "may be an entity" not in repr(result)
+
+
+def test_a_refusal_names_the_class_that_has_one_row():
+    frame = independent(60).assign(y=["a", "b"] * 29 + ["a", "odd"])
+    with pytest.raises(loo_advisor.AdvisorError, match="In one row only: 'odd'"):
+        loo_advisor.run(frame, "y")
