@@ -155,3 +155,9 @@ class Scheme:
     def code(self, spec: SchemeSpec) -> SplitterCode | None:
         """The nearest scikit-learn splitter. Where none is exact, the advice shows `make_splitter`."""
         return None
+
+
+def gap_phrase(design: Design) -> str:
+    """To follow a title. Overlapping labels get a gap that the user never asked for, so it must show."""
+    given, count = design.options.gap, design.spec.gap
+    return f" with a gap of {given if isinstance(given, str) else f'{count:,}'}" if count else ""

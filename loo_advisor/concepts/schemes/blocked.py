@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from loo_advisor.concepts.schemes.base import FEWEST_TRAINING_ROWS, FOLDS, Proposal, Scheme
+from loo_advisor.concepts.schemes.base import FEWEST_TRAINING_ROWS, FOLDS, Proposal, Scheme, gap_phrase
 from loo_advisor.concepts.schemes.predicting import mixing
 from loo_advisor.concepts.tasks import stratifies
 from loo_advisor.core.design import Design, FoldFacts
@@ -40,6 +40,9 @@ class BlockedKFold(Scheme):
     def proposals(self, design: Design, data: Profile, goal: Goal) -> Iterator[Proposal]:
         reason = "Neighbouring rows resemble each other, so each fold tests one unbroken stretch."
         return (self.proposal(design, reason, k) for k in range(min(FOLDS, _steps(data)[0] // 2), 1, -1))
+
+    def title(self, design: Design) -> str:
+        return super().title(design) + gap_phrase(design)
 
     def prose(self, design: Design, splits: int) -> str:
         data = design.required_data

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import ceil
 
-from loo_advisor.concepts.schemes.base import FEWEST_TRAINING_ROWS, FOLDS, Proposal, Scheme, SplitterCode
+from loo_advisor.concepts.schemes.base import FEWEST_TRAINING_ROWS, FOLDS, Proposal, Scheme, SplitterCode, gap_phrase
 from loo_advisor.concepts.schemes.groups import groups_in_prose, only_one_group
 from loo_advisor.concepts.schemes.predicting import mixing
 from loo_advisor.core.design import Design, FoldFacts
@@ -105,7 +105,7 @@ class Rolling(Scheme):
         return proposal.using(self.name, 1)
 
     def title(self, design: Design) -> str:
-        title = super().title(design)
+        title = super().title(design) + gap_phrase(design)
         return title.replace("origins", "origin", 1) if design.plan.k == 1 else title
 
     def prose(self, design: Design, splits: int) -> str:
