@@ -40,9 +40,11 @@ def assess(schedule: Schedule, executed: Executed, left_out: Sequence[Finding]) 
     influence = losses.influence(names, prepared.X, dataset.profile.features, main.folds[0])
     reported = settled.reported.replace(influence=influence, carrying_inputs=executed.carrying_inputs)
     verdict = verdict_of(reported, settled.advice)
+    avoided, standing = _sorted_out(schedule, verdict)
+    findings = (*left_out, *sorted([*avoided, *standing], key=lambda finding: (finding.rank, finding.code)))
     verdict = verdict.replace(
-        findings=(*left_out, *verdict.findings),
-        passed=tuple(code for code in verdict.passed if all(code != finding.code for finding in left_out)),
+        findings=findings,
+        passed=tuple(code for code in verdict.passed if all(code != finding.code for finding in findings)),
         notices=(*dataset.notices, *settled.notices, *executed.notices),
     )
     wins = dict(sorted(validation.wins.items(), key=lambda entry: (-entry[1], entry[0])))
@@ -57,7 +59,7 @@ def assess(schedule: Schedule, executed: Executed, left_out: Sequence[Finding]) 
         inner_scheme=main.procedure.inner.name,
         chosen=settled.chosen,
         plan_fault=settled.fault,
-        settled=tuple(dict.fromkeys([*left_out, *_settled_findings(schedule, verdict)])),
+        settled=tuple(dict.fromkeys([*left_out, *avoided])),
         left_out=tuple(left_out),
         planned_scheme=title_of(schedule.others["planned"].design) if "planned" in executed.others else None,
         other_uses=tuple(_other_uses(schedule, executed)),
@@ -83,22 +85,29 @@ def _model_name(candidates: list[str]) -> str:
     return f"best of {len(candidates):,} candidates of {models}" if len(candidates) > 1 else candidates[0]
 
 
-def _settled_findings(schedule: Schedule, verdict: Verdict) -> list[Finding]:
-    """The findings about the plan that the rules no longer raise, or not as gravely, against what ran."""
-    if not verdict.findings or schedule.settled.chosen == "forced":
-        return []
+def _sorted_out(schedule: Schedule, verdict: Verdict) -> tuple[list[Finding], list[Finding]]:
+    """The findings about the plan that the run avoided, and those that apply to what ran."""
+    if schedule.settled.chosen == "forced":
+        return [], list(verdict.findings)
     ran, reported = schedule.main.as_run, verdict.design
     # A run aggregates each metric soundly and draws the inner splits itself, whatever the plan said.
     plan = ran.plan.replace(stated=False, inner=None, groups_passed=False, obstacles=())
     after = apply_rules(ran.replace(plan=plan, influence=reported.influence, carrying_inputs=reported.carrying_inputs))
     unknown = {entry.code for entry in after.not_checked}
+    ran_another = schedule.settled.chosen != "as planned"
 
-    def stands(finding: Finding) -> bool:
+    avoided, standing = [], []
+    for finding in verdict.findings:
         threshold: Severity = "warning" if finding.reaches("warning") else "note"
-        again = (each for each in after.findings if (each.code, each.columns) == (finding.code, finding.columns))
-        return finding.code in unknown or any(each.reaches(threshold) for each in again)
-
-    return [finding for finding in verdict.findings if not stands(finding)]
+        same = (each for each in after.findings if (each.code, each.columns) == (finding.code, finding.columns))
+        if again := next((each for each in same if each.reaches(threshold)), None):
+            standing.append(again if ran_another else finding)
+        elif finding.code in unknown:
+            standing.append(finding)
+        else:
+            avoided.append(finding)
+    raised = {finding.code for finding in verdict.findings}
+    return avoided, [*standing, *(each for each in after.findings if ran_another and each.code not in raised)]
 
 
 def _other_uses(schedule: Schedule, executed: Executed) -> Iterator[OtherUse]:
