@@ -9,11 +9,10 @@ from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import default_unseen, goal_of
 from loo_advisor.concepts.metrics import known_metrics
 from loo_advisor.concepts.models import DEFAULT_RECIPE, is_own_model
-from loo_advisor.concepts.schemes import SCHEMES, scheme_of
+from loo_advisor.concepts.schemes import SCHEMES, parse_scheme, scheme_of
 from loo_advisor.core.design import Design, FoldFacts, Plan
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
-from loo_advisor.core.profile import Profile
 from loo_advisor.core.record import Location
 from loo_advisor.core.scheme_spec import SchemeSpec
 from loo_advisor.evaluate.folds.base import Folds
@@ -114,26 +113,12 @@ class TableInput:
         unseen = goal_of(self.design).unseen
         return self.options.unseen if unseen == default_unseen(self.dataset.profile, self.options) else unseen
 
-    def for_design(self, design: Design) -> "TableInput":
-        """The same rows for other facts or another goal, with the inputs that would be known in that use."""
-        dataset = self.dataset
-        roles = _new_roles(dataset.profile, design.required_data)
-        if (roles or dataset.profile.entities) and not self.options.features:
-            options = self.options.replace(unseen=design.options.unseen, **roles)
-            other = _dataset(self.source, options, design.plan, self.models)
-            dataset = replace(dataset, profile=dataset.profile.with_inputs_of(other.profile))
-            design = design.replace(data=design.required_data.with_inputs_of(other.profile))
-        return replace(self, dataset=dataset, design=design, layout=layout_of(self.source, dataset, design), given=None)
-
-
-def _new_roles(before: Profile, after: Profile) -> dict[str, Any]:
-    """The options that declare a column to be the entity or the time, where only `after` takes it for that."""
-    inputs = set(before.features)
-    if after.entities and after.entities[0].column not in [each.column for each in before.entities[:1]]:
-        return {"group": (after.entities[0].column,), "group_pattern": after.entities[0].pattern}
-    if after.calendar and not before.calendar and inputs.intersection(after.calendar.columns):
-        return {"time": after.calendar.columns}
-    return {}
+    def with_options(self, options: Options) -> "TableInput":
+        """The same rows as these options would give them, without the user's own folds."""
+        if fold_column := parse_scheme(self.options.cv).column:
+            options = options.replace(drop=(*options.drop, fold_column))
+        source = replace(self.source, options=options.replace(cv=None))
+        return table_from(replace(self.request, cv=None), source, self.models)
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def standing_findings(outcome: Outcome) -> list[Finding]:
     no_interval = outcome.scores[0].no_interval
 
     def is_said_elsewhere(note: Finding) -> bool:
-        is_priced = note.code in priced and priced[note.code].held_out in ((), note.columns)
+        is_priced = note.code in priced and set(priced[note.code].held_out) <= set(note.columns)
         return is_priced or bool(no_interval and no_interval in note.message)
 
     findings = (finding for finding in outcome.report.findings if finding not in outcome.settled)
@@ -180,6 +180,7 @@ def qualifications(outcome: Outcome) -> Iterator[str]:
 def decision(outcome: Outcome) -> str:
     """How to overrule a goal that was only assumed. Empty where the other figures say so already."""
     data, goal = outcome.design.data, outcome.goal
-    if goal.stated or outcome.chosen != "recommended" or notable_uses(outcome):
+    own_fields = {axis.score_field for axis in axes_of(goal)}
+    if goal.stated or outcome.chosen != "recommended" or {use.field for use in notable_uses(outcome)} - own_fields:
         return ""
     return next(filter(None, (axis.dismissal(data) for axis in axes_of(goal))), "")

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from loo_advisor.advice.folds import folds_of, plan_leaks
 from loo_advisor.advice.goal import goal_of, with_goal
+from loo_advisor.advice.phrasing import structure
 from loo_advisor.advice.recommend import Advice, recommend
 from loo_advisor.concepts.axes import AXES
 from loo_advisor.concepts.schemes.rows import usual_folds
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.goal import Goal
+from loo_advisor.core.options import Options
 from loo_advisor.core.profile import Profile
 from loo_advisor.stages.evaluation import Evaluation, evaluation_of
-from loo_advisor.stages.leaking_inputs import suspects
-from loo_advisor.stages.prepare import prepare
+from loo_advisor.stages.leaking_inputs import suspects, without_leaking_inputs
 from loo_advisor.stages.settle import Settled
 
 BY_ROW_SECONDS = 2.0
@@ -55,7 +56,7 @@ def _without_suspects(main: Evaluation) -> Iterator[tuple[str, Evaluation]]:
     if not (columns := suspects(table)):
         return
     with suppress(AdvisorError):  # there may be no other input, or the user's model may ask for these by name
-        fewer = replace(prepare(table.without(columns), main.prepared.pricer.execution), metrics=main.prepared.metrics)
+        fewer = main.prepared.for_table(table.without(columns))
         procedure = replace(main.procedure, candidates=fewer.candidates)
         yield "without_suspects", Evaluation(fewer, main.design, main.folds, procedure)
 
@@ -88,7 +89,12 @@ def _with_next_entity(data: Profile, folds: FoldFacts) -> Profile:
 
 
 def _recommended(main: Evaluation, design: Design) -> Iterator[Evaluation]:
-    prepared = main.prepared.for_design(design)
-    advice = recommend(prepared.table.design, lambda candidate: evaluation_of(prepared, candidate).design)
+    """What `run` would score if it were given the options that make this design's use the goal."""
+    stated = Options.parse(structure(design))
+    options = design.options.replace(**{name: getattr(stated, name) for name in stated.model_fields_set})
+    table, _ = without_leaking_inputs(main.prepared.table.with_options(options))
+    prepared = main.prepared.for_table(table)
+    planned = table.design.replace(plan=design.plan)
+    advice = recommend(planned, lambda candidate: evaluation_of(prepared, candidate).design)
     if isinstance(advice, Advice):
         yield evaluation_of(prepared, advice.design)

@@ -8,7 +8,6 @@ import numpy as np
 
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.concepts.schemes import inner_scheme
-from loo_advisor.core.design import Design
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.goal import Goal
 from loo_advisor.core.words import listed
@@ -38,9 +37,8 @@ class Prepared:
     def layout(self) -> Layout:
         return self.table.layout
 
-    def for_design(self, design: Design) -> "Prepared":
-        """The same models and metrics, for other facts or another goal."""
-        table = self.table.for_design(design)
+    def for_table(self, table: TableInput) -> "Prepared":
+        """The same models and metrics, on the same rows with other inputs or another goal."""
         if table.dataset.profile.features != self.table.dataset.profile.features:
             return replace(prepare(table, self.pricer.execution), metrics=self.metrics)
         return replace(self, table=table, pricer=replace(self.pricer, layout=table.layout))

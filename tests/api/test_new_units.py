@@ -189,3 +189,28 @@ def test_a_refusal_names_the_class_that_has_one_row():
     frame = independent(60).assign(y=["a", "b"] * 29 + ["a", "odd"])
     with pytest.raises(loo_advisor.AdvisorError, match="In one row only: 'odd'"):
         loo_advisor.run(frame, "y")
+
+
+def test_a_priced_future_does_not_use_an_input_that_looks_ahead():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"store": np.repeat(list("ABCDEFGHIJKL"), 40), "x": random.normal(size=480)})
+    frame["date"] = np.tile(pd.date_range("2024-01-01", periods=40), 12)
+    frame["y"] = random.normal(size=(12, 40)).cumsum(axis=1).ravel()
+    frame["tomorrow"] = frame.groupby("store").y.shift(-1)
+    asked = loo_advisor.run(frame, "y", unseen="group")
+    without = loo_advisor.run(frame.drop(columns="tomorrow"), "y", unseen="future")
+    assert asked.scores[0].future == pytest.approx(without.score)
+
+
+def test_a_run_reports_on_the_folds_that_it_chose_itself():
+    frame = independent(200).assign(patient=np.maximum(np.arange(200), 184))
+    assert "The test folds hold from 1 to 185 rows" in repr(loo_advisor.run(frame, "y", group="patient"))
+
+
+def test_the_gap_that_overlapping_labels_get_is_shown():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=600), "x": random.normal(size=600)})
+    frame["y"] = np.convolve(random.normal(size=619), np.ones(20), "valid")
+    assert "rolling origins with a gap of 19" in repr(loo_advisor.run(frame, "y"))
+    [warning] = [each for each in loo_advisor.run(frame, "y", gap=2).report.findings if each.severity == "warning"]
+    assert "--gap 19" in warning.fix
