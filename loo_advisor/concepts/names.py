@@ -38,7 +38,11 @@ _ID = _vocabulary("id ids uid uuid guid identifier")
 _LABEL = _vocabulary("no nr nbr num number code key name index idx #")
 _ROW = _vocabulary("unnamed index idx row rows names rowname rownames obs observation record serial seq case no nr #")
 _OWNERS = UNIT | PLACE | _vocabulary("sample case record")
-_GLUED_ID = re.compile(rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})")
+_GLUED_ID = re.compile(
+    rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})"
+    r"|\w{2,}(?:[ewxy]|[ceinou]k|[ae]r|[st]or|[cnrs]t|[eo]d|[ns]s|ea?m|[ou]p|ng|on)id"
+)
+"""The second half takes common endings of a noun before "id", which acid, lipid, valid and carotid do not have."""
 
 
 @lru_cache(maxsize=2**17)

@@ -260,7 +260,7 @@ def test_a_week_of_the_year_completes_the_date_however_it_is_spelled(rng, week):
     towns = pd.concat([calendar.assign(town="a"), calendar[150:].assign(town="b")], ignore_index=True)
     frame = towns.drop(columns="day").rename(columns={"week": week}).assign(y=rng.normal(size=len(towns)))
     dataset = dataset_of(frame)
-    assert not dataset.profile.entities
+    assert [each.column for each in dataset.profile.entities] == ["town"]
     assert dataset.profile.calendar.columns == ("year", week)
 
 

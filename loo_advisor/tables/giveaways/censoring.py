@@ -11,6 +11,7 @@ from loo_advisor.tables.codes import encode, sizes
 from loo_advisor.tables.survey import Survey, as_floats
 
 FEWEST_TIMES = 8
+PILED_UP = 0.3
 CLEARLY_SHORTER = 4.0
 """Standard errors by which events must come earlier than the rest, where the names leave a doubt."""
 
@@ -18,7 +19,8 @@ _EVENT = re.compile(r"event|cens(or(ed|ing)?)?|death|dead|died|deceased|alive|re
 _BARE_EVENT = frozenset({"status", "observed", "delta", "e", "failure", "failed", "fail", "broken"})
 _EVENT_LABEL = re.compile(r"alive|dead|died|deceased|living|censored", re.IGNORECASE)
 _FOLLOW_UP = re.compile(r"surv(ival|t|time)?|follow(up)?|fu|futime|\w*fol|tte|os|pfs|dfs|rfs")
-_LENGTH = re.compile(r"\w{0,4}time|t|dur(ation)?|tenure|(day|week|month|year)s|week")
+_LENGTH = re.compile(r"\w{0,4}time|t|stop|dur(ation)?|tenure|(day|week|month|year)s|week")
+_UNIT = re.compile(r"(hour|day|week|month|quarter|year|cycle)s?|\w*time|dur(ation)?")
 _FILLER = frozenset({"n", "in", "of", "to", "until", "overall", "vital", "is", "flag", "indicator", "up", "observed"})
 
 
@@ -35,7 +37,8 @@ def find_censoring(survey: Survey, target: str) -> Censoring | None:
 
 def _with_flag(survey: Survey, flag: str) -> Censoring | None:
     if not (times := [name for name in survey.numbers if _is_duration(survey, name, beside=flag)]):
-        return None
+        ended = (name for name in survey.numbers if _has(name, _UNIT) and _ends_with_the_study(survey, name, flag))
+        return next((Censoring(duration=name, event=flag, certain=False) for name in ended), None)
     # Of a start and a stop, or of a relapse and a death, the follow-up is the later.
     time = max(times, key=lambda name: (_shared_words(name, flag), _has(name, _FOLLOW_UP), survey.sample[name].mean()))
     flags = _event_flags(survey)
@@ -101,3 +104,12 @@ def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
         return False
     error = ranks.std() * np.sqrt(1 / events.sum() + 1 / (~events).sum())
     return bool(ranks[~events].mean() - ranks[events].mean() >= max(CLEARLY_SHORTER * error, 0.1))
+
+
+def _ends_with_the_study(survey: Survey, duration: str, flag: str) -> bool:
+    """Whether the rows of one class pile up at the longest time, as those do that were still followed at the end."""
+    low, high = survey.bounds[duration]
+    if survey.distinct[duration] < FEWEST_TIMES or not 0 <= low < high / 2:
+        return False
+    at_end = (survey.sample[duration] == high).groupby(survey.sampled_codes(flag)).mean()
+    return bool(at_end.max() >= max(PILED_UP, 3 * at_end.min()))

@@ -36,6 +36,8 @@ ROWS_PER_BAND = 20
 """With fewer, the replicates of strong treatments can just fail to overlap."""
 WIDEST_BAND = 0.9
 """Bands that leave a larger share of the rows together, as a shop's days of closure do, tell little of the target."""
+PARTIAL_COPY = 0.6
+"""Two measurements with 50 or more values do not agree to the last digit in this share of the rows."""
 MOST_SUSPECTS = 2
 FEWEST_RISES = 50
 MOST_TERMS = 8
@@ -208,7 +210,7 @@ def of_sums(numbers: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFor
 
 
 def of_amounts(numbers: Mapping[str, Floats], texts: Mapping[str, Floats], y: Floats) -> Iterator[TargetFormula]:
-    """The inputs that are bands of the target, or that put it in order as a rank does.
+    """The inputs that are bands of the target, that often equal it, or that put it in order as a rank does.
 
     They were made from the target, but they do not give its value, so they are only suspects.
     """
@@ -221,9 +223,19 @@ def of_amounts(numbers: Mapping[str, Floats], texts: Mapping[str, Floats], y: Fl
             are_enough = known.sum() >= max(FEWEST_CUT_ROWS, ROWS_PER_BAND * levels(codes))
             if are_enough and sizes(codes).max() <= WIDEST_BAND * known.sum() and _by_cuts(y[known], codes[known]):
                 yield TargetFormula(columns=(name,), formula=f"cut into bands by {name}", exact=False)
+        elif name in numbers and (share := _share_copied(values, y)) >= PARTIAL_COPY:
+            yield TargetFormula(columns=(name,), formula=f"equal to {name} in {share:.0%} of the rows", exact=False)
         elif name in numbers:
             rows = one_row_each(codes)
             steps = np.sign(np.diff(y[rows[np.argsort(values[rows])]]))
             moves = np.count_nonzero(steps)
             if moves >= FEWEST_RISES and abs(steps.sum()) >= (1 - 2 * VERY_CLOSE) * moves:
                 yield TargetFormula(columns=(name,), formula=f"ranked by {name}", exact=False)
+
+
+def _share_copied(values: Floats, y: Floats) -> float:
+    """The share of the rows in which the input equals the target, leaving aside a usual value such as 0."""
+    codes = encode(y)
+    is_rare = sizes(codes)[codes] <= len(y) / ROWS_PER_LEVEL
+    is_copied = (values == y) & is_rare
+    return float(is_copied.mean()) if levels(encode(y[is_copied])) >= FEWEST_RISES else 0

@@ -1,6 +1,6 @@
 """Entities that no one column names: a recipe that was made several times, or one series among many."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -12,7 +12,7 @@ from loo_advisor.tables.codes import MISSING, Codes, encode, levels, nested_in, 
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
 from loo_advisor.tables.inference.neighbours import Probe
-from loo_advisor.tables.inference.signs import NEARLY_ALL, Repeats
+from loo_advisor.tables.inference.signs import NEARLY_ALL, OtherColumns, Repeats
 from loo_advisor.tables.inference.weights import SEVERAL
 from loo_advisor.tables.survey import Survey, stretches
 from loo_advisor.tables.timeline import Calendar, share_a_calendar
@@ -20,6 +20,15 @@ from loo_advisor.tables.timeline import Calendar, share_a_calendar
 MOST_ROWS = 20_000
 MOST_PARTS = 20
 """A wider table whose rows agree in every input holds copies, not a design."""
+COARSER = 0.8
+"""A key with a larger share of the combinations of another is much the same key."""
+MOST_SETTINGS = 60
+MOST_COMPARED_ROWS = 5_000
+MOST_STRAYS = 0.5
+"""A column belongs to a key if two rows of one key differ in it at most this often, as a share of any two rows."""
+FEW_STRAYS = 0.1
+LARGEST_KEY = 0.2
+"""A combination with a larger share of the rows is a default, such as all zeros."""
 FEWEST_KEYS = 10
 FEWEST_KEYS_TO_INFER = 20
 """Fewer settings are the treatments of an experiment, all of which a model may be meant to know."""
@@ -31,7 +40,17 @@ DECISIVE = 0.5
 """Where the other rows of a key halve the probe's error, a split by row measures little but recall."""
 
 
-def equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
+def repeated_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
+    """The combination of inputs whose repeats flatter a split by row: a specimen, or else a setting."""
+    setting = _equal_inputs(probe, inputs)
+    if setting and setting.origin == "inferred" and Repeats(setting.codes).balanced:
+        return setting
+    specimen = _shared_attributes(probe, inputs)
+    is_coarser = specimen and (not setting or levels(specimen.codes) <= COARSER * levels(setting.codes))
+    return specimen if is_coarser else setting
+
+
+def _equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
     """Rows that agree in all the inputs but one or two, such as a swept one, if a split by row would flatter."""
     survey = probe.survey
     varying = [name for name in inputs if survey.distinct[name] > 1]
@@ -70,6 +89,60 @@ def equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
     return max(found, key=lambda entities: entities.optimism or 0, default=None)
 
 
+def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
+    """Inputs that repeat together, as a specimen's properties do under many conditions, if that flatters a split."""
+    survey = probe.survey
+    settings = [name for name in inputs if 1 < survey.distinct[name] <= survey.present[name] / 2]
+    if not 2 <= len(settings) <= MOST_SETTINGS:
+        return None
+    rows = stretches(survey.rows, MOST_COMPARED_ROWS)
+    columns = OtherColumns.of(survey.frame[settings].take(rows))
+    outcome = encode(probe.target.y[rows])
+    found = []
+    for places, keys in _tied_columns(columns):
+        parts = _without_attributes(survey, {settings[place]: columns.codes[place] for place in places}, levels(keys))
+        repeats = Repeats(keys)
+        # Categories go together too, as a town does with its postcode. Several numbers seldom do.
+        if (
+            sum(name in survey.place for name in parts) >= (2 if repeats.in_runs else 3)
+            and repeats.sizes.max() <= LARGEST_KEY * repeats.rows
+            and (repeats.in_runs or _are_tied(keys, columns.codes[[settings.index(name) for name in parts]]))
+            and varies_within(keys, outcome)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS
+        ):
+            signs = ["repeated together beyond chance"] + ["stored in runs"] * repeats.in_runs
+            found.append(Entities.of_columns(survey, parts, "possible", signs))
+    for entities in sorted(found, key=lambda entities: -len(entities.parts))[:MOST_PROBED]:
+        if gain := probe.optimism_of(entities.codes):
+            return replace(entities, optimism=gain)
+    return None
+
+
+def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
+    """Sets of columns with their combinations. Each grows from one column, by the next that its rows most agree in."""
+    shuffled = np.random.default_rng(0).permutation(columns.codes.shape[1])
+    taken: set[int] = set()
+    for first in np.argsort(columns.agreement).tolist():
+        if first in taken or levels(columns.codes[first]) < FEWEST_KEYS / 2:
+            continue
+        places, keys, fixed = [first], columns.codes[first], 0
+        while sibling_share(keys) > 0.5:
+            order = shuffled[np.argsort(keys[shuffled], kind="stable")]
+            siblings = np.flatnonzero(np.diff(keys[order]) == 0)
+            differ = (columns.codes[:, order[siblings]] != columns.codes[:, order[siblings + 1]]).mean(axis=1)
+            strays = differ / (1 - columns.agreement).clip(min=1e-9)
+            strays[places] = np.inf
+            best = int(strays.argmin())
+            finer = pair(keys, columns.codes[best])
+            # A key that has fixed other columns is whole. What merely tends to go with it is a condition.
+            if strays[best] > (FEW_STRAYS if fixed >= 2 else MOST_STRAYS) or sibling_share(finer) <= 0.5:
+                break
+            fixed += bool(strays[best] <= FEW_STRAYS and 3 * levels(columns.codes[best]) >= levels(keys))
+            places, keys = [*places, best], finer
+        if len(places) > 1 and levels(keys) >= FEWEST_KEYS:
+            taken.update(places)
+            yield sorted(places), keys
+
+
 def _repeated_keys(columns: dict[str, Codes]) -> Iterator[tuple[list[str], Codes]]:
     """The sets of columns, as large as can be, in whose values most rows have a sibling; or many, for all columns."""
     random = np.random.default_rng(0)
@@ -89,7 +162,7 @@ def _repeated_keys(columns: dict[str, Codes]) -> Iterator[tuple[list[str], Codes
         omissions = [(*ranked[0], name) for name in columns if name not in ranked[0]]
 
 
-def _are_tied(keys: Codes, columns: Sequence[Codes]) -> bool:
+def _are_tied(keys: Codes, columns: Iterable[Codes]) -> bool:
     """Whether shuffling each column by itself would give far more combinations, or far fewer repeats."""
     random = np.random.default_rng(0)
     shuffled = levels(reduce(pair, (random.permutation(codes) for codes in columns)))
@@ -137,7 +210,9 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
             return None
         parts.append(max(useful, key=lambda name: filled[name] / levels(options[name])))
         keys = options[parts[-1]]
-    if len(parts) < 2 or not share_a_calendar(keys, encode(times, sort=True)):
+    # One label is judged by its signs, but two values are too few to show any.
+    are_two = levels(keys) == 2 and not main and calendar.origin != "possible"
+    if not (len(parts) > 1 or are_two) or not share_a_calendar(keys, encode(times, sort=True)):
         return None
     parts.sort(key=list(survey.kinds).index)
     signs = [f"one row for each {', '.join(calendar.columns)}"]
@@ -146,7 +221,7 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
 
 def main_part(survey: Survey, key: Entities) -> Entities | None:
     """The part of a series' key with the most values, if it can be a sampled unit, as a country is beside a sex."""
-    main = max(key.parts, key=survey.distinct.__getitem__)
+    main = max(key.parts or [key.column], key=survey.distinct.__getitem__)
     if survey.distinct[main] < SEVERAL:
         return None
     others = [name for name in key.parts if name != main]

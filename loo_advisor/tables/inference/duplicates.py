@@ -28,6 +28,7 @@ LITTLE, MUCH, GREAT = 1, 2, 3
 """Levels of detail, in multiples of log(rows). The weaker the other evidence, the more is asked for."""
 MARGIN = 3.0
 """Added to the detail that is asked for: one false match in 20 tables, even at the limit."""
+FAR_BEYOND = 10
 MOST = 0.9
 BLOCKS = 5
 SPIKE = 3
@@ -49,8 +50,13 @@ class CopySets:
         return len(self.sets.codes) - levels(self.sets.codes)
 
 
-def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, near: bool) -> CopySets | None:
-    """Copies agree in the `inputs` and in `also`: the target, and the time if there is one."""
+def find_copies(
+    survey: Survey, inputs: Sequence[str], also: Sequence[str], *, near: bool, coarse: bool
+) -> CopySets | None:
+    """Copies agree in the `inputs` and in `also`: the target, and the time if there is one.
+
+    With `coarse`, many equal rows are possible copies even if they have too little detail to prove it.
+    """
     columns = sorted(
         (name for name in (*inputs, *also) if survey.distinct[name] > 1), key=lambda name: -survey.distinct[name]
     )
@@ -69,11 +75,23 @@ def find_copies(survey: Survey, inputs: Sequence[str], also: Sequence[str], *, n
         if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:
             beyond_chance += (levels(codes) - levels(joined)) * NEAR_COPY
             codes = joined
-    if not beyond_chance:
+    are_many = coarse and survey.rows - levels(exact) >= enough
+    if not (beyond_chance or (are_many and _outnumber_chance(survey, columns, exact))):
         return None
     return CopySets(
         Entities(DUPLICATE_SETS, "inferred" if beyond_chance >= enough else "possible", codes), codes is exact
     )
+
+
+def _outnumber_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> bool:
+    """Whether unrelated columns would give far fewer equal rows. Related ones may give as many, so this is no proof."""
+    copies = len(survey.sampled) - len(pd.unique(codes[survey.sampled]))
+    random, shuffled = np.random.default_rng(0), np.zeros(len(survey.sampled), dtype=np.intp)
+    for name in columns:
+        shuffled = pair(shuffled, random.permutation(survey.sampled_codes(name)))
+        if FAR_BEYOND * (len(shuffled) - levels(shuffled) + 1) <= copies:
+            return True
+    return False
 
 
 def _can_reach(level: int, survey: Survey, columns: Sequence[str]) -> bool:

@@ -74,10 +74,14 @@ def infer_entities(
     found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
     found = _without_attributes(scorer, found, declared)
     strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
-    result = FoundEntities(list(declared) or ([_main(strong).entities] if strong else []), [], [], [], [])
+    held = list(declared) or ([_by_its_label(survey, _main(strong).entities, found)] if strong else [])
+    result = FoundEntities(held, [], [], [], [])
     for candidate in found:
         entities = candidate.entities
-        if entities in result.held or not candidate.evidence.is_label:
+        if (
+            any(entities.column == each.column and entities.pattern == each.pattern for each in held)
+            or not candidate.evidence.is_label
+        ):
             continue
         is_plain = candidate.evidence.points >= STRONG
         if any(_are_aliases(entities, held) for held in result.held):
@@ -238,3 +242,11 @@ def _main(strong: Sequence[_Weighed]) -> _Weighed:
         and _inside(best.entities, candidate.entities, share=1)
     ]
     return min(around, key=lambda candidate: candidate.count, default=best)
+
+
+def _by_its_label(survey: Survey, main: Entities, found: Sequence[_Weighed]) -> Entities:
+    """An unnamed number that goes with a text, value for value, is more likely its attribute than its ID."""
+    if main.column not in survey.place or names_an_entity(main.column):
+        return main
+    texts = (candidate.entities for candidate in found if candidate.entities.column not in survey.place)
+    return next((replace(text, origin="inferred") for text in texts if _are_aliases(text, main)), main)

@@ -51,7 +51,7 @@ class EntityScorer:
     def evidence(self, name: str, rows: Codes | None = None) -> Evidence:
         rows = self._rows_for(name) if rows is None else rows
         ordered = self.survey.kinds[name] == "number"
-        codes, values = pd.factorize(join_spellings(self.survey.frame[name].take(rows)).column, sort=ordered)
+        codes, values = pd.factorize(join_spellings(self.survey.frame[name].take(rows)).column, sort=True)
         if len(values) == len(rows) or (not names_an_entity(name) and _is_measured(codes, pd.Series(values))):
             return Evidence(0)
         return weigh(name, Signs(name, codes, ordered, self.other_columns(rows)), values, self.target_name, self._times)

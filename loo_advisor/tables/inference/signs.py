@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, sizes
+from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, pair, sizes
 
 FEWEST_ENTITIES = 3
 FEWEST_REPEATS = 4
@@ -24,6 +24,8 @@ NEARLY_ALL = 0.97
 """Real tables break their own structure in a few rows."""
 IN_RUNS = 0.7
 """The share of possible neighbours in the file that an entity's rows must have, which allows for several blocks."""
+FILLED = 0.8
+"""The share of a grid's cells that must hold a row. Rows drawn at random would then often share one."""
 CLUSTERED = 0.15
 """The share of a column's variance that lies between values, from which their rows count as alike."""
 PINNED = 0.8
@@ -107,6 +109,13 @@ class Repeats:
         return bool(excess >= IN_RUNS and -neighbours * np.log(chance) >= SURPRISE)
 
     @cached_property
+    def in_batches(self) -> bool:
+        """Its runs follow no order of the sorted codes, so the rows were collected by it and not sorted by it."""
+        steps = np.sign(np.diff(self.codes))
+        rises, falls = (steps > 0).sum(), (steps < 0).sum()
+        return self.in_runs and bool(rises + falls < 2 * self.levels and min(rises, falls) >= (rises + falls) / 5)
+
+    @cached_property
     def balanced(self) -> bool:
         """The sizes differ far less than those of values drawn at random, whose variance is their mean."""
         size = self.rows / self.levels
@@ -182,6 +191,15 @@ class Signs(Repeats):
             if clashes <= (1 - NEARLY_ALL) * min(expected[other], self.rows):
                 return self.columns.names[other]
         return None
+
+    def completes_a_grid(self, target: str | None) -> bool:
+        """Whether each value has one row for each combination of some other columns, as in a factorial screen."""
+        cells = np.zeros(self.rows, dtype=np.intp)
+        for other in np.argsort(self.columns.agreement).tolist():
+            if self.others[other] and self.columns.names[other] != target and other not in self._constant:
+                finer = pair(cells, self.columns.codes[other])
+                cells = finer if FILLED * levels(finer) * self.levels <= self.rows else cells
+        return levels(pair(cells, self.codes)) >= NEARLY_ALL * self.rows
 
     @cached_property
     def _means(self) -> tuple[Floats, Floats]:

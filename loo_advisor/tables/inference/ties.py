@@ -7,7 +7,7 @@ from loo_advisor.core.profile import DUPLICATE_SETS, Pair, RowOrder, Space
 from loo_advisor.tables.codes import Codes, Floats, sibling_share
 from loo_advisor.tables.groupings import Entities, link
 from loo_advisor.tables.inference.clusters import families
-from loo_advisor.tables.inference.composites import equal_inputs
+from loo_advisor.tables.inference.composites import repeated_inputs
 from loo_advisor.tables.inference.duplicates import CopySets, find_copies
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
 from loo_advisor.tables.inference.neighbours import Probe
@@ -46,10 +46,11 @@ def find_ties(
     """Every tie among the rows. `inputs` hold no ID and no time."""
     probe = Probe(survey, target, inputs) if target else None
     if probe and not (structure.axis or structure.entities.held):
-        structure = structure.with_key(equal_inputs(probe, inputs))
+        structure = structure.with_key(repeated_inputs(probe, inputs))
     held, times = structure.entities.held, structure.axis.columns if structure.axis else ()
     also = [*times, *structure.entities.other_ids, *([target.name] if target else [])]
-    copies = find_copies(survey, inputs, [name for name in also if name not in inputs], near=not times)
+    also = [name for name in also if name not in inputs]
+    copies = find_copies(survey, inputs, also, near=not times, coarse=not (held or times))
     space, positions = find_space(survey, coordinates, target, inputs)
     asked = [_priced(entities, probe) for entities in structure.entities.others[:MOST_QUESTIONS]]
     order = None

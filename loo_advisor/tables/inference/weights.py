@@ -35,6 +35,8 @@ WEIGHTS = {
     "one value dominates": -4,
     # How the rows were collected. Sorting makes runs too, so they say little.
     "in runs": 1,
+    "in batches": 2,
+    "in a grid": 2.5,
     "once a visit": 2.5,
     "once a date": 2,
     # Resemblance. Any useful category shows it, so these three together stay under STRONG.
@@ -50,6 +52,8 @@ SEVERAL = 10
 """Below this many values a treatment or a category is likelier than an entity."""
 MANY = 20
 """Categories are seldom coded with this many numbers."""
+TOO_MANY_TO_MEASURE = 100
+"""Among this many entities some would share a measured whole number, which would then fix no other column."""
 NEARLY_ALL = 0.8
 """The share of the values that must follow a numbering, which allows for dropouts."""
 LONG_CODE = 10_000
@@ -92,17 +96,20 @@ def weigh(
         texts = pd.Series([str(value) for value in values[:200]])
         quantity = texts.str.fullmatch(_QUANTITY).mean() >= NEARLY_ALL
         numbered = not quantity and texts.str.fullmatch(_CODE).mean() >= NEARLY_ALL
-    in_runs = order_counts and signs.in_runs
+    # Numbers that were handed out come in order. Those that come in batches are measured, once for each batch.
+    in_batches = order_counts and signs.in_batches
+    in_runs = order_counts and signs.in_runs and (has_name or numbered or not (signs.ordered and in_batches))
     # IDs count up too where one wave follows another, but they bring their attributes along.
     numbers_rows = names.names_a_row(name)
     is_counter = signs.counts_up and (numbers_rows or not signs.attributes)
     # What has no such name and occurs once within each named entity is the visit itself.
     is_visit = names.names_an_entity(str(signs.key_with)) and not has_name
     has_visits = signs.key_with not in (None, target) and not is_visit
+    are_labels = not signs.ordered and signs.levels >= SEVERAL and signs.rows >= 2.5 * signs.levels
     are_many = signs.levels >= (SEVERAL if numbered and in_runs else MANY) and signs.rows >= 2.5 * signs.levels
     shown = named | {
         "numbered": numbered,
-        "many values": are_many and not signs.trends and (numbered or in_runs),
+        "many values": are_many and not signs.trends and (numbered or in_runs or (are_labels and has_visits)),
         "quantity": quantity,
         "others follow it": signs.trends and not quantity,
         "counts up": is_counter,
@@ -114,6 +121,8 @@ def weigh(
         "mostly single": not signs.ordered and np.median(signs.sizes) == 1,  # some names coincide
         "one value dominates": signs.sizes.max() > signs.rows / 2,
         "in runs": in_runs,
+        "in batches": are_labels and in_batches,
+        "in a grid": are_labels and not (has_visits or times) and signs.completes_a_grid(target),
         "once a visit": has_visits,
         "once a date": signs.key_with in times and not signs.ordered,  # a number could be the hour
         "alike": signs.alike,
@@ -159,6 +168,5 @@ def _are_codes(signs: Signs, values: Floats) -> bool:
     if (np.diff(values) == 1).mean() >= NEARLY_ALL:
         return bool(values[0] % 100 <= 1 or values[0] >= LONG_CODE)
     long_codes = values[0] >= LONG_CODE and values[-1] < 10 * values[0] and (values % 5 == 0).mean() < 0.5
-    # No amount fixes three other columns that do not even follow its order.
-    is_key = signs.levels >= MANY and len(signs.attributes) >= 3
+    is_key = signs.levels >= TOO_MANY_TO_MEASURE and len(signs.attributes) >= 3
     return bool(long_codes and signs.rows >= 2 * signs.levels) or is_key
