@@ -212,6 +212,10 @@ class ScriptEvaluation:
     """How many it chooses among, if that is known."""
     sweeps: bool = False
     """It also chooses among a loop's passes or among thresholds, which are not counted."""
+    picks_split: bool = False
+    """It takes the best of several holdouts or seeds."""
+    summaries: set[str] = field(default_factory=set)
+    """What is taken of its scores, such as "mean" or "max"."""
     picks_epoch: bool = False
     steers_training: bool = False
     """It picks an epoch while they still run, not afterwards from their list of scores."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
-from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, family
-from loo_advisor.scripts.marks import Choice, Learned, Varies
-from loo_advisor.scripts.operations.masks import as_cut, folds_in
-from loo_advisor.scripts.rows import Unfollowed
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptSplit, family
+from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Varies
+from loo_advisor.scripts.operations.masks import as_cut
+from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import all_marks, only
 
 _USES_LABELS = ("selection", "target-encoding", "supervised-features")
@@ -60,14 +60,14 @@ def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) 
     tested, split = evaluation.tested, evaluation.split
     if split.implicit:
         tested = tested._replace(sources=tested.sources - fit.inputs.sources or tested.sources)
-    if not step.rows.include(tested) or step.within in tested.parts:
+    is_reached = step.rows.include(tested) or (step.kind in _USES_LABELS and _is_split_again(step.rows, evaluation))
+    if not is_reached or step.within in tested.parts:
         return False
     if step.variable is not None:
         # A function that returns the target along with the inputs may only have split or shuffled them.
         is_returned = step.is_guess and step in all_marks(fit.target)
         return fit.target is not None and step.variable == fit.target.variable and not is_returned
-    makes_exact_copies = step.kind == "oversampling" and step.name.endswith(("()", "Sampler"))
-    return not (makes_exact_copies and SCHEMES[split.scheme or "custom"].by_group)
+    return not (step.makes_exact_copies and SCHEMES[split.scheme or "custom"].by_group)
 
 
 def unfollowed_step(evaluation: ScriptEvaluation) -> str | None:
@@ -98,7 +98,8 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
     # Weights or labels that change with the fold may be how the test rows are kept out.
     masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
     sees_them = fit.inputs.rows.include(evaluation.tested) and (split.test in fit.inputs.parts or not masks_rows)
-    if evaluation.by_hand and (sees_them or _overshoots(fit.inputs, evaluation) or _is_split_again(fit, evaluation)):
+    sees_some = _overshoots(fit.inputs, evaluation) or _is_split_again(fit.inputs.rows, evaluation)
+    if evaluation.by_hand and (sees_them or sees_some):
         yield SeenInFit("fit", fit.place)
     # The held-out rows may be cut again, into a validation set and a test set.
     stops_on = tuple(data for data in stops_on if not as_cut(data.rows).are_apart_from(as_cut(evaluation.tested)))
@@ -110,24 +111,27 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         yield SeenInFit("warm-start", fit.place)
 
 
-def _is_split_again(fit: ScriptFit, evaluation: ScriptEvaluation) -> bool:
-    """Whether the test rows come from another split of the rows that the training rows came from."""
-    split, trained = evaluation.split, fit.inputs.rows
-    if not (split.training and split.shuffles) or split.train in trained.parts:
+def _is_split_again(trained: Rows, evaluation: ScriptEvaluation) -> bool:
+    """Whether the test rows come from another split of the rows that these training rows came from."""
+    split, tested = evaluation.split, evaluation.tested
+    if not split.declared or split.implicit or split.in_order or split.train in trained.parts:
         return False
-    for other, side in folds_in(fit.inputs):
-        has_other_seed = None not in (other.seed, split.seed) and other.seed != split.seed
-        differs = has_other_seed or other.is_unseeded or split.is_unseeded or not other.is_holdout
-        if (
-            side == "train"
-            and other.declared
-            and other.scheme
-            and differs
-            and other.train not in evaluation.tested.parts
-        ):
+    for other, side in trained.parts:
+        if side == "train" and isinstance(other, ScriptSplit) and _differ(other, split):
             whole = trained._replace(parts=trained.parts - {other.train})
-            return whole.include(evaluation.tested) and other.test not in evaluation.tested.parts
+            if other.train not in tested.parts:
+                return whole.include(tested) and other.test not in tested.parts
     return False
+
+
+def _differ(first: ScriptSplit, second: ScriptSplit) -> bool:
+    """Whether they surely hold out different rows. Two loops over folds may draw the same ones."""
+    if not (first.declared and first.scheme and second.scheme):
+        return False
+    if not (first.training and second.training):
+        return first.is_holdout != second.is_holdout
+    has_other_seed = None not in (first.seed, second.seed) and first.seed != second.seed
+    return has_other_seed or first.is_unseeded or second.is_unseeded
 
 
 def _outlives_folds(evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
@@ -147,7 +151,8 @@ def _overshoots(training: Data, evaluation: ScriptEvaluation) -> bool:
 
 def choices_behind(evaluation: ScriptEvaluation) -> list[ScriptEvaluation]:
     """The evaluations that chose its model's settings or its inputs."""
-    marks = all_marks(evaluation.model, evaluation.inputs)
+    is_stacked = only(ScoreStage, all_marks(evaluation.inputs))  # its inputs are other models' predictions
+    marks = all_marks(evaluation.model, None if is_stacked else evaluation.inputs)
     earlier = [choice.evaluation for choice in only(Choice, marks) if choice.evaluation is not evaluation]
     return sorted(earlier, key=lambda each: each.split.order)
 

@@ -35,6 +35,10 @@ class Learned(NamedTuple):
     given: TableView | None = None
     """The columns that it was given, if the script has added none."""
 
+    @property
+    def makes_exact_copies(self) -> bool:
+        return self.kind == "oversampling" and self.name.endswith(("()", "Sampler"))
+
 
 class Statistic(NamedTuple):
     """The value summarises these rows. That is harmless until it is applied to data."""

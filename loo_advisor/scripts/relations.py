@@ -6,7 +6,7 @@ from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptSplit, family
-from loo_advisor.scripts.marks import Varies
+from loo_advisor.scripts.marks import Choice, Varies
 from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.validation import predictor
 from loo_advisor.scripts.rows import Rows
@@ -31,8 +31,8 @@ class Relations:
         self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
         self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
         reached = [each for each in self.evaluations if not each.tested.are_arguments]
-        self.has_held_out_score = any(each.scored for each in reached)
-        self._recipes = {predictor(each.model).name for each in reached if _is_used(each) or each.is_bare}
+        self.has_held_out_score = any(each.scored and (each.shown or not each.is_search) for each in reached)
+        self._held_out = [each for each in reached if _is_used(each) or each.is_bare][:MOST_COMPARED]
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
@@ -59,7 +59,10 @@ class Relations:
         inputs, target = evaluation.inputs, evaluation.target
         if inputs and target and inputs.variable == target.variable and inputs.table == target.table:
             return False  # an autoencoder's error describes its rows
-        has_other = not self._recipes.isdisjoint({name, ""}) or (self._recipes and not name)
+        left_out = {part.of for part in inputs.parts - evaluation.tested.parts} if inputs else set()
+        # Watching the test rows during a fit does not excuse a final score on all rows.
+        recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
+        has_other = not recipes.isdisjoint({name, ""}) or (recipes and not name)
         return _is_claimed(evaluation) and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:
@@ -80,7 +83,8 @@ class Relations:
 
     def has_test_set(self, evaluation: ScriptEvaluation) -> bool:
         """Whether its choice is also scored on rows that took no part in it."""
-        if evaluation.confirmed or self.around(evaluation) or _recipe(evaluation) in self._nested:
+        repeats_nested_search = _recipe(evaluation) in self._nested and evaluation.split not in self._choosers
+        if evaluation.confirmed or self.around(evaluation) or repeats_nested_search:
             return True
         return any(_tests_beyond(other, evaluation) for other in self._scored)
 
@@ -89,7 +93,8 @@ class Relations:
         place = evaluation.best_shown_at
         if not place and evaluation.shown and self._roles_of(evaluation.tested) == {"test"}:
             place = evaluation.winner_shown_at if evaluation.split.is_holdout else None
-        return place if place and not (evaluation.picks_epoch or self.has_test_set(evaluation)) else None
+        is_range = evaluation.picks_split and ("mean" in evaluation.summaries or {"min", "max"} <= evaluation.summaries)
+        return place if place and not (evaluation.picks_epoch or is_range or self.has_test_set(evaluation)) else None
 
     def may_have_test_set(self, evaluation: ScriptEvaluation) -> bool:
         """Whether a holdout is a validation set, whose test set is scored by a caller or by another script."""
@@ -113,6 +118,8 @@ class Relations:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
         if not evaluation.shown or evaluation.chooses or evaluation.is_curve or self.around(evaluation):
             return None
+        if seeds := [choice.evaluation for choice in only(Choice, evaluation.split.marks)]:
+            return next((each for each in seeds if each.picks_split), None)
         earlier = leaks.choices_behind(evaluation)
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
         earlier += [search for search in pasted if not (self.has_test_set(search) or self.may_have_test_set(search))]
@@ -141,6 +148,8 @@ class Relations:
         """How often it runs with the same model and the same data."""
         fit, repeats = evaluation.fit, evaluation.split.repeats
         for loop in fit.loops if fit and not fit.continues else ():
+            if evaluation.by_hand and loop not in evaluation.loops:  # it is scored once, afterwards
+                continue
             if loop.passes and loop not in self._purposeful and not any(split.real for split in loop.splits):
                 repeats *= loop.passes
         return repeats

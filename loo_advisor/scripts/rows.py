@@ -12,6 +12,10 @@ class Argument:
     """The source of rows that an unknown caller passes in. That caller may hold a test set."""
 
 
+class Blank:
+    """The source of a table that was made empty. The first column that is stored gives it its rows."""
+
+
 class Part(NamedTuple):
     of: object
     """A `ScriptSplit`, or whatever else selected the rows."""

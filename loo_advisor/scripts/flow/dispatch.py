@@ -3,7 +3,9 @@
 import ast
 import re
 import sys
+from itertools import pairwise
 
+from loo_advisor.concepts.metrics import metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
@@ -26,7 +28,7 @@ from loo_advisor.scripts.operations import (
     statistics,
     validation,
 )
-from loo_advisor.scripts.operations.catalog import SEARCHES, STEP_KINDS, words
+from loo_advisor.scripts.operations.catalog import STEP_KINDS, WRAPPERS, words
 from loo_advisor.scripts.operations.validation import as_model
 from loo_advisor.scripts.rows import Unfollowed
 from loo_advisor.scripts.values import (
@@ -49,8 +51,9 @@ from loo_advisor.scripts.values import (
 
 _VIEWS = words("loc iloc at iat str dt cat style")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
-_METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|mse|mae)$")
-"""How the name of a function ends that returns a score."""
+_METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|mse|mae)(_|$)", re.IGNORECASE)
+"""How a word ends in the name of a function that returns a score."""
+_PREDICTORS = ("Classifier", "Regressor", "Regression")
 _MARKERS = words("plot scatter bar barh annotate")
 _GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "axis")
 """A plot's limits and guide lines claim no score."""
@@ -69,8 +72,9 @@ def registered_member(call: Call, key: str, receiver: Value) -> Value | None:
 def unknown(call: Call, *receiver: Value) -> Data:
     """It may show its arguments, learn from them, return any of their rows, and give something else each time."""
     context = call.context
-    if _METRIC.search(call.name) and len(call.args) > 1 and scores.are_predictions_and_truth(*call.args[:2]):
-        return scores.score(context, None, call.args[:2])
+    for pair in pairwise(call.args[:3]) if _METRIC.search(call.name) else ():
+        if scores.are_predictions_and_truth(*pair):
+            return scores.score(context, None, [*pair])
     if call.name in ("print", "info"):
         scores.announce(context, *call.values)
     if call.name == "text":  # the other arguments are its position
@@ -81,7 +85,8 @@ def unknown(call: Call, *receiver: Value) -> Data:
     marks = union([statistics.ratings_only(all_marks(result)), context.varying])
     for objective in call.values:  # an optimiser, such as Hyperopt's `fmin`, returns what scores best
         if isinstance(objective, Function) and isinstance(objective.node, ast.FunctionDef) and not objective.owner:
-            chosen, best_score = choices.optimise(context, objective)
+            fixed = call.arg(None, "args") or (call.arg(2) if call.package == "scipy" else None)
+            chosen, best_score = choices.optimise(context, objective, *(fixed.items if isinstance(fixed, Items) else ()))
             marks = union([marks, chosen])
             if any(choice.evaluation.shown for choice in only(Choice, chosen)):  # each trial's score, so the best too
                 scores.show(context, Data(marks=best_score))
@@ -205,7 +210,7 @@ def _splitter_method(call: Call, splitter: Splitter) -> Value | None:
 def _data_method(call: Call, data: Data) -> Value | None:
     name, first = call.name, call.arg(0, "X", "x")
     takes_data = isinstance(first, Data | Items)
-    if name in estimators.METHODS and (takes_data or data.estimator):
+    if (name in estimators.METHODS and (takes_data or data.estimator)) or (name == "sample" and data.estimator):
         return estimators.method(call, as_model(data))
     if name == "split" and isinstance(first, Data) and first.has_rows:
         return splitting.folds(call, data)
@@ -213,7 +218,7 @@ def _data_method(call: Call, data: Data) -> Value | None:
         return iteration.rows_of(call, data)
     if name in ("items", "values", "keys"):
         return marked(Data("labels" if name == "keys" else "rows"), all_marks(data))
-    if name in ("append", "extend", "insert", "remove"):
+    if name in ("append", "_append", "extend", "insert", "remove"):
         data.marks = union([data.marks, call.marks])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
     if name == "size":
@@ -231,7 +236,8 @@ def likely_module(name: str, star_imports: list[str]) -> str | None:
     if "numpy" in modules and arrays.knows(name):
         return "numpy"
     is_distinctive = ("_" in name or name[0].isupper()) and registry.is_registered("sklearn", name)
-    default = "sklearn" if is_distinctive or name in STEP_KINDS or name in SEARCHES else None
+    is_known = name in STEP_KINDS or name in WRAPPERS or metric_of_function(name) or name.endswith(_PREDICTORS)
+    default = "sklearn" if is_distinctive or is_known else None
     if "sklearn.metrics" in modules and not exact:
         return "sklearn.metrics"
     return next((each.partition(".")[0] for each in exact or sorted(modules, key="numpy".__eq__)), default)

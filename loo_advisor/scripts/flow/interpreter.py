@@ -51,6 +51,8 @@ def interpret(path: Path, cells: Sequence[Cell], project: Project) -> "Interpret
     steps = SPARE_STEPS + STEPS_PER_CHARACTER * sum(len(cell.text) for cell in cells)
     interpreter = Interpreter(path, steps, project)
     try:
+        for cell in cells if len(cells) > 1 else ():  # cells are run in any order, so a later import may serve
+            interpreter.run([node for node in cell.tree.body if isinstance(node, ast.Import | ast.ImportFrom)])
         for cell in cells:
             interpreter.run_cell(cell)
         interpreter.run_uncalled()

@@ -21,7 +21,7 @@ from loo_advisor.scripts.flow.syntax import (
     subject_folders,
     subject_of,
 )
-from loo_advisor.scripts.marks import ScoreStage, Varies
+from loo_advisor.scripts.marks import ScoreStage, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
 from loo_advisor.scripts.operations.series import indexed_by_time, names_time, note_subject, stepping
@@ -144,7 +144,8 @@ class Statements(Expressions):
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if not self.control <= value.marks:
-            value = marked(value, without(self.control, ScoreStage))
+            is_class = isinstance(value, Const) and isinstance(target, ast.Subscript)
+            value = marked(value, self.control if is_class else without(self.control, ScoreStage, Thresholds))
         match target:
             case ast.Name():
                 self.bind(target.id, value)

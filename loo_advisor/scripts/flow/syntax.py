@@ -74,6 +74,20 @@ def returned_name(function: ast.AST) -> str | None:
     return None
 
 
+def fields_read(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> frozenset[str] | None:
+    """The fields of its one parameter that a function reads, if it rests on nothing else and calls nothing."""
+    nodes = list(ast.walk(function))
+    if len(function.args.args) != 1 or any(isinstance(node, ast.Call) for node in nodes):
+        return None
+    row, fields = function.args.args[0].arg, []
+    for node in nodes:
+        match node:
+            case ast.Subscript(ast.Name(id=owner), ast.Constant(str(name))) | ast.Attribute(ast.Name(id=owner), name):
+                fields += [name] if owner == row else []
+    uses = sum(isinstance(node, ast.Name) and node.id == row for node in nodes)
+    return frozenset(fields) if fields and uses == len(fields) else None
+
+
 def keeps_the_best(branch: ast.If) -> bool:
     """Whether it has the form `if score > best: best = score`: what it compares with is what it assigns."""
     assigned = _assigned_in([*branch.body, *branch.orelse])

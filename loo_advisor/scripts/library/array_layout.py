@@ -12,6 +12,7 @@ from loo_advisor.scripts.values import (
     Const,
     Function,
     Imported,
+    Items,
     all_marks,
     constant,
     contents,
@@ -25,7 +26,7 @@ from loo_advisor.scripts.values import (
 
 _SUBSETS = words(
     "head tail first last query drop_duplicates nlargest nsmallest choice compress extract split array_split "
-    "pivot pivot_table melt crosstab wide_to_long merge_asof tile"
+    "pivot pivot_table melt crosstab wide_to_long merge_asof"
 )
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("groupby", "resample"), "grouped"),
@@ -75,6 +76,8 @@ def _subset(call: Call, data: Data) -> Value:
         data = choices.shortlisted(call.context, data, call.arg(0, "n"))
     if data.kind == "grouped" or (call.name == "drop_duplicates" and call.arg(0, "subset")):
         data = series.one_for_each_group(data).but(kind="rows")
+    if call.name == "drop_duplicates":
+        data = data.but(marks=data.marks - {step for step in only(Learned, data.marks) if step.makes_exact_copies})
     if call.name == "drop_duplicates" and data.column:
         data = data.but(kind="unique")
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
@@ -82,14 +85,18 @@ def _subset(call: Call, data: Data) -> Value:
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
 
 
-@handles("repeat")
+@handles("repeat", "tile")
 def _repeat(call: Call, data: Data) -> Value:
     copies, context = as_data(_subset(call, data)), call.context
-    count = call.arg(0, "repeats")
-    is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
+    count = call.arg(0, "repeats", "reps")
     # With no axis it mostly spells out labels.
-    if data.has_rows and is_constant(call.arg(1, "axis"), 0) and not is_broadcast:
-        copies.marks |= {context.learned("repeat()", "oversampling", copies.rows)}
+    is_of_rows = is_constant(call.arg(1, "axis"), 0) or data.kind == "positions"
+    if call.name == "tile" and isinstance(count, Items) and len(count.items) > 1:
+        count, *others = count.items
+        is_of_rows = all(is_constant(each, 1) for each in others) and not is_constant(count, 1)
+    is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
+    if data.has_rows and is_of_rows and not is_broadcast:
+        copies.marks |= {context.learned(f"{call.name}()", "oversampling", copies.rows)}
     return copies
 
 

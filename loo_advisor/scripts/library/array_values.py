@@ -5,6 +5,7 @@ from dataclasses import replace
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.flow.syntax import fields_read
 from loo_advisor.scripts.marks import ScoreStage, Statistic
 from loo_advisor.scripts.operations import labels, masks, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import OPERATORS, apply, elementwise, handles, retabled
@@ -16,6 +17,7 @@ from loo_advisor.scripts.values import (
     all_marks,
     is_constant,
     is_given,
+    marked,
     only,
     strings,
     without,
@@ -130,6 +132,7 @@ def _map(call: Call, data: Data) -> Value:
         mapped = data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {}))))
         if call.name == "apply" and is_constant(call.arg(1, "axis"), 1) and "result_type" not in call.kwargs:
             mapped = retabled(mapped, is_frame=False)  # one value for each row
+            mapped.reads = fields_read(function.node) if isinstance(function, Function) else None
         return retabled(mapped, recoded=True)
     if data.kind == "grouped" and call.name == "transform":
         return data.but(kind="rows", marks=statistics.encoded(context, all_marks(result)))
@@ -139,7 +142,9 @@ def _map(call: Call, data: Data) -> Value:
 @handles("isin", "in1d", "eq", "equal", "ne")
 def _membership(call: Call, data: Data) -> Value:
     negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
-    return masks.compare(call.context, data, "NotEq" if negated else "Eq", as_data(call.arg(0, "values")))
+    values = call.arg(0, "values") or Data()
+    mask = masks.compare(call.context, data, "NotEq" if negated else "Eq", as_data(values))
+    return marked(mask, labels.dropped(call.context, data, values)) if data.kind == "positions" else mask
 
 
 @handles("logical_not", "invert")

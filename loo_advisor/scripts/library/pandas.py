@@ -8,6 +8,7 @@ from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
 from loo_advisor.scripts.operations import arrays, files, labels, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.rows import Blank
 from loo_advisor.scripts.values import Items, constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
@@ -30,7 +31,7 @@ handles("pandas polars", "concat")(stacking.stack)
 @handles("pandas polars", "DataFrame Series")
 def _construct(call: Call) -> Value | None:
     if not call.arg(0, "data"):
-        return Data(marks=frozenset(only(Varies, call.marks)))
+        return Data(sources=frozenset([Blank()]), marks=frozenset(only(Varies, call.marks)))
     result = arrays.on_first_argument(call)
     if call.name == "DataFrame" and isinstance(result, Data) and result.has_rows:
         result.table = (result.table or TableView())._replace(is_frame=True)

@@ -87,8 +87,10 @@ def _rows(call: Call) -> Data:
         inputs, *rest = item.items if isinstance(item, Items) and item.items else [item]
         given = [each for each in dataset.given if isinstance(each, Data | Items) and as_data(each).has_rows]
         whole = as_data(given[0]) if given else Data()
-        if words := tuple(filter(None, (constant(each, str) for each in dataset.given))):
-            whole = some_rows(whole, words).but(table=whole.table)  # one such as "test" may tell it which rows to keep
+        # A word such as "test", or a list of subjects, may tell it which rows to keep.
+        hints = (each if isinstance(each, Items) else constant(each, str) for each in dataset.given)
+        if wanted := tuple(filter(None, hints)):
+            whole = some_rows(whole, wanted).but(table=whole.table)
         rows = whole.but(marks=whole.marks | frozenset(only(Ordered, all_marks(inputs))))
         dataset.rows = estimators.labelled(rows, rest[-1] if rest else None)
     return dataset.rows

@@ -34,7 +34,7 @@ OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("pow", "power"), ast.Pow()),
     **dict.fromkeys(("mul", "multiply"), ast.Mult()),
 }
-_RECODINGS = words("map apply replace where cut qcut isin eq ne between isna isnull log log1p log10 sqrt round")
+_RECODINGS = words("map apply replace where select digitize cut qcut isin eq ne between isna isnull log log1p log10 sqrt round")
 _KEEP_OWN_ROW = _RECODINGS.union(_SAME_VALUES, _AS_ARRAY, OPERATORS, words("rolling ewm diff pct_change fillna"))
 """Their result for a row rests on that row's own value."""
 

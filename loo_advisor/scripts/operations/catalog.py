@@ -40,6 +40,7 @@ TARGET_TESTS = words(
 """Functions that rate a column by how it goes with the target."""
 RATINGS = re.compile(
     r"(get_)?(\w+_)?(coef|importance|f?scores|fscore|[pt]values|ranking|support)s?_?|get_score|top_features_"
+    r"|x_(weights|loadings)_"
 )
 """What a fitted model calls its rating of the columns."""
 

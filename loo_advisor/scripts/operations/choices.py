@@ -36,14 +36,14 @@ def choose(context: Context, value: Value) -> Marks:
             evaluation.chooses_by_fold = True
         elif evaluation not in scored:
             continue
-        elif not (
-            by_threshold or _tries_splits(context, evaluation) or evaluation.is_search or tries_candidates(evaluation)
-        ):
-            if tasks[_task(evaluation)] == 1:
-                continue
+        elif by_threshold or evaluation.is_search or tries_candidates(evaluation):
+            evaluation.sweeps |= by_threshold or not evaluation.is_search or tries_candidates(evaluation)
+        elif _tries_splits(running, evaluation):
+            evaluation.sweeps = evaluation.picks_split = True
+        elif tasks[_task(evaluation)] > 1:
             evaluation.candidates = max(evaluation.candidates or 0, tasks[_task(evaluation)])
         else:
-            evaluation.sweeps |= by_threshold or not evaluation.is_search or tries_candidates(evaluation)
+            continue
         evaluation.chooses = True
         rivals.append(evaluation)
     return frozenset(map(Choice, rivals))
@@ -57,23 +57,23 @@ def shortlisted(context: Context, ranking: Data, count: Value | None) -> Data:
     return ranking
 
 
-def optimise(context: Context, objective: Value) -> tuple[Marks, Marks]:
+def optimise(context: Context, objective: Value, *fixed: Value) -> tuple[Marks, Marks]:
     """The marks of the arguments for which an optimiser finds the best score, and those of that score."""
     trials = Loop()
     trial = Data(marks=context.varying | {Varies(trials)})
     with context.inside(trials):
-        result = as_data(context.call(objective, [trial], {"**": trial}))
+        result = as_data(context.call(objective, [trial, *fixed], {"**": trial}))
     chosen = choose(context, result)
     return chosen, marked(result, chosen).marks
 
 
-def _tries_splits(context: Context, evaluation: ScriptEvaluation) -> bool:
-    """Whether holdouts, or a model's seeds on one holdout, are compared while a loop is still drawing them."""
+def _tries_splits(loops: set[Loop], evaluation: ScriptEvaluation) -> bool:
+    """Whether these loops draw new holdouts, or new seeds for a model on one holdout."""
     split = evaluation.split
     drawn = split.marks | _seed_marks(evaluation)
     if split.reshuffled:
         drawn |= all_marks(*split.training)
-    return split.is_holdout and any(Varies(loop) in drawn for loop in context.loops)
+    return split.is_holdout and any(Varies(loop) in drawn for loop in loops)
 
 
 def _seed_marks(evaluation: ScriptEvaluation) -> Marks:
@@ -106,7 +106,9 @@ def _tries_candidates_in_each_fold(evaluation: ScriptEvaluation) -> bool:
 
 
 def thresholded(predictions: Data, cut: Data) -> Marks:
-    """The marks of predictions that are compared with a cut-off which a loop tries values for."""
+    """The marks of predictions that are cut at, or weighed by, a number which a loop tries values for."""
+    if only(ScoreStage, cut.marks) or (cut.kind == "rows" and cut.sources & predictions.sources):
+        return frozenset()
     tried = {mark.loop for mark in only(Varies, cut.marks) if not any(split.real for split in mark.loop.splits)}
     return frozenset(
         Thresholds(outcome.evaluation)

@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.marks import ScoreStage, Varies
-from loo_advisor.scripts.operations import choices, indexing, labels, masks, series, splitting
+from loo_advisor.scripts.operations import choices, indexing, labels, masks, scores, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.iteration import Pass, passes, together, typical, unpack, view
 from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constant, marked, only, union, without
@@ -193,6 +193,7 @@ def pick(call: Call) -> Value:
     context = call.context
     rivals = call.args[0] if len(call.args) == 1 else context.new_list(call.args)
     item = passes(context, rivals, unroll=False)[0].item
+    scores.summarised(rivals, call.name)
     if key := call.arg(None, "key"):
         chosen = choices.choose(context, mapped(context, key, [rivals]))
     else:  # `max(0, score)` only sets a floor

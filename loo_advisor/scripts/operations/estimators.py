@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
-from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
@@ -43,8 +43,8 @@ def build(call: Call) -> ScriptModel:
         steps = [as_model(leaf) for leaf in leaves if isinstance(leaf, ScriptModel | Data | Instance)]
     if call.name in catalog.SEARCHES and len(call.args) > 1:
         settings["param_grid"] = call.args[1]
-    if call.name == "FunctionTransformer" and call.args:
-        settings["func"] = call.args[0]
+    elif call.args and not steps:
+        settings["func" if call.name == "FunctionTransformer" else "(first)"] = call.args[0]
     if ignores_seed(ScriptModel(call.name, settings)):
         settings.pop("random_state", None)
     names = [name for leaf in leaves if (name := constant(leaf, str))] or [step.name.lower() for step in steps]
@@ -91,6 +91,9 @@ def method(call: Call, model: ScriptModel) -> Value | None:
         return context.new_list([resampled, as_data(call.arg(1, "y")).but(table=None)])
     if name in ("transform", "fit_transform", "fit_predict"):
         return transform(context, model, inputs)
+    if name == "sample" and model.fit:  # a generative model
+        made = some_rows(model.fit.inputs)
+        return made.but(marks=made.marks | {context.learned(model.name or "A generator", "oversampling", made.rows)})
     if name == "inverse_transform":
         return inputs.but(marks=without(inputs.marks, Learned))
     if name in PREDICTING:

@@ -9,7 +9,7 @@ from loo_advisor.scripts.data import Data, Mark, Marks, Picked, TableView, Value
 from loo_advisor.scripts.marks import Choice, Derived, Learned, Ordered, RowNumber, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import choices, labels, series, statistics
 from loo_advisor.scripts.operations.masks import after, before, complement, folds_in
-from loo_advisor.scripts.rows import Part, Unfollowed
+from loo_advisor.scripts.rows import Blank, Part, Unfollowed
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
@@ -111,7 +111,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if selector.kind == "positions" and data.parts < selector.parts and data.sources == selector.sources:
         subset.parts = selector.parts  # `y.loc[X_train.index]` has the rows of `X_train`
     marks = {mark._replace(rows=subset.rows) for mark in copies} | labels.trimmed(context, data, selector)
-    if data.kind == "positions":  # `table.index[[4, 17]]`, which matters once those rows are dropped
+    if data.kind == "positions" or selector.kind == "mask":  # `table.index[[4, 17]]` matters once those are dropped
         marks |= labels.dropped(context, data, index)
     return subset.but(marks=subset.marks | marks)
 
@@ -260,24 +260,41 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
+    if is_column and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
+        data.sources, data.parts = stored.sources or data.sources, _without_names(stored.parts)
     if names:
         series.note_subject(context, names[0], value)
     if names and stored.kind == "positions" and stored.position and len(indices) == 1:
         marks |= {RowNumber(names[0], context.place)}
-    if names and len(names) == len(indices) == 1 and stored.reads and stored.rows == data.rows:
-        marks |= {Derived(names[0], stored.reads, context.place)}
+    if names and len(names) == 1 and (reads := _columns_read(data, names[0], indices[:-1], value)) is not None:
+        marks |= {Derived(names[0], reads, context.place)}
     if names and isinstance(first, Data) and first.reads and names[0] in first.reads:
         others = first.reads - {names[0]}  # the value that fills a column's gaps depends on what these hold
         marks |= {context.learned("A fill by class", "supervised-features", data.rows, each) for each in others}
     if names and len(data.columns) < MOST_MARKS:
         kept = frozenset() if len(indices) == 1 else union(data.columns.get(name, frozenset()) for name in names)
-        data.columns = data.columns | dict.fromkeys(names, union([kept, marks]))
+        data.columns = data.columns | dict.fromkeys(names, union([without(kept, Derived), marks]))
     else:
         data.marks = union([data.marks, marks])
         data.table = data.table and data.table._replace(recoded=True, all_columns=False)
     if data.kind in ("number", "carried"):
         data.kind = "rows"
     data.sources = union([data.sources, stored.sources])
+
+
+def _columns_read(data: Data, name: str, rows: list[Index], value: Value) -> frozenset[str] | None:
+    """The columns that give this one, row by row, once the value is stored in these of its rows. None if unknown."""
+    own = [mark.reads for mark in only(Derived, data.columns.get(name, frozenset())) if mark.column == name]
+    match rows, value:
+        case [], Const():
+            return frozenset()
+        case [], Data(reads=frozenset() as reads) if value.sources == data.sources:
+            return reads - {name} | own[0] if own and name in reads else reads
+        case [], Items():
+            return _columns_read(data, name, rows, as_data(value))
+        case [Data(reads=frozenset() as reads)], Const() if own:
+            return reads - {name} | own[0]
+    return None
 
 
 def _store_mask(data: Data, index: Value, value: Const) -> bool:

@@ -58,8 +58,11 @@ def metric_name(call: Call) -> str | None:
         return None  # scores by class, or an unknown average
     if call.name == "precision_recall_fscore_support" and not average:
         return None
-    if call.name == "roc_auc_score" and not is_given(call.arg(None, "multi_class")):
-        return "roc_auc"
+    if call.name == "roc_curve" and "pos_label" in call.kwargs:  # one class against any number of others
+        return "auc"
+    if call.name == "roc_auc_score":
+        pairing = call.arg(None, "multi_class")
+        return f"roc_auc_{constant(pairing, str) or 'ovr'}" if is_given(pairing) else "roc_auc"
     squared = call.arg(None, "squared")
     return _ROOTS.get(metric.name) if isinstance(squared, Const) and not squared.value else metric.name
 
@@ -127,8 +130,10 @@ def compared(data: Data, loss: str | None = None) -> Data:
 
 
 def hits(test: Value) -> Marks:
-    """What is counted under `if predicted == actual` is an accuracy."""
-    return frozenset(mark for mark in only(ScoreStage, test.marks) if (mark.stage, mark.metric) == ("loss", "accuracy"))
+    """What is counted under `if predicted == actual` is an accuracy, and a class set by a prediction is one too."""
+    outcomes = only(ScoreStage, test.marks)
+    passed_on = {mark for mark in outcomes if mark.stage == "prediction" or mark[1:] == ("loss", "accuracy")}
+    return frozenset(passed_on).union(only(Thresholds, test.marks) if passed_on else ())
 
 
 def squared(data: Data) -> Data:
@@ -177,6 +182,12 @@ def averaged(context: Context, data: Data) -> Data:
         return outcome._replace(stage="mean")
 
     return _advanced(data, step)
+
+
+def summarised(value: Value, how: str) -> None:
+    for outcome in only(ScoreStage, all_marks(value)):
+        if outcome.stage in ("mean", "best"):
+            outcome.evaluation.summaries.add(how)
 
 
 def unfollowed(data: Data) -> Data:

@@ -25,6 +25,7 @@ _THE_TARGET = "(the target)"
 def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     """A mean, a maximum or the like. Along a row it learns nothing from other rows."""
     context, name = call.context, call.name.removeprefix("nan")
+    scores.summarised(data, "mean" if name in _CENTRES else name)
     if name in _PICKS and (chosen := choices.choose(context, data)):
         return Data("number", frozenset(), marks=without(all_marks(data), ScoreStage, Thresholds) | chosen)
     if name == "describe" or (name == "sum" and is_constant(axis, 1, -1)):  # a row's sum makes a distance
@@ -74,7 +75,7 @@ def against_target(marks: Marks) -> Marks:
 
 def applied(context: Context, marks: Marks, kind: StepKind, names: frozenset[str] = REDUCTIONS) -> Marks:
     """The marks that data gets from being changed by these statistics."""
-    return without(marks, Statistic) | {
+    return ratings_only(marks) | {
         _learned(context, mark, kind)
         for mark in only(Statistic, marks)
         if mark.name in names and (kind == "imputation" or not mark.by_group)
@@ -125,6 +126,8 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
         right = right.but(marks=_rescaling(context, operator, all_marks(right)), columns={})
     result = side_by_side([left, right])
     result = result.but(table=result.table and result.table._replace(recoded=True))
+    if isinstance(operator, ast.Mult):
+        result.marks |= choices.thresholded(left, right) | choices.thresholded(right, left)
     if isinstance(operator, ast.MatMult):
         result.marks |= labels.from_pairs(context, "A matrix product", [left, right])
     if isinstance(operator, ast.Sub):
