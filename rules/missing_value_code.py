@@ -10,7 +10,7 @@ def missing_value_code(design: Design) -> Outcomes:
 
     Loggers and surveys write such codes for "not measured". Read as numbers, they distort any model that scales or
     fits that input. In the target they decide the score, so `run` stops until `--na` marks the code as missing or
-    `--ignore LOO107` says that it is a real value.
+    `--ignore LOO107` says that it is a real value. For a script, a code in an input is a note, as the score stays true.
 
     ## Bad
 
@@ -40,7 +40,7 @@ def missing_value_code(design: Design) -> Outcomes:
         harm = "the score" if data.target in columns else "the model"
         mark = "replace it with NaN" if design.code else f"mark it (--na {written or 'CODE'})"
         yield Problem(
-            "warning",
+            "note" if design.code and data.target not in columns else "warning",
             f"{subject} holds {written or 'one value'} in {counted(first.rows, 'row')}, far outside its other values."
             f"{also} If that stands for missing, it distorts {harm}.",
             f"{mark}. If it is a real value, ignore LOO107.",

@@ -106,7 +106,7 @@ def _is_harmless(step: EarlyStep, design: Design) -> bool:
         return False
     unused = {each.column for each in design.data.left_out}  # the script may still use them
     columns = len(design.options.features or {*design.data.features, *unused})
-    return 0 < columns <= step.keeps or is_slight(design, comb(columns, max(step.keeps, 0)), step.share)
+    return 0 < columns <= step.keeps or bool(is_slight(design, comb(columns, max(step.keeps, 0)), step.share))
 
 
 def _where(step: EarlyStep, design: Design) -> str:

@@ -3,6 +3,9 @@ from loo_advisor.advice.rule import Outcomes, Problem, rule
 from loo_advisor.core.design import Design
 from loo_advisor.core.report import Related
 
+FEW_MODELS = 5
+"""The best of so few gains less than one standard error."""
+
 
 @rule("LOO401", "selection-not-nested")
 def selection_not_nested(design: Design) -> Outcomes:
@@ -12,9 +15,10 @@ def selection_not_nested(design: Design) -> Outcomes:
     `best_score_`, and for cross-validating `best_estimator_` or `best_params_` on the rows that chose them. Choose
     inside each training fold (`--nested`), or report a test set that took no part in the choice (`--holdout`).
 
-    In a script, picking among three or more models, or a threshold, on the test set is an error, and so is scoring
-    the winner again on the rows that chose it. A cross-validation that only logs or plots its best score is a note.
-    So is a choice among so few candidates, on so many rows of an inspected table, that luck adds less than 0.02.
+    In a script, picking a model, a threshold or a seed on the test set is an error, and so is scoring the winner
+    again on the rows that chose it. A cross-validation that only logs or plots its best score is a note. So is a
+    choice in which an inspected table shows that luck adds less than 0.02 or, with no table, one among up to five
+    models on the test set.
 
     ## Bad
 
@@ -39,7 +43,10 @@ def selection_not_nested(design: Design) -> Outcomes:
         return
     places = {"chosen here": code.tuned_at, "shown here": code.best_score_at}
     related = tuple(Related(label=label, location=place) for label, place in places.items() if place)
-    slight = " With so many rows, that is slight." if is_slight(design, code.tried, code.choosing_share) else ""
+    is_small = is_slight(design, code.tried, code.choosing_share)
+    if is_small is None and code.picks_on_test and code.tried:
+        is_small = code.tried <= FEW_MODELS
+    slight = " Among so few, that is slight." if is_small else ""
     if code.picks_on_test:
         yield Problem(
             "note" if plan.candidates == 2 or slight else "error",

@@ -1,25 +1,33 @@
 """How much a choice can flatter the score of the rows that made it."""
 
-from math import log, sqrt
+from math import sqrt
+from statistics import NormalDist
 
 from loo_advisor.core.design import Design
 
 SLIGHT_OPTIMISM = 0.02
 """In accuracy or R²."""
+_MOST_CANDIDATES = 10**15
+_OWN_NOISE = sqrt(1 / 2)
+"""Of a standard error, the part that candidates do not share. Half their variance comes from the rows themselves."""
 _SPREAD_OF_ACCURACY, _SPREAD_OF_R2 = 0.5, 0.8
 """The most that a standard error comes to, times the root of the rows. That of R² is for normal errors."""
 
 
-def is_slight(design: Design, candidates: int | None, share: float | None) -> bool:
-    """Whether the table shows that the best of these candidates, on this share of its rows, gains little by luck.
-
-    The best of n unrelated scores lies about sqrt(2 ln n) standard errors above their mean. Related ones gain less.
-    """
+def is_slight(design: Design, candidates: int | None, share: float | None) -> bool | None:
+    """Whether the best of the candidates, on this share of the table's rows, gains little by luck. None if unknown."""
     data, use = design.data, design.code and design.code.table
-    if not (candidates and share and data and data.target and use and use.has_all_rows):
+    if not candidates or candidates > _MOST_CANDIDATES:
         return False
+    if not (share and data and data.target and use and use.has_all_rows):
+        return None
     if data.entities or data.calendar or data.copies or data.row_order:  # such rows count for fewer
-        return False
+        return None
     counts = data.class_counts  # every class counts as the rarest, on which recall and the like rest
     rows, spread = (len(counts) * min(counts), _SPREAD_OF_ACCURACY) if counts else (data.rows, _SPREAD_OF_R2)
-    return sqrt(2 * log(candidates)) * spread / sqrt(share * rows) < SLIGHT_OPTIMISM
+    return luck(candidates) * spread / sqrt(share * rows) < SLIGHT_OPTIMISM
+
+
+def luck(candidates: int) -> float:
+    """What the best of equally good candidates gains, in standard errors: Blom's mean of the largest normal."""
+    return -NormalDist().inv_cdf(0.625 / (candidates + 0.25)) * _OWN_NOISE

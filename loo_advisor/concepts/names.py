@@ -17,6 +17,7 @@ AMOUNT = _vocabulary(
 CATEGORY = _vocabulary("type kind category class label status species treatment condition arm level grade diagnosis")
 POSTCODE = _vocabulary("zip zipcode postcode postal")
 PLACE = _vocabulary("country state province county city town village district")
+PEOPLE = _vocabulary("subject subj patient participant speaker person animal")
 UNIT = _vocabulary(
     """subject subj patient participant person individual respondent volunteer donor child infant baby mother
     student pupil teacher worker employee physician doctor rater judge speaker writer author player athlete driver

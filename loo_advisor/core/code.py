@@ -38,6 +38,8 @@ class TableUse(Record):
     """As written in the script. One built from `__file__` is absolute."""
     options: Options
     """What the script shows of `target`, `features`, `drop`, `group`, `sep` and the like."""
+    renamed: tuple[tuple[str, str | int], ...] = ()
+    """The names in `options` that are the script's own, each with the file's name or position for that column."""
     in_file_order: bool = True
     """False where the script sorts or shuffles the rows."""
     has_all_rows: bool = True

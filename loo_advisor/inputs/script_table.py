@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from loo_advisor.advice.folds import folds_of
-from loo_advisor.concepts.names import names_an_entity
+from loo_advisor.concepts.names import PEOPLE, names_an_entity, names_an_id, says_only
 from loo_advisor.concepts.schemes import SCHEME_OF_SPLITTER, scheme_of
 from loo_advisor.core.code import TableUse
 from loo_advisor.core.design import Design, FoldFacts
@@ -74,7 +74,10 @@ class ScriptTables:
         if data and not roles.target:  # the classes of a target that is not named look like entities
             named = (each for each in data.groups if each.origin == "declared" or names_an_entity(each.column))
             data = data.replace(groups=tuple(named))
-        if data and data.target and holds_target:
+        if data and use.inputs_known:
+            data = _with_known_entities(data, roles)
+        is_said = design.code and any(each.kind == "target" for each in design.code.dependences)
+        if data and data.target and holds_target and not is_said:
             itself = TargetFormula(columns=(data.target,), formula="itself among the inputs")
             data = data.replace(target_formulas=(itself, *data.target_formulas))
         design = design.replace(data=data, options=design.options.replace(**_given(roles, (*_HELD_TO, *ROLE_OPTIONS))))
@@ -94,24 +97,34 @@ class ScriptTables:
         """The project's paths that this one may mean, and whether each holds a table or its profile.
 
         A relative path counts from the script's folder, or from where scripts are usually started. A path on its
-        author's machine, such as Colab's, means the project's file whose path ends in the same way.
+        author's machine, such as Colab's, means the project's file whose path ends in the same way. Failing these,
+        it is the project's only file of that name, unless the script puts it in another of the project's folders.
         """
         if "\0" in written:
             return []
         root = self._project.root_of(folder)
         named = PureWindowsPath(written)  # it reads both kinds of slash
+        meant = folder / named.as_posix()
+        is_foreign = (named.anchor and not Path(written).is_absolute()) or not meant.resolve().is_relative_to(root)
+        is_foreign = is_foreign and not os.access(meant, os.F_OK)
         endings = [Path(named.as_posix())]
-        if named.anchor and not (Path(written).is_relative_to(root) or os.access(written, os.F_OK)):
+        if is_foreign and named.anchor:
             endings += [Path(*named.parts[start:]) for start in range(1, len(named.parts))]
         paths = dict.fromkeys((base / ending).resolve() for ending in endings for base in (folder, root, Path.cwd()))
-        return [(path, path.is_file() or _is_stored(path, None, root)) for path in paths if path.is_relative_to(root)]
+        places = [(path, path.is_file() or _is_stored(path, None, root)) for path in paths if path.is_relative_to(root)]
+        moved = None if any(is_there for _, is_there in places) else self._project.only_file_named(named.name, root)
+        if moved and (is_foreign or moved.parts[-len(named.parts) :] == named.parts):
+            places.append((moved, True))
+        return places
 
     def _with_names(self, use: TableUse, path: Path, declared: Options) -> tuple[TableUse, bool]:
         """The use with names for the columns that it picks by position or type, and whether the target is an input."""
         is_picked = use.input_span is not None or use.numbers_only
-        if not (is_picked or use.target_position is not None) or not path.is_file():
+        if not (is_picked or use.renamed or use.target_position is not None) or not path.is_file():
             return use, False
-        frame = self._read(path, _reading(declared.overridden_by(use.options))).frame
+        roles = use.options.replace(target=None, group=()) if use.renamed else use.options
+        frame = self._read(path, _reading(declared.overridden_by(roles))).frame
+        use = _in_the_files_names(use, [*frame.columns])
         names = [name for name in frame.columns if name not in use.options.drop]
         target = use.options.target
         if use.target_position is not None and -len(names) <= use.target_position < len(names):
@@ -139,6 +152,16 @@ class ScriptTables:
             return Inspection(build_dataset(self._read(path, _reading(roles)), roles).profile, notices)
         except AdvisorError as error:  # the script may make the very column that is missing
             return Inspection(None, (f"{path.name} was not inspected: {error}",))
+
+
+def _in_the_files_names(use: TableUse, header: list[str]) -> TableUse:
+    positions: dict[str | int, str] = dict(enumerate(header))
+    in_file = {name: positions.get(old, str(old)) for name, old in use.renamed}
+    roles = use.options
+    lists = {
+        key: tuple(in_file.get(name, name) for name in getattr(roles, key)) for key in ("features", "drop", "group")
+    }
+    return use.replace(options=roles.replace(target=in_file.get(roles.target or "", roles.target), **lists))
 
 
 def _read(path: Path, options: Options) -> "Table":
@@ -182,6 +205,22 @@ def _roles(use: TableUse, declared: Options, design: Design) -> Options:
         return roles.replace(task=task_of(roles, design.plan.metrics, design.plan.models))
     except AdvisorError:
         return roles
+
+
+def _with_known_entities(data: Profile, roles: Options) -> Profile:
+    """An inferred entity that the script gives to its model will be known in use, unless it is named as an ID."""
+
+    def is_plain_input(name: str) -> bool:
+        is_input = name in roles.features if roles.features else name not in roles.drop
+        return is_input and not (names_an_id(name) or says_only(name, PEOPLE))
+
+    known = {
+        each.column for each in data.entities if each.origin == "inferred" and all(map(is_plain_input, each.columns))
+    }
+    return data.replace(
+        groups=tuple(each.replace(origin="possible") if each.column in known else each for each in data.groups),
+        identifiers=tuple(each for each in data.identifiers if each.column not in known),
+    )
 
 
 def _names_rows(data: Profile, column: str) -> bool:

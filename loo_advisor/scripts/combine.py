@@ -39,6 +39,7 @@ def as_data(value: Value | None) -> Data:
     data = side_by_side(leaves)
     if isinstance(value, Items):
         data.ranked_by = value.ranked_by
+        data.shuffled = data.rows if value.is_shuffled else data.shuffled
     records = value.items if isinstance(value, Items) else [value]
     named = [record for record in records if isinstance(record, Entries) and record.known]
     if not named or len(named) < len(records):

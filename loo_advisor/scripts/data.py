@@ -67,6 +67,8 @@ class TableView(NamedTuple):
     """The names that were dropped, those of columns that the script made included."""
     picked: Picked | None = None
     """The last thing done to its columns, if that was to take a slice of them, one position, or the numeric ones."""
+    renamed: tuple[tuple[str, str | int], ...] | None = ()
+    """The script's own names, each with the file's name or position for that column. None if they are not known."""
 
     @property
     def untraced(self) -> "TableView":

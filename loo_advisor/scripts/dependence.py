@@ -15,8 +15,6 @@ from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumb
 from loo_advisor.scripts.operations import catalog
 from loo_advisor.scripts.values import all_marks, only
 
-_PEOPLE = frozenset({"subject", "subj", "patient", "participant", "speaker", "person", "animal"})
-
 
 class Tie(NamedTuple):
     kind: DependenceKind
@@ -56,6 +54,8 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
         yield from (Tie("row-number", *each) for each in counters if _names_a_row(each.column))
         if fit.target and fit.target.column and _holds_target(fit.inputs, fit.target):
             yield Tie("target", fit.target.column, fit.place)
+        elif fit.target and (position := _position_held(fit.inputs, fit.target)) is not None:
+            yield Tie("target", f"at position {position}", fit.place)
         elif fit.target and not any(mark.kind == "look-ahead" for mark in only(Ordered, all_marks(fit.target))):
             yield from islice(_shared_columns(fit, fit.target, marks), 1)
 
@@ -94,7 +94,7 @@ def _names_a_row(column: str) -> bool:
 def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
     """It is named like an entity, its rows reach the model without being summed up, and it is not an input."""
     column, inputs = grouping.column, fit.inputs
-    is_person = names.says_only(column, _PEOPLE)
+    is_person = names.says_only(column, names.PEOPLE)
     is_id = names.names_an_id(column) and not names.mentions(column, names.CATEGORY | names.PLACE)
     later = (inputs.parts & evaluation.tested.parts) - grouping.rows.parts  # the split itself may be a slice
     if not grouping.rows.include(inputs.rows) or not all(isinstance(part.of, ScriptSplit | Data) for part in later):
@@ -113,6 +113,18 @@ def _has_column(data: Data, column: str) -> bool:
 def _holds_target(inputs: Data, target: Data) -> bool:
     is_as_read = target.table is not None and not target.table.recoded
     return is_as_read and inputs.rows == target.rows and _has_column(inputs, target.column or "")
+
+
+def _position_held(inputs: Data, target: Data) -> int | None:
+    """The target's position in its table, if the slice that gives the inputs takes it in."""
+    if not (inputs.table and target.table and inputs.rows == target.rows):
+        return None
+    match inputs.table.picked, target.table.picked:
+        case (start, stop), int(position) if (start or 0) >= 0:
+            is_after_start = position >= (start or 0) or position == -1
+            is_before_stop = stop is None or 0 <= position < stop
+            return position if is_after_start and is_before_stop else None
+    return None
 
 
 def _may_pick_columns(model: ScriptModel) -> bool:

@@ -1,7 +1,9 @@
 """The other files of a script's project: the modules that it imports, and the scripts that save what it loads."""
 
+import os
 import re
 import sys
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -15,6 +17,8 @@ MOST_BORROWED_CODE = 400_000
 MOST_NEIGHBOURS = 100
 """Scripts that are searched for the one that saves a file, likewise."""
 MOST_WRITERS = 2
+MOST_FOLDERS, MOST_ENTRIES = 100, 1_000
+"""Folders that are searched for a table that has moved, and the entries that are read in each."""
 _LARGEST_NEIGHBOUR = 20_000_000
 _NEARBY = ("*.py", "*.ipynb", "*/*.py", "*/*.ipynb")
 _SAVING = re.compile(rb"\.(?:save\w*|dump|to_(?:csv|parquet|pickle|excel|feather))\([^\n]{0,300}|open\([^\n]{0,200}?wb")
@@ -34,6 +38,7 @@ class Project:
         self.root_of = lru_cache(maxsize=None)(_root_of)
         self._neighbours = lru_cache(maxsize=16)(self._scripts_that_save)
         self._content = lru_cache(maxsize=4 * MOST_NEIGHBOURS)(_if_it_saves)
+        self._top_folders = lru_cache(maxsize=None)(_top_folders)
         self.find_module = lru_cache(maxsize=None)(self._find_module)
 
     def _find_module(self, name: str, folder: Path, level: int = 0, added: tuple[str, ...] = ()) -> Path | None:
@@ -54,6 +59,10 @@ class Project:
                     return found
         return None
 
+    def only_file_named(self, name: str, root: Path) -> Path | None:
+        found = [folder / name for folder in self._top_folders(root) if os.access(folder / name, os.F_OK)]
+        return found[0] if len(found) == 1 and found[0].is_file() and not found[0].is_symlink() else None
+
     def writers(self, name: str, folder: Path) -> list[Path]:
         """The nearby scripts that may save a file of this name."""
         stem = max(re.findall(r"[A-Za-z_-]+", name.rpartition(".")[0] or name), key=len, default="").encode()
@@ -71,6 +80,17 @@ class Project:
         )
         nearby = islice(dict.fromkeys(path for path in paths if not path.parent.name.startswith(".")), MOST_NEIGHBOURS)
         return [(path, text) for path in nearby if not path.is_symlink() and (text := self._content(path))]
+
+
+def _top_folders(root: Path) -> list[Path]:
+    """The root and the folders near it, the highest first, without hidden and linked ones."""
+    folders = [root]
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            inside = (each for each in islice(entries, MOST_ENTRIES) if not each.name.startswith("."))
+            found = sorted(Path(each) for each in inside if each.is_dir(follow_symlinks=False))
+            folders += found[: MOST_FOLDERS - len(folders)]
+    return folders
 
 
 def _if_it_saves(path: Path) -> bytes:

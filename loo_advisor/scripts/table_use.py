@@ -14,6 +14,8 @@ def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
     if not (fit and (table := fit.inputs.table) and table.path and _has_the_files_rows(evaluation, fit.inputs)):
         return None
     target, group = _column_of(fit.target, table), _column_of(evaluation.split.groups, table)
+    if table.renamed is None:
+        table, target, group = table._replace(kept=None, dropped=(), inputs_known=False), None, None
     if fit.target and fit.target.table and fit.target.table.recoded:
         target = None  # the column's classes or values are not the ones that are predicted
     if (groups := evaluation.split.groups) and groups.table and groups.table.recoded:
@@ -31,6 +33,7 @@ def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
     return TableUse(
         path=table.path,
         options=Options.parse(facts),
+        renamed=table.renamed or (),
         input_span=table.picked if isinstance(table.picked, tuple) else None,
         test_path=evaluation.test_table.path if evaluation.split.implicit and evaluation.test_table else None,
         numbers_only=table.picked == "numbers",

@@ -70,6 +70,7 @@ class Items(Value):
     """How often it can be gone through, if it is a generator of folds."""
     ranked_by: Marks | None = None
     last_append: Append | None = None
+    is_shuffled: bool = False
 
 
 @dataclass(eq=False)

@@ -2,10 +2,12 @@
 
 import json
 import random
+import statistics
 from pathlib import Path
 
 import pytest
 
+from loo_advisor.advice.optimism import luck
 from loo_advisor.core.options import Options
 from loo_advisor.core.paths import shown_path
 from loo_advisor.scripts.project import MOST_MODULES, Project
@@ -167,17 +169,19 @@ def test_a_path_on_another_drive_is_shown_in_full(monkeypatch, tmp_path):
         ("'/content/drive/study/data/visits.csv'", True),
         (r"r'C:\Users\me\data\visits.csv'", True),
         (r"r'data\visits.csv', header=0", True),
+        ("'../input/a-study/visits.csv'", True),
+        ("'visits.csv'", True),
+        ("os.environ['HOME'] + '/data/visits.csv'", True),
         ("'raw/data/visits.csv'", False),
         ("Path(__file__).parent / 'raw/data/visits.csv'", False),
     ],
 )
 def test_a_path_on_the_authors_machine_means_the_projects_table(project, written, is_found):
-    rows = "".join(f"p{row // 8},{row * 7 % 13},{row // 8 * 5 + row % 3}.5\n" for row in range(160))
     script = (
-        f"{IMPORTS}from pathlib import Path\nt = pd.read_csv({written})\n"
+        f"{IMPORTS}import os\nfrom pathlib import Path\nt = pd.read_csv({written})\n"
         "print(cross_val_score(SVR(), t[['dose']], t['y'], cv=KFold(shuffle=True)).mean())\n"
     )
-    files = {"study.py": script, "data/visits.csv": "patient,dose,y\n" + rows}
+    files = {"study.py": script, "data/visits.csv": "patient,dose,y\n" + VISITS}
     codes = [finding["code"] for finding in findings(project(files, "study.py", "--format", "json"))]
     assert ("LOO101" in codes) == is_found
 
@@ -203,10 +207,11 @@ def test_a_choice_is_not_reported_again_at_its_caller(project):
     ("rows", "positives", "code", "severity"),
     [
         (4000, 0.5, SPLIT.format(0.5) + PICK, "note"),
-        (4000, 0.5, SPLIT.format(0.1) + PICK, "error"),
+        (4000, 0.5, SPLIT.format(0.02) + PICK, "error"),
         (4000, 0.05, SPLIT.format(0.5) + PICK, "error"),
         (4000, 0.5, SPLIT.format(0.5) + SWEEP, "error"),
-        (4000, 0.5, "X = X.dropna()\n" + SPLIT.format(0.5) + PICK, "error"),
+        (4000, 0.5, "X = X.dropna()\n" + SPLIT.format(0.02) + PICK, "note"),
+        (4000, 0.5, "X = X.dropna()\n" + KEEP.format(2), "error"),
         (4000, 0.5, KEEP.format(2), "note"),
         (100, 0.5, KEEP.format(2), "error"),
         (100, 0.5, KEEP.format(4), "note"),
@@ -215,7 +220,7 @@ def test_a_choice_is_not_reported_again_at_its_caller(project):
         (100, 0.5, "X = np.hstack([X, X ** 2])\n" + KEEP.format(4), "error"),
     ],
 )
-def test_a_choice_is_a_note_only_where_the_table_shows_it_to_be_slight(project, rows, positives, code, severity):
+def test_a_slight_choice_is_a_note(project, rows, positives, code, severity):
     draw = random.Random(0).random
     lines = [f"{draw()},{draw()},{draw()},{draw()},{int(draw() < positives)}" for _ in range(rows)]
     script = IMPORTS + "t = pd.read_csv('t.csv')\nX, y = t.drop(columns='y'), t['y']\n" + code
@@ -223,5 +228,70 @@ def test_a_choice_is_a_note_only_where_the_table_shows_it_to_be_slight(project, 
     assert {each["severity"] for each in findings(called) if each["code"] in ("LOO401", "LOO402")} == {severity}
 
 
+@pytest.mark.parametrize("candidates", [2, 5, 100])
+def test_the_winners_luck_agrees_with_a_simulation(candidates):
+    draw = random.Random(0).gauss
+    winners = [max(draw(0, 0.5**0.5) for _ in range(candidates)) for _ in range(4000)]
+    assert luck(candidates) == pytest.approx(statistics.mean(winners), abs=0.04)
+
+
+VISITS = "".join(f"p{row // 8},{row * 7 % 13},{row // 8 * 5 + row % 3}.5\n" for row in range(160))
+SHUFFLED = "print(cross_val_score(SVR(), t[{}], t['outcome'], cv=KFold(shuffle=True)).mean())\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "reading"),
+    [
+        ("patient,dose,y\n", "t = pd.read_csv('t.csv').rename(columns={'y': 'outcome', 'dose': 'mg'})"),
+        ("patient,dose,y\n", "t = pd.read_csv('t.csv'); t.columns = ['who', 'mg', 'outcome']"),
+        ("patient,dose,y\n", "t = pd.read_csv('t.csv'); t.columns = t.columns.str.strip()"),
+        ("", "t = pd.read_csv('t.csv', header=None, names=['who', 'mg', 'outcome'])"),
+    ],
+)
+def test_a_table_is_inspected_under_the_scripts_own_names(project, header, reading):
+    files = {"t.csv": header + VISITS, "s.py": f"{IMPORTS}{reading}\n{SHUFFLED.format(['mg'])}"}
+    called = project(files, "s.py", "--format", "json")
+    assert [each["code"] for each in findings(called) if each["severity"] != "note"] == ["LOO101"]
+
+
+@pytest.mark.parametrize(
+    ("entity", "is_input", "severity"),
+    [("store", False, "warning"), ("store", True, "note"), ("patient", True, "warning")],
+)
+def test_an_entity_that_the_model_is_given_is_a_question_unless_it_is_a_person(project, entity, is_input, severity):
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\n{SHUFFLED.format(['dose', entity][: 1 + is_input])}"
+    called = project({"t.csv": f"{entity},dose,outcome\n{VISITS}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO101"] == [severity]
+
+
 def test_a_format_in_python_2_is_no_magic(scan):
     assert scan("title('depth = %s' % 3)\nprint cross_val_score(SVC(), X, y).mean()\n").designs
+
+
+@pytest.mark.parametrize(
+    ("scoring", "codes"),
+    [
+        ("roc_auc_score(yb, risk)", ["LOO201"]),
+        ("roc_auc_score(yb, risk, multi_class='ovr')", []),
+        ("roc_curve(yb, risk[:, 1], pos_label=1)", []),
+    ],
+)
+def test_auc_with_three_classes(project, scoring, codes):
+    draw = random.Random(0)
+    rows = "".join(f"{draw.random()},{draw.choice('abc')}\n" for _ in range(200))
+    script = (
+        f"{IMPORTS}t = pd.read_csv('t.csv')\nX, y = t[['x']], t['y']\n{SPLIT.format(0.3)}"
+        f"risk = SVC().fit(Xa, ya).predict_proba(Xb)\nprint({scoring})\n"
+    )
+    called = project({"t.csv": "x,y\n" + rows, "s.py": script}, "s.py", "--format", "json")
+    assert [each["code"] for each in findings(called) if each["severity"] != "note"] == codes
+
+
+def test_an_import_in_a_later_cell_serves_an_earlier_one(project):
+    cells = ["a, b = Sampler().fit_resample(X, y)\nprint(validate(SVC(), a, b))"]
+    cells += ["from imblearn.over_sampling import SMOTE as Sampler"]
+    cells += ["from sklearn.model_selection import cross_val_score as validate"]
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": text} for text in cells]})
+    assert [each["code"] for each in findings(project({"s.ipynb": notebook}, "s.ipynb", "--format", "json"))] == [
+        "LOO402"
+    ]

@@ -72,7 +72,7 @@ def test_reordering_is_noted(table, change):
         "t = pd.read_csv('https://example.org/t.csv')",
         "t = pd.read_csv(os.environ['DATA'])",
         "t = pd.read_csv('t.csv', nrows=100)",
-        "t = pd.read_csv('t.csv', header=None, names=['a', 'y'])",
+        "t = pd.read_csv('t.csv', header=3)",
         "t = pd.read_csv('t.csv').drop_duplicates('subject')",
         "t = pd.read_csv('t.csv'); t.drop_duplicates(inplace=True)",
         "t = pd.read_csv('t.csv').groupby('subject').mean()",

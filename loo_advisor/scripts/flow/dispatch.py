@@ -86,7 +86,9 @@ def unknown(call: Call, *receiver: Value) -> Data:
     for objective in call.values:  # an optimiser, such as Hyperopt's `fmin`, returns what scores best
         if isinstance(objective, Function) and isinstance(objective.node, ast.FunctionDef) and not objective.owner:
             fixed = call.arg(None, "args") or (call.arg(2) if call.package == "scipy" else None)
-            chosen, best_score = choices.optimise(context, objective, *(fixed.items if isinstance(fixed, Items) else ()))
+            chosen, best_score = choices.optimise(
+                context, objective, *(fixed.items if isinstance(fixed, Items) else ())
+            )
             marks = union([marks, chosen])
             if any(choice.evaluation.shown for choice in only(Choice, chosen)):  # each trial's score, so the best too
                 scores.show(context, Data(marks=best_score))

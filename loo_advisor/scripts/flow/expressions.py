@@ -215,6 +215,7 @@ class Expressions(Context):
             return self.call(Method(left, "__mod__"), [right], {})
         is_column = any(isinstance(each, Data) and each.table for each in (left, right))
         if isinstance(op, ast.Add | ast.Div) and any(map(_is_text, (left, right))) and not is_column:
+            series.note_subject_in_path(self, files.template_of(left), right)
             return files.partly_known(left, right, separator="/" if isinstance(op, ast.Div) else "")
         first, second = as_data(left), as_data(right)
         if isinstance(op, ast.Add) and masks.are_training_blocks(first, second):
@@ -280,6 +281,8 @@ class Expressions(Context):
         texts = [constant(piece, str) for piece in pieces]
         if None not in texts and sum(len(text or "") for text in texts) <= LONGEST_TEXT:
             return Const("".join(text or "" for text in texts), marks=marks)
+        for text, piece in zip(texts, pieces[1:], strict=False):
+            series.note_subject_in_path(self, text or "", piece)
         return files.partly_known(*pieces)
 
 

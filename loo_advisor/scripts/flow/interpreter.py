@@ -14,7 +14,7 @@ from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
 from loo_advisor.scripts.flow.syntax import returned_name
 from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
-from loo_advisor.scripts.operations import containers, estimators, masks, scores, series
+from loo_advisor.scripts.operations import containers, estimators, iteration, masks, scores, series
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import (
@@ -226,6 +226,9 @@ class Interpreter(Modules):
 
     def _call_expression(self, node: ast.Call) -> Value:
         callee = self._callee(node.func)
+        match callee, node.args:
+            case Imported(path="builtins.zip"), [ast.Starred(value=records)]:
+                return iteration.transposed(self, self.evaluate(records))
         args = self.sequence(node.args)
         kwargs: dict[str, Value] = {}
         for keyword in node.keywords:

@@ -178,7 +178,7 @@ class Statements(Expressions):
             owner.settings = owner.settings | {name: value}
             owner.marks = union([owner.marks, all_marks(value)])
         elif isinstance(owner, Data) and name == "columns":
-            owner.table = owner.table and owner.table._replace(path=None, all_columns=False)
+            owner.table = indexing.named_in_order(owner, value).table
         elif isinstance(owner, Data) and name == "index" and names_time(Const(as_data(value).column)):
             owner.marks = indexed_by_time(self, owner, "A time index").marks
         elif isinstance(owner, Data):

@@ -10,6 +10,7 @@ from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.values import (
     Const,
+    Entries,
     Function,
     Imported,
     Items,
@@ -89,15 +90,24 @@ def _subset(call: Call, data: Data) -> Value:
 def _repeat(call: Call, data: Data) -> Value:
     copies, context = as_data(_subset(call, data)), call.context
     count = call.arg(0, "repeats", "reps")
-    # With no axis it mostly spells out labels.
-    is_of_rows = is_constant(call.arg(1, "axis"), 0) or data.kind == "positions"
+    is_of_rows = is_constant(call.arg(1, "axis"), 0) or (data.kind == "positions" and not data.position)
     if call.name == "tile" and isinstance(count, Items) and len(count.items) > 1:
         count, *others = count.items
         is_of_rows = all(is_constant(each, 1) for each in others) and not is_constant(count, 1)
     is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
     if data.has_rows and is_of_rows and not is_broadcast:
         copies.marks |= {context.learned(f"{call.name}()", "oversampling", copies.rows)}
+    elif data.kind == "rows" and not (context.loops or isinstance(count, Items) or is_constant(count, 1)):
+        # Labels that are spelled out show that several rows were made of one.
+        copies.marks |= {context.learned(f"{call.name}()", "oversampling", data.rows, data.variable)}
     return copies
+
+
+@handles("unfold", "view_as_windows")
+def _windows(call: Call, data: Data) -> Value:
+    first = int(call.name == "unfold")  # which takes the axis first
+    width, step = call.arg(first, "size", "window_shape") or Data(), call.arg(first + 1, "step") or Const(1)
+    return series.as_windows(call.context, data) if series.exceeds(width, step) else data.but()
 
 
 @handles("transpose")
@@ -159,14 +169,28 @@ def _take(call: Call, data: Data) -> Value:
     return indexing.select(call.context, data, [index])
 
 
-@handles("select_dtypes", "filter", "rename", "set_index", "get_dummies", "add_constant")
+@handles("rename")
+def _rename(call: Call, data: Data) -> Value:
+    mapping = call.arg(0, "columns", "mapper")
+    pairs = mapping.known.items() if isinstance(mapping, Entries) and not mapping.others.items else ()
+    old_names = {new: old for old, value in pairs if isinstance(old, str) and (new := constant(value, str))}
+    return indexing.renamed(data, old_names if len(old_names) == len(pairs) > 0 else None)
+
+
+@handles("reindex")
+def _reindex(call: Call, data: Data) -> Value:
+    columns = call.arg(None, "columns")
+    return indexing.select_columns(call.context, data, columns) if columns else data.but(estimator=None)
+
+
+@handles("select_dtypes", "filter", "set_index", "get_dummies", "add_constant")
 def _reshape_columns(call: Call, data: Data) -> Value:
     if data.kind == "grouped":
         return some_rows(data.but(kind="rows"))
+    if call.name == "filter" and (columns := call.arg(0, "items")):
+        return indexing.select_columns(call.context, data, columns)
     if call.name == "set_index" and series.names_time(call.arg(0, "keys")):
         data = series.indexed_by_time(call.context, data, "A time index")
-    if call.name == "rename":  # the script's names are no longer the file's
-        return data.but(table=data.table and data.table.untraced)
     if not data.table or call.name in ("get_dummies", "add_constant"):
         return retabled(data, widened=True)
     kinds = call.arg(0, "include")

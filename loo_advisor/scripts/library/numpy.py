@@ -6,10 +6,11 @@ from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, files, iteration, series, stacking
-from loo_advisor.scripts.values import Const, Imported, is_constant, only, without
+from loo_advisor.scripts.values import Const, Imported, Items, is_constant, only, without
 
 handles("numpy", "concatenate concat vstack hstack column_stack stack append")(stacking.stack)
 handles("numpy", "arange")(iteration.counting)
+handles("skimage", "view_as_windows")(arrays.on_first_argument)
 handles("numpy math statistics", "*")(arrays.on_first_argument)
 
 
@@ -58,6 +59,8 @@ def _random(call: Call) -> Value:
             value.marks |= context.varying
             if isinstance(value, Data):
                 value.shuffled = value.rows
+            elif isinstance(value, Items):
+                value.is_shuffled = True
         return Const(None)
     marks = call.marks | context.varying
     if call.name in ("permutation", "randperm"):

@@ -5,11 +5,11 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, files, labels, series, stacking
+from loo_advisor.scripts.operations import arrays, files, indexing, labels, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
-from loo_advisor.scripts.values import Items, constant, is_constant, is_given, only, strings
+from loo_advisor.scripts.values import Const, Items, constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -21,9 +21,10 @@ _OPTION_OF_ARGUMENT = {
 }
 _HARMLESS = words(
     "filepath_or_buffer io path source parse_dates dtype low_memory engine thousands memory_map "
-    "skipinitialspace dayfirst date_format usecols columns index_col na_values sheet_name try_parse_dates"
+    "skipinitialspace dayfirst date_format usecols columns index_col na_values sheet_name try_parse_dates "
+    "names delim_whitespace"
 )
-"""Arguments that leave the rows and the column names as the file has them."""
+"""Arguments that leave the rows and the columns as the file has them."""
 
 handles("pandas polars", "concat")(stacking.stack)
 
@@ -54,14 +55,17 @@ def _function(call: Call) -> Value | None:
     if not call.name.startswith("read_"):
         return arrays.on_first_argument(call)
     path = call.arg(0, "filepath_or_buffer", "io", "path", "source")
-    table = _table_read(call, constant(path, str))
+    table = _table_read(call, files.known_ending(path))
     saved = files.loaded(call.context, path)
     if isinstance(saved, Data) and saved.has_rows and "sheet_name" not in call.kwargs:
         columns = {name: own for name, own in saved.columns.items() if _bears_on_scores(own)}
         if columns or _bears_on_scores(saved.marks) or any(split.declared for split, _ in folds_in(saved)):
             return saved.but(table=table, kind="rows", column=None, columns=columns)
-    source = (table.path, table.reading) if table.path and not saved else object()  # a file read twice is one source
+    is_one_file = table.path and isinstance(path, Const) and not saved  # if it is read twice, it is one source
+    source = (table.path, table.reading) if is_one_file else object()
     data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
+    if header := call.arg(None, "names"):
+        data = indexing.named_in_order(data, header)
     is_series = series.names_time(index) or (is_given(index) and is_constant(call.arg(None, "parse_dates"), True))
     return series.indexed_by_time(call.context, data, "A time index") if is_series else data
 
@@ -71,12 +75,16 @@ def _bears_on_scores(marks: Marks) -> bool:
 
 
 def _table_read(call: Call, path: str | None) -> TableView:
-    given = {name for name, value in call.kwargs.items() if not (name == "header" and is_constant(value, 0))}
+    given = {name for name, value in call.kwargs.items() if not (name == "header" and is_constant(value, 0, None))}
     is_plain = len(call.args) <= 1 and given <= _HARMLESS | {*_OPTION_OF_ARGUMENT}
     sheet = call.arg(None, "sheet_name")
     if not is_plain or call.name not in _READERS.split() or (sheet and not constant(sheet, str)):
         return TableView()
-    reading: dict[str, object] = {"sheet": constant(sheet, str), "na": strings(call.arg(None, "na_values"))}
+    first_sheet = "1" if call.name == "read_excel" else None
+    reading: dict[str, object] = {
+        "sheet": constant(sheet, str) or first_sheet,
+        "na": strings(call.arg(None, "na_values")),
+    }
     for argument, option in _OPTION_OF_ARGUMENT.items():
         text = constant(call.arg(None, argument), str)
         if text and (option == "encoding" or len(text) == 1):

@@ -16,13 +16,12 @@ Handler = Callable[[Call, Data], Value]
 """A method's receiver, or a function's first argument, is the `Data`; the call holds the other arguments."""
 _HANDLERS: dict[str, Handler] = {}
 _SAME_VALUES = words(
-    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item dropna "
-    "reindex"
+    "copy deepcopy astype reset_index to_frame infer_objects convert_dtypes DataFrame Series float int item dropna"
 )
 _AS_ARRAY = words(
     "array asarray asanyarray to_numpy tolist to_list ravel flatten squeeze reshape toarray todense tocsr atleast_1d "
     "atleast_2d expand_dims csr_matrix float32 float64 nonzero flatnonzero tensor from_numpy numpy "
-    "view unsqueeze permute long contiguous type as_matrix pad_sequences"
+    "view view_as type_as unsqueeze permute long contiguous type as_matrix pad_sequences"
 )
 _ROW_BY_ROW = words(
     "lower upper strip isna isnull notna notnull between ffill bfill dot cumsum rank "
@@ -34,7 +33,9 @@ OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("pow", "power"), ast.Pow()),
     **dict.fromkeys(("mul", "multiply"), ast.Mult()),
 }
-_RECODINGS = words("map apply replace where select digitize cut qcut isin eq ne between isna isnull log log1p log10 sqrt round")
+_RECODINGS = words(
+    "map apply replace where select digitize cut qcut isin eq ne between isna isnull log log1p log10 sqrt round"
+)
 _KEEP_OWN_ROW = _RECODINGS.union(_SAME_VALUES, _AS_ARRAY, OPERATORS, words("rolling ewm diff pct_change fillna"))
 """Their result for a row rests on that row's own value."""
 

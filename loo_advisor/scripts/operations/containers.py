@@ -97,6 +97,8 @@ def merge_into(context: Context, entries: Entries, other: Value) -> None:
 def extend(context: Context, items: Items, more: Value) -> None:
     if not (isinstance(more, Items) and more.exact):
         items.marks |= series.pooled(context, items.born, context.loops, more)
+    if isinstance(more, Items) and not more.exact and len(more.items) == 2 and more.items[0] is more.items[1]:
+        items.marks |= labels.copied(context, items, more.items[0])  # `[label] * 3`
     if isinstance(more, Items):
         with context.inside(*more.across):
             for item in list(more.items):

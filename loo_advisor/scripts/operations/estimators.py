@@ -201,10 +201,9 @@ def _learned_steps(context: Context, model: ScriptModel) -> Marks:
     if not model.fit:
         return frozenset()
     rows, place = model.fit.inputs.rows, model.fit.place
-    if not model.name and model.fit.target:  # a transformer of unknown class that asks for the labels
-        return frozenset(
-            [Learned("A transformer", "supervised-features", rows, place, context.loops, model.fit.target.variable)]
-        )
+    if model.name in ("", "UMAP") and model.fit.target:  # a transformer that uses the labels if it is given them
+        name, variable = model.name or "A transformer", model.fit.target.variable
+        return frozenset([Learned(name, "supervised-features", rows, place, context.loops, variable)])
     keeps = constant(model.settings.get("k"), int)
     given = model.fit.inputs.table if keeps and not model.fit.inputs.columns else None
     return frozenset(

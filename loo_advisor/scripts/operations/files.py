@@ -25,6 +25,13 @@ def partly_known(*pieces: Value, separator: str = "") -> Data:
     return Data("labels", frozenset(), marks=all_marks(*pieces), template=template_of(*pieces, separator=separator))
 
 
+def known_ending(path: Value | None) -> str | None:
+    """The path or, if some folder on it is not known, what follows that folder."""
+    if not isinstance(path, Data):
+        return constant(path, str)
+    return "/".join(re.split(r"[/\\]", template_of(path).rpartition("*")[2])[1:]) or None
+
+
 def _file_name(path: Value | None) -> str:
     return re.split(r"[/\\]", template_of(path))[-1]
 

@@ -1,6 +1,6 @@
 """Selecting rows and columns, and storing into them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from loo_advisor.scripts.combine import as_data, some_rows
@@ -55,8 +55,9 @@ def _names_columns(data: Data, index: Value) -> bool:
     if strings(index) or selector.kind in ("labels", "summary"):
         return True
     is_ranking = any(step.variable for step in only(Learned, selector.marks - data.marks))
+    may_be_names = selector.kind == "rows" or (selector.kind == "positions" and selector.sources != data.sources)
     is_from_other_side = any(side == "train" and split.test in data.parts for split, side in folds_in(selector))
-    if (is_from_other_side and selector.has_rows) or (is_ranking and selector.kind == "rows" and _is_frame(data)):
+    if (is_from_other_side and selector.has_rows) or (is_ranking and may_be_names and _is_frame(data)):
         return True
     picks_rows = (
         isinstance(index, Const)
@@ -208,6 +209,29 @@ def picking(table: TableView, picked: Picked | None) -> TableView:
     """The table after a choice of columns that only its header can put names to."""
     is_as_read = table.inputs_known and table.kept is None and table.removed == ()
     return table._replace(inputs_known=False, picked=picked if is_as_read else None)
+
+
+def renamed(data: Data, old_names: Mapping[str, str | int] | None) -> Data:
+    """The data once its columns have new names, here with the name or position that each had."""
+    if not (table := data.table):
+        return data
+    is_by_position = any(isinstance(old, int) for old in (old_names or {}).values())
+    is_as_read = table.kept is None and not (table.dropped or table.removed or table.picked or data.columns)
+    if old_names is None or table.renamed is None or (is_by_position and not is_as_read):
+        return data.but(table=table._replace(renamed=None, all_columns=False))
+    new_names, in_file = {old: new for new, old in old_names.items()}, dict(table.renamed)
+
+    def anew(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(new_names.get(name, name) for name in names)
+
+    in_file |= {new: in_file.get(str(old), old) for new, old in old_names.items() if old not in data.columns}
+    table = table._replace(kept=table.kept and anew(table.kept), renamed=tuple(in_file.items())[:MOST_MARKS])
+    return data.but(table=table, columns=dict(zip(anew(tuple(data.columns)), data.columns.values(), strict=True)))
+
+
+def named_in_order(data: Data, header: Value) -> Data:
+    names = strings(header)
+    return renamed(data, {name: position for position, name in enumerate(names)} if names else None)
 
 
 def labels_of(data: Data) -> Data:

@@ -133,6 +133,14 @@ def together(call: Call) -> Value:
     return _series(context, Pass(context.new_list(items), loops))
 
 
+def transposed(context: Context, records: Value) -> Value:
+    """`zip(*records)`: a list for each of their fields."""
+    record = typical(records.items) if isinstance(records, Items) else None
+    if not (isinstance(records, Items) and isinstance(record, Items) and record.exact) or records.exact:
+        return together(Call(context, "zip", unpack(records, 1), {}))
+    return context.new_list([records.but(items=[field]) for field in unpack(record, 0)])
+
+
 def product(call: Call) -> Value:
     context = call.context
     combinations = [Pass(Items([]))]

@@ -8,9 +8,9 @@ from loo_advisor.core.words import counted
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.facts import ScriptSplit
+from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
-from loo_advisor.scripts.rows import Part
+from loo_advisor.scripts.rows import Part, Rows
 from loo_advisor.scripts.values import Append, Items, all_marks, constant, only
 
 MANY_LISTED_ROWS = 10
@@ -80,6 +80,9 @@ def dropped(context: Context, data: Data, index: Value) -> Marks:
     """The marks of the rows that are left when these are dropped."""
     count = listed_rows(index)
     steps = {mark for mark in only(Learned, all_marks(index)) if mark.kind in ("trimming", "listed-rows")}
+    if isinstance(index, Data) and index.kind == "positions" and index.shuffled:  # a random sample of one class
+        variables = filter(None, map(_selected_by, index.parts - data.parts))
+        steps |= {context.learned("drop()", "undersampling", data.rows, each) for each in variables}
     if count:
         name = f"A list of {counted(count, 'row')}"
         steps.add(context.learned(name, "listed-rows" if count >= MANY_LISTED_ROWS else "test-rows", data.rows))
@@ -108,11 +111,23 @@ def repeated(context: Context, labels: Items, item: Value) -> Marks:
     last, labels.last_append = labels.last_append, Append(item, context.place, context.loops, context.journal)
     loops = [loop for loop in context.loops if loop not in labels.born]
     label = as_data(item)
-    rows = next((loop.rows for loop in loops if loop.rows and Varies(loop) in item.marks), None)
+    rows = _rows_walked(loops, item)
     in_inner_loop = rows and label.table and label.column and Varies(loops[-1]) not in item.marks
     if (loops and last and _repeats(last, labels.last_append)) or (in_inner_loop and context.journal is None):
         return frozenset([Learned("append()", "oversampling", rows or label.rows, context.place, (), label.variable)])
     return frozenset()
+
+
+def copied(context: Context, labels: Items, item: Value) -> Marks:
+    """The marks of a list that a loop over rows extends with several copies of each one's label."""
+    rows, label = _rows_walked([loop for loop in context.loops if loop not in labels.born], item), as_data(item)
+    if not (rows and label.kind == "rows" and label.table):
+        return frozenset()
+    return frozenset([Learned("extend()", "oversampling", rows, context.place, (), label.variable)])
+
+
+def _rows_walked(loops: list[Loop], item: Value) -> Rows | None:
+    return next((loop.rows for loop in loops if loop.rows and Varies(loop) in item.marks), None)
 
 
 def _repeats(first: Append, second: Append) -> bool:

@@ -1,6 +1,7 @@
 """Rows that are cut from one series: overlapping windows, lags, and values from later rows."""
 
 import ast
+import re
 
 from loo_advisor.concepts import names
 from loo_advisor.scripts.combine import as_data
@@ -12,6 +13,7 @@ from loo_advisor.scripts.values import LARGEST_NUMBER, all_marks, constant, is_c
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
+_LAST_NAME = re.compile(r"[/\\]([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CLOSING_PRICES = ("Close", "Adj Close", "close")
 _SOME_OF_IT = 0.5
@@ -77,6 +79,12 @@ def overlap(start: Value | None, stop: Value | None) -> bool:
     return last - first > stride > 0
 
 
+def exceeds(width: Value, step: Value) -> bool:
+    """Whether windows of this width overlap."""
+    first, second = _length(width), _length(step)
+    return first.times > second.times if first.unit == second.unit else second.unit is not None or second.times == 1
+
+
 def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
     return data.but(marks=data.marks | {Ordered("windows", "windows", data.rows, context.place, loop)})
 
@@ -92,6 +100,12 @@ def note_subject(context: Context, name: str, value: Value) -> None:
     loop = next((loop for loop in reversed(context.loops) if Varies(loop) in value.marks), None)
     if loop and not loop.subject and isinstance(value, Data) and names.says_only(name, SUBJECTS):
         loop.subject = name, value.variable
+
+
+def note_subject_in_path(context: Context, before: str, value: Value) -> None:
+    """So it does if that completes the name of a file or folder, as in `data/subject_{number}.csv`."""
+    if context.loops and (name := _LAST_NAME.search(before)):
+        note_subject(context, name[1], value)
 
 
 def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], item: Value) -> Marks:
