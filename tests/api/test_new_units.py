@@ -214,3 +214,21 @@ def test_the_gap_that_overlapping_labels_get_is_shown():
     assert "rolling origins with a gap of 19" in repr(loo_advisor.run(frame, "y"))
     [warning] = [each for each in loo_advisor.run(frame, "y", gap=2).report.findings if each.severity == "warning"]
     assert "--gap 19" in warning.fix
+
+
+def test_blocks_are_cut_within_classes_only_where_those_come_in_runs():
+    frame = independent(200).assign(y=np.random.default_rng(0).integers(2, size=200))
+    for rows, plain in ((frame, KFold(5)), (frame.sort_values("y", ignore_index=True), None)):
+        tests = [test for _, test in loo_advisor.make_splitter(rows, "y", cv="blocked-kfold:5").split()]
+        if plain:
+            assert [test.tolist() for test in tests] == [test.tolist() for _, test in plain.split(rows)]
+        else:
+            assert [rows.y[test].mean() for test in tests] == pytest.approx([rows.y.mean()] * 5, abs=0.03)
+
+
+def test_blocks_of_drifting_inputs_score_noise_at_chance():
+    random, scores = np.random.default_rng(0), []
+    for _ in range(6):
+        X, y = random.normal(size=(400, 4)).cumsum(axis=0), random.integers(2, size=400)
+        scores.append(loo_advisor.run(X, y, unseen="block", model="knn", metric="accuracy").score)
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.03)

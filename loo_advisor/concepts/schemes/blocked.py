@@ -49,7 +49,8 @@ class BlockedKFold(Scheme):
         if data.calendar:
             blocks = f"of {quoted(data.calendar.columns)}"
         else:
-            blocks = "of rows in file order" + (" within each class" if stratifies(data) else "")
+            by_class = " (cut within each class only where the classes come in long runs)" if stratifies(data) else ""
+            blocks = f"of rows in file order{by_class}"
         text = f"cross-validation on {splits:,} contiguous blocks {blocks}"
         if gap := design.spec.gap:
             _, noun = _steps(data)

@@ -11,11 +11,16 @@ from loo_advisor.evaluate.layout import Layout
 
 
 def _block_of_row(layout: Layout, count: int) -> Rows:
-    """Blocks never cut through a time point. Files are often sorted by class, so file order is cut within each."""
+    """Blocks never cut through a time point. A file that holds its classes in long runs is cut within each class.
+
+    Where they alternate, that would leave only the other classes' neighbours in training, and score below chance.
+    """
     if layout.time is not None:
         return np.where(layout.time < layout.points, layout.time * count // layout.points, UNTESTED)
     block = np.empty(len(layout), dtype=np.intp)
     classes = layout.class_codes
+    if np.count_nonzero(np.diff(classes)) >= count * (classes.max() + 1):
+        classes = np.zeros_like(classes)
     for label in np.unique(classes):
         rows = np.flatnonzero(classes == label)
         block[rows] = np.arange(len(rows)) * count // len(rows)
