@@ -57,7 +57,9 @@ def _settings(run: FinishedRun, ours: Collection[str]) -> dict[str, str]:
     values = {role: ",".join(name_beside(name, ours) for name in names) for role, names in roles.items()}
     if "unit" in ours and "pair" not in goal.axes:
         values["group"] = "unit"
-    if goal.axes or goal.stated:
+    if run.outcome.scored_with_leak and not _shows_training_rows(run) and not goal.new_groups:
+        values["unseen"] = "row"  # the split was no backtest, and `score` could not find that out
+    elif goal.axes or goal.stated:
         values["unseen"] = "group" if goal.axes == {"copies"} else goal.unseen
     values["positive"] = run.outcome.positive or ""
     return {column: values[option] for column, option in RUNS_SETTINGS.items() if values.get(option)}
@@ -91,8 +93,12 @@ def _answers(outputs: Outputs, rows: Rows, target: Target, prefix: str = "") -> 
     return {prefix + name: column for name, column in answers.items()}
 
 
+def _shows_training_rows(run: FinishedRun) -> bool:
+    return all(isinstance(each, Partition) and UNTESTED not in each.fold_of_row for each in run.folds)
+
+
 def _baselines(run: FinishedRun) -> Mapping[str, Repeats]:
     """Empty where the table itself shows what each fold trained on."""
-    if all(isinstance(each, Partition) and UNTESTED not in each.fold_of_row for each in run.folds):
+    if _shows_training_rows(run):
         return {}
     return baselines_of(experiment_of(run.table, run.outcome.design, run.folds), run.repeats)

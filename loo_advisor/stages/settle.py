@@ -119,8 +119,10 @@ def _is_scored_as_given(planned: Design) -> bool:
 def _auc_is_in_the_way(design: Design, metrics: Sequence[Metric], planned: Design | None, price: Probe) -> bool:
     """Whether it would cost the user their plan, any score at all, or some origins of a backtest."""
     pooled = [metric for metric in metrics if metric.can_be_pooled]
-    if planned and (design.options.force or not plan_leaks(planned) or _is_scored_as_given(_scoring(planned, pooled))):
-        return bool(unfit(planned))
+    if planned:
+        fault = _fault_of(without_auc := _scoring(planned, pooled))
+        if design.options.force or fault is None or (fault == "leaks" and _is_scored_as_given(without_auc)):
+            return bool(unfit(planned))
     with_auc, without = (recommend(_scoring(design, each), price) for each in (metrics, pooled))
     if isinstance(without, Refusal) or isinstance(with_auc, Refusal):
         return isinstance(with_auc, Refusal)

@@ -1,5 +1,7 @@
 """A split that the user brings is audited and scored as given; `split` writes one."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -193,3 +195,19 @@ def test_the_final_model_has_not_seen_a_test_table(files):
     result = loo_advisor.run("train.csv", "y", test="test.csv", model=KNeighborsRegressor(1), metric="mae")
     assert mean_absolute_error(test.y, result.final_model.predict(test[INPUTS])) == pytest.approx(result.score)
     assert result.final_model.predict(train[INPUTS]) == pytest.approx(train.y)
+
+
+@pytest.mark.parametrize("declared", [[], ["--group", "patient"]])
+def test_the_printed_command_repeats_a_run_on_leaking_folds(cli, examples, tmp_path, declared):
+    frame = pd.read_csv(examples / "visits.csv")
+    frame.assign(lot=np.arange(len(frame)) % 3).to_csv(tmp_path / "visits.csv", index=False)
+    command = ["run", tmp_path / "visits.csv", "--target", "severity", "--cv", "column:lot", *declared]
+    first = cli(*command, "--format", "json").json
+    again = cli(*shlex.split(first["command"])[1:], "--format", "json").json
+    assert again["scores"][0]["value"] == first["scores"][0]["value"]
+
+
+def test_a_plan_over_budget_does_not_cost_the_recommendation_its_auc():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    result = loo_advisor.run(X, X[:, 0] ** 2 > X[:, 1], cv="loo", model="knn", engine="refit", fit_seconds=1, budget=90)
+    assert (result.to_dict()["chosen"], result.scores[0].metric) == ("instead of the plan", "auc")

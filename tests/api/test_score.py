@@ -59,6 +59,8 @@ RUNS = {
     "blocks of a nameless order": ("amount", {"k": np.arange(240) * 7 % 240}, {"time": "k", "unseen": "block"}, {}),
     "a few groups held out": ("amount", PATIENTS, {"group": "patient", "cv": "group-holdout"}, {}),
     "known groups": ("amount", PATIENTS, {"group": "patient", "unseen": "row", "cv": "kfold:5"}, {}),
+    "blocks of classes": ("three", {}, {"unseen": "block"}, {}),
+    "a split that ignores time": ("amount", DAYS | {"k": np.arange(240) % 3 // 2 - 1}, {"cv": "column:k"}, {}),
     "a group inside an ID": ("amount", {"file": SCANS}, {"group": "file", "group_pattern": r"(\w+)-"}, {}),
     "crossed": ("amount", CROSSED, {"group": ["user", "item"]}, {}),
     "areas": ("amount", PLACES, {"coordinates": "p,q", "unseen": "area"}, {}),
