@@ -15,6 +15,7 @@ import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
+import loo_advisor
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.tables.columns import resolve_column
@@ -285,3 +286,14 @@ def test_a_path_that_is_no_file(tmp_path):
 def test_arff_is_read_although_a_remark_has_lost_its_sign(read):
     header = "% about\nit's a remark, too\n\n@relation r\n@attribute a real\n@attribute y real\n@data\n"
     assert read(header + "1,2\n3,4\n").frame.to_dict("list") == {"a": [1, 3], "y": [2, 4]}
+
+
+def test_arff_values_may_be_separated_by_spaces(tmp_path):
+    head = "@relation r\n@attribute a real\n@attribute b string\n@attribute y real\n@data\n"
+    (tmp_path / "t.arff").write_text(head + "1.5 'dark red' 2\n2.5  blue 3\n")
+    assert loo_advisor.read(tmp_path / "t.arff").to_numpy().tolist() == [[1.5, "dark red", 2], [2.5, "blue", 3]]
+
+
+def test_a_colon_among_numbers_is_missing_as_eurostat_writes_it(tmp_path):
+    (tmp_path / "t.csv").write_text("geo,value\nAT,:\nBE,5.5\nCZ,4.25\n")
+    assert loo_advisor.read(tmp_path / "t.csv", target="value").value.fillna(0).tolist() == [0, 5.5, 4.25]

@@ -16,6 +16,7 @@ _MOST_STRAY_LINES = 20
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s][^,\t]*")
+_WORD = re.compile(rf"{_QUOTED}|\S+")
 _SPARSE_VALUE = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,}}]+)")
 
 
@@ -61,6 +62,8 @@ def _as_csv(line: str, zeros: list[str]) -> str:
     if line.startswith("{"):  # a sparse row lists only what is not zero
         given = {int(place): value for place, value in _SPARSE_VALUE.findall(line)}
         values = list((dict(enumerate(zeros)) | given).values())
+    elif "," not in line and len(words := _WORD.findall(line)) == len(zeros):
+        values = words  # Weka also takes spaces between values
     elif re.search(r"""['"\t]""", line):
         values = _VALUE.findall(line)
     else:

@@ -28,7 +28,8 @@ GAPS = BLANKS | MISSING_WORDS | {" "}
 """Missing among plain numbers, and not worth a notice."""
 PLACEHOLDERS = frozenset(
     {word.lower() for word in BLANKS | MISSING_WORDS}
-    | {"none", "nil", "missing", "unknown", "n.a.", "n.a", "#na", "-nan", ".", "..", "...", "-", "--", "---", "–", "—"}
+    | {"none", "nil", "missing", "unknown", "n.a.", "n.a", "#na", "-nan"}
+    | {".", "..", "...", ":", "-", "--", "---", "–", "—"}
 )
 """Missing among numbers, dates and booleans, in any letter case."""
 
