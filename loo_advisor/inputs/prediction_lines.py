@@ -18,6 +18,7 @@ from loo_advisor.tables.survey import Survey
 
 _FOLD = frozenset({"fold", "folds", "kfold", "split", "resample"})
 _REPEAT = frozenset({"repeat", "repetition"})
+_MODEL = frozenset({"model", "method", "algorithm", "estimator", "classifier", "epoch", "checkpoint"})
 _INDEX = frozenset({"idx", "index"})
 _FOLD_LABEL, _REPEAT_LABEL = r"(?i)(?:fold|resample|bootstrap|slice)[ _]?\d+\b", r"\bRep(?:eat)?(\d+)$"
 """As caret and tidymodels write them: Fold03, Repeat2, Fold03.Rep2."""
@@ -62,6 +63,14 @@ def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) 
             raise AdvisorError(
                 f"{name!r} marks {counted(scored, 'line')} as trained on, and their predictions would flatter the "
                 f"score. Keep only the held-out lines or, if these too were held out, give --drop {name}."
+            )
+
+    for name in (name for name in free if says_only(name, _MODEL)):
+        actual = frame[target].groupby(frame[name]).agg(lambda values: tuple(sorted(values)))
+        if actual.nunique() == 1 and frame[name].groupby(fold).nunique().max() > 1:
+            raise AdvisorError(
+                f"Each value of {name!r} has the same rows, and one score would mix them. Give --by {name} or, to "
+                "compare them, a column of predictions for each."
             )
 
     repeat_column, repeat = None, np.zeros_like(fold)

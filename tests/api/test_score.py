@@ -312,3 +312,14 @@ def test_a_name_may_give_the_probability_of_the_other_class(other, column):
     is_ill = np.arange(40) % 4 == 0
     frame = pd.DataFrame({"y": np.where(is_ill, "ill", other), column: np.where(is_ill, 0.2, 0.7)})
     assert loo_advisor.score(frame, "y", column, metric="auc").models[column][0].value == 1
+
+
+def test_several_models_in_long_form_are_not_mixed(held_out):
+    lines = pd.concat([held_out.assign(model="good"), held_out.assign(model="bad", prob=0.5)])
+    with pytest.raises(AdvisorError, match="Give --by model"):
+        loo_advisor.score(lines, "label", "prob")
+    [each] = loo_advisor.score(lines, "label", "prob", by="model", metric="log_loss").to_dict()["models"]
+    losses = {part["name"]: part["scores"][0]["value"] for part in each["by"]}
+    assert losses == pytest.approx({"good": log_loss(held_out.label, held_out.prob), "bad": np.log(2)})
+    cars = held_out.assign(model=np.where(held_out.index < 50, "Golf", "Polo"))
+    assert values(loo_advisor.score(cars, "label", "prob")) == by_hand(held_out)
