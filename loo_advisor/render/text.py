@@ -29,7 +29,7 @@ def summary(verdict: Verdict) -> str:
         text += f" ({len(data.class_counts):,} classes)"
     if features := data.features:
         names = joined(features) if len(features) <= NAMED_INPUTS else counted(len(features), "input")
-        text += f" from {names}" if data.target else f"; inputs: {names}"
+        text += f" from {names}" if data.target else f", with {names}"
     if test := verdict.design.options.test:
         source = f"{source} and {test}"
     return text if source == COUNTS else f"{source}: {text}"
