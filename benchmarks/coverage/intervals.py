@@ -66,6 +66,7 @@ SCENARIOS = [
     *_each("50 uneven groups", Population("groups", 50, uneven=True), _GROUPS, "ridge"),
     *_each("12 groups, 12 inputs", Population("groups", 12, inputs=12), "logo", "ridge", "tuned ridge"),
     *_each("40 groups, 12 inputs", Population("groups", 40, inputs=12), _GROUPS, "1-NN"),
+    *_each("12 groups, no signal", Population("groups", 12, pure_noise=True), "logo", "ridge"),
     *_each("series of 100", Population("series", 100), _ORIGINS, "ridge", "1-NN", "tree"),
     *_each("series of 400", Population("series", 400), _ORIGINS, "ridge", "1-NN", "tuned ridge"),
     *_each("series of 200, φ = 0.9", Population("series", 200, autocorrelation=0.9), _ORIGINS, "ridge", "1-NN"),
@@ -76,6 +77,8 @@ SCENARIOS = [
     *_each("150 rows, 3 classes", _classes("rows", 150, THREE), _STRATA, "logistic", "1-NN"),
     *_each("20 groups, 2 classes", _classes("groups", 20), _GROUP_STRATA, "logistic", "1-NN"),
     *_each("40 groups, a label each", _classes("groups", 40, label_per_group=True), _GROUP_STRATA, "5-NN"),
+    *_each("200 rows, no signal", _classes("rows", 200, pure_noise=True), _STRATA, "logistic"),
+    *_each("20 groups, no signal", _classes("groups", 20, pure_noise=True), _GROUP_STRATA, "logistic"),
     *_each("series of 400, 2 classes", _classes("series", 400), _ORIGINS, "logistic"),
 ]
 

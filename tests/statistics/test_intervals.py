@@ -344,3 +344,10 @@ def test_r2_of_a_model_that_predicts_the_mean_covers_its_truth():
         low, high = run(random.normal(size=60), y, group=group, model=DummyRegressor(), metric="r2").interval
         covered.append(low <= -(y.mean() ** 2) / 1.01 <= high)
     assert np.mean(covered) >= 0.9
+
+
+def test_a_cross_validated_auc_must_beat_chance_by_twice_the_variance():
+    X, y = np.random.default_rng(0).normal(size=(200, 2)), np.arange(200) % 2
+    [score] = run(X, y, metric="auc", cv="stratified-kfold:5").scores
+    z = abs(score.value - 0.5) / np.sqrt(2 * auc_variance(0.5, 100, 100))
+    assert score.against_baseline.p_value == pytest.approx(2 * stats.norm.sf(z), rel=0.05)

@@ -12,6 +12,7 @@ from loo_advisor.evaluate.arrays import Floats
 from loo_advisor.evaluate.scoring import inflation
 from loo_advisor.evaluate.scoring.aggregation import Repeats, are_repeats
 from loo_advisor.evaluate.scoring.experiment import Experiment
+from loo_advisor.evaluate.scoring.interval_scales import CHANCE_AUC
 from loo_advisor.evaluate.scoring.intervals import interval_for, require_enough
 from loo_advisor.evaluate.scoring.measures import Measure
 from loo_advisor.evaluate.scoring.scored import Scored
@@ -20,7 +21,6 @@ from loo_advisor.evaluate.scoring.variance import NoInterval, Variance, variance
 
 SAME_SCORE = 1e-9
 """Scores that differ by less than this share of their size differ by rounding."""
-CHANCE_AUC = 0.5
 FEWEST_FOLDS = 5
 JACKKNIFE_SETS = 10
 """More folds are dealt into this many sets. Leaving out single rows would not show a median's variance."""

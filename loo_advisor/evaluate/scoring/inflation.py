@@ -50,6 +50,14 @@ def of_a_score(estimates: Sequence[Estimate], units: Units, metric: Metric, vari
     return min(factor, MOST if leaves_one_out and not metric.is_bounded else DOUBLED)
 
 
+def near_chance(factor: float, distance: float, folds: int) -> float:
+    """The factor for a true AUC at this squared distance from chance, in standard errors.
+
+    Without a signal, each model ranks by the noise in the other folds, however little its probabilities move.
+    """
+    return factor if folds == 1 else factor + max(0, DOUBLED - factor) / (1 + distance)
+
+
 def of_a_difference(models: Sequence[Sequence[Estimate]], units: Units) -> float:
     """Equally good methods give unequal models on one table, and the more so the noisier they are."""
     if not units.are_exchangeable:

@@ -10,11 +10,13 @@ from scipy import optimize, special
 from loo_advisor.concepts.metrics import IntervalKind
 from loo_advisor.core.scores import IntervalMethod
 from loo_advisor.evaluate.arrays import sums_by
+from loo_advisor.evaluate.scoring.inflation import near_chance
 from loo_advisor.evaluate.scoring.tested import Estimate
 from loo_advisor.evaluate.scoring.variance import NoInterval, Variance, t_quantile
 
 Limits = tuple[float, float]
 
+CHANCE_AUC = 0.5
 ROUNDING = 1e-12
 """A standard error below this share of the value is rounding error: every unit has the same value."""
 
@@ -111,8 +113,13 @@ def _auc(value: float, variance: Variance, estimates: Sequence[Estimate]) -> Int
         design_effect = variance.over_units / auc_variance(value, *sizes)
     else:  # a perfect ranking has no spread to measure, so only the units count as evidence
         design_effect = 4 / (1 / sizes).sum() / (variance.degrees + 1)
-    factor = variance.inflation * max(1, design_effect)
-    test = ScoreTest(value, lambda true: factor * auc_variance(true, *sizes), _score_degrees(variance))
+
+    def variance_at(true: float) -> float:
+        of_fixed_models = max(1, design_effect) * auc_variance(true, *sizes)
+        distance = (true - CHANCE_AUC) ** 2 / (max(1, design_effect) * auc_variance(CHANCE_AUC, *sizes))
+        return float(of_fixed_models * near_chance(variance.inflation, distance, tested.folds))
+
+    test = ScoreTest(value, variance_at, _score_degrees(variance))
     name = "a score interval with the Hanley–McNeil variance in Newcombe's form"
     return Interval(test.limits, variance.method(name), test)
 
