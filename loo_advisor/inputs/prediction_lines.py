@@ -66,8 +66,8 @@ def lines_of(frame: pd.DataFrame, free: list[str], target: str, cv: str | None) 
             )
 
     for name in (name for name in free if says_only(name, _MODEL)):
-        actual = frame[target].groupby(frame[name]).agg(lambda values: tuple(sorted(values)))
-        if actual.nunique() == 1 and frame[name].groupby(fold).nunique().max() > 1:
+        targets = {tuple(sorted(values)) for _, values in frame[target].groupby(frame[name])}
+        if len(targets) == 1 and frame[name].groupby(fold).nunique().max() > 1:
             raise AdvisorError(
                 f"Each value of {name!r} has the same rows, and one score would mix them. Give --by {name} or, to "
                 "compare them, a column of predictions for each."

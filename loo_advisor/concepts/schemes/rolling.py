@@ -53,6 +53,8 @@ class Rolling(Scheme):
         points = f"{', '.join(time.columns)} has {counted(time.points, 'distinct time point')}"
         origins = spec.k or 1
         if (possible := most_origins(time.points, spec.horizon)) < origins:
+            if spec.horizon and not possible:
+                return f"{points}, and only the later half is tested. Give a --horizon that fits into it."
             at_horizon = f" at horizon {spec.horizon:,}" if spec.horizon else ""
             return f"{points}; the later half holds {counted(possible, 'origin')}{at_horizon}, not {origins:,}."
         if (first_window(time.points) - spec.gap) * time.largest < FEWEST_TRAINING_ROWS:
