@@ -37,8 +37,8 @@ def find_censoring(survey: Survey, target: str) -> Censoring | None:
 
 def _with_flag(survey: Survey, flag: str) -> Censoring | None:
     if not (times := [name for name in survey.numbers if _is_duration(survey, name, beside=flag)]):
-        ended = (name for name in survey.numbers if _has(name, _UNIT) and _ends_with_the_study(survey, name, flag))
-        return next((Censoring(duration=name, event=flag, certain=False) for name in ended), None)
+        times = [name for name in survey.numbers if _may_be_a_follow_up(survey, name, flag)]
+        return Censoring(duration=times[0], event=flag, certain=False) if times else None
     # Of a start and a stop, or of a relapse and a death, the follow-up is the later.
     time = max(times, key=lambda name: (_shared_words(name, flag), _has(name, _FOLLOW_UP), survey.sample[name].mean()))
     flags = _event_flags(survey)
@@ -106,10 +106,11 @@ def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
     return bool(ranks[~events].mean() - ranks[events].mean() >= max(CLEARLY_SHORTER * error, 0.1))
 
 
-def _ends_with_the_study(survey: Survey, duration: str, flag: str) -> bool:
-    """Whether the rows of one class pile up at the longest time, as those do that were still followed at the end."""
-    low, high = survey.bounds[duration]
-    if survey.distinct[duration] < FEWEST_TIMES or not 0 <= low < high / 2:
+def _may_be_a_follow_up(survey: Survey, name: str, flag: str) -> bool:
+    """A time beside an event's flag, or one at whose end a class piles up, as those do who outlast a study."""
+    low, high = survey.bounds[name]
+    if not _has(name, _UNIT) or "age" in names.words(name) or survey.distinct[name] < FEWEST_TIMES:
         return False
-    at_end = (survey.sample[duration] == high).groupby(survey.sampled_codes(flag)).mean()
-    return bool(at_end.max() >= max(PILED_UP, 3 * at_end.min()))
+    at_end = (survey.sample[name] == high).groupby(survey.sampled_codes(flag)).mean()
+    is_beside_an_event = _is_event(survey, flag) and not names.says_only(name, names.STEP)
+    return 0 <= low < high / 2 and bool(is_beside_an_event or at_end.max() >= max(PILED_UP, 3 * at_end.min()))

@@ -5,10 +5,22 @@ from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from loo_advisor.concepts.names import AMOUNT, STEP, mentions
 from loo_advisor.core.words import listed
-from loo_advisor.tables.codes import MISSING, Codes, encode, levels, nested_in, pair, sibling_share, varies_within
+from loo_advisor.tables.codes import (
+    MISSING,
+    Codes,
+    Floats,
+    encode,
+    levels,
+    nested_in,
+    pair,
+    sibling_share,
+    varies_within,
+)
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
 from loo_advisor.tables.inference.neighbours import Probe
@@ -97,7 +109,9 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         return None
     rows = stretches(survey.rows, MOST_COMPARED_ROWS)
     columns = OtherColumns.of(survey.frame[settings].take(rows))
-    outcome = encode(probe.target.y[rows])
+    whole_rows = pd.util.hash_pandas_object(
+        survey.frame[[*probe.inputs, probe.target.name]].take(rows), index=False
+    ).to_numpy()
     found = []
     for places, keys in _tied_columns(columns):
         parts = _without_attributes(survey, {settings[place]: columns.codes[place] for place in places}, levels(keys))
@@ -105,9 +119,11 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         # Categories go together too, as a town does with its postcode. Several numbers seldom do.
         if (
             sum(name in survey.place for name in parts) >= (2 if repeats.in_runs else 3)
+            and repeats.levels >= FEWEST_KEYS
+            and sibling_share(keys) > 0.5
             and repeats.sizes.max() <= LARGEST_KEY * repeats.rows
             and (repeats.in_runs or _are_tied(keys, columns.codes[[settings.index(name) for name in parts]]))
-            and varies_within(keys, outcome)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS
+            and varies_within(keys, whole_rows)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS
         ):
             signs = ["repeated together beyond chance"] + ["stored in runs"] * repeats.in_runs
             found.append(Entities.of_columns(survey, parts, "possible", signs))
@@ -120,6 +136,9 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
 def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
     """Sets of columns with their combinations. Each grows from one column, by the next that its rows most agree in."""
     shuffled = np.random.default_rng(0).permutation(columns.codes.shape[1])
+    if len(slow := np.flatnonzero(_strays(columns, np.arange(len(shuffled))) <= MOST_STRAYS)) > 1:
+        if Repeats(keys := reduce(pair, columns.codes[slow])).in_runs:
+            yield slow.tolist(), keys
     taken: set[int] = set()
     for first in np.argsort(columns.agreement).tolist():
         if first in taken or levels(columns.codes[first]) < FEWEST_KEYS / 2:
@@ -127,9 +146,7 @@ def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
         places, keys, fixed = [first], columns.codes[first], 0
         while sibling_share(keys) > 0.5:
             order = shuffled[np.argsort(keys[shuffled], kind="stable")]
-            siblings = np.flatnonzero(np.diff(keys[order]) == 0)
-            differ = (columns.codes[:, order[siblings]] != columns.codes[:, order[siblings + 1]]).mean(axis=1)
-            strays = differ / (1 - columns.agreement).clip(min=1e-9)
+            strays = _strays(columns, order, np.diff(keys[order]) == 0)
             strays[places] = np.inf
             best = int(strays.argmin())
             finer = pair(keys, columns.codes[best])
@@ -138,9 +155,15 @@ def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
                 break
             fixed += bool(strays[best] <= FEW_STRAYS and 3 * levels(columns.codes[best]) >= levels(keys))
             places, keys = [*places, best], finer
-        if len(places) > 1 and levels(keys) >= FEWEST_KEYS:
+        if len(places) > 1:
             taken.update(places)
             yield sorted(places), keys
+
+
+def _strays(columns: OtherColumns, order: Codes, paired: NDArray[np.bool_] | slice = slice(None)) -> Floats:
+    """How often each column differs between a row and the next in this order, as a share of how often any two do."""
+    differ = columns.codes[:, order[:-1][paired]] != columns.codes[:, order[1:][paired]]
+    return np.asarray(differ.mean(axis=1) / (1 - columns.agreement).clip(min=1e-9))
 
 
 def _repeated_keys(columns: dict[str, Codes]) -> Iterator[tuple[list[str], Codes]]:

@@ -23,6 +23,8 @@ COMMON_REPEATS = 0.2
 """Where a smaller share of the rows has a sibling, a row split flatters too little to measure."""
 TIMELIKE_HANDICAP = 3.0
 """In a panel the years show the same signs as the entities. Of the two, what looks like time comes second."""
+UNLABELLED_HANDICAP = 2.0
+"""A number that only comes with an entity, as a population does, shows its signs too. A label comes first."""
 ALIAS = 0.95
 """A nested grouping with this share of the other's count is the same entity under another name."""
 _CLOCK_RANGE = r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d"
@@ -40,7 +42,9 @@ class _Weighed:
     @property
     def rank(self) -> float:
         """Points count for the rows that can leak. Of like factors, the one with more values is the sampled one."""
-        points = self.evidence.points * sibling_share(self.entities.codes)
+        points = self.evidence.points * sibling_share(self.entities.codes) - UNLABELLED_HANDICAP * (
+            not self.evidence.is_label
+        )
         return points + float(np.log10(self.count)) - bool(self.entities.pattern)
 
 

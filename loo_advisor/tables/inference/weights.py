@@ -90,7 +90,8 @@ def weigh(
     named = _name_signs(name)
     has_name = named["ID's name"] or named["unit's name"] or named["place's name"]
     if signs.ordered:
-        quantity = signs.graded
+        # The counts of a few named IDs can rise and fall smoothly by chance.
+        quantity = signs.graded and not (named["ID's name"] and signs.levels < SEVERAL)
         numbered = not quantity and _are_codes(signs, values.to_numpy(dtype=float))
     else:
         texts = pd.Series([str(value) for value in values[:200]])
