@@ -16,7 +16,7 @@ from loo_advisor.tables.giveaways.overlap import label_overlap
 from loo_advisor.tables.giveaways.relations import relations
 from loo_advisor.tables.giveaways.series import TargetSeries
 from loo_advisor.tables.inference.structure import Structure
-from loo_advisor.tables.survey import Survey
+from loo_advisor.tables.survey import Survey, as_floats
 from loo_advisor.tables.target import TargetColumn
 
 MOST_ROWS = 2_000
@@ -76,7 +76,10 @@ def _formulas(
     y = survey.matrix[survey.place[target.name]] if is_number else classes.astype(float)
     varied = [name for name in inputs if survey.present[name] and survey.distinct[name] + _has_gaps(survey, name) > 1]
     names = _most_correlated(survey, [name for name in varied if name in survey.place], y)
-    matrix = survey.matrix[[survey.place[name] for name in names]]
+    durations = [name for name in varied if survey.kinds[name] == "duration"]
+    seconds = [as_floats(survey.sample[name].dt.total_seconds()) for name in durations]
+    matrix = np.vstack([survey.matrix[[survey.place[name] for name in names]], *seconds])
+    names = [*names, *durations]
     if is_number and levels(classes) > 2 and names:
         yield from relations(names, matrix, y, _naive_error(y, series))
 
@@ -85,6 +88,8 @@ def _formulas(
     texts = {name: _coded(survey, name, rows) for name in varied[: 4 * MOST_COLUMNS] if survey.kinds[name] == "text"}
     if target.classes is None and not (series and _is_steady(series.changes)):
         yield from sorting.of_amounts(numbers, texts, y[rows])
+    if levels(classes) > sorting.MOST_LEVELS and target.classes is not None:
+        yield from sorting.of_many_classes({**numbers, **texts}, encode(classes[rows]))
     if levels(classes) <= sorting.MOST_LEVELS:
         # In a file that is sorted by class, a count of the rows cuts the classes apart too.
         counters = {name for name, values in zip(names, matrix, strict=True) if (np.diff(values) > 0).all()}

@@ -158,6 +158,13 @@ def of_classes(numbers: Mapping[str, Floats], texts: Mapping[str, Floats], class
                 yield _formula([name], f"fixed by the range in which {name} lies", exact)
 
 
+def of_many_classes(inputs: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFormula]:
+    """The inputs that are the classes under other names. With many classes, nothing subtler can be told."""
+    for name, values in inputs.items():
+        if np.array_equal(encode(values), classes) and len(classes) >= ROWS_PER_LEVEL / 2 * levels(classes):
+            yield _formula([name], f"a recoding of {name}", exact=True)
+
+
 def of_flags(inputs: Mapping[str, Floats], classes: Codes) -> Iterator[TargetFormula]:
     """Rare flags that each imply one class, and that together tell the classes apart."""
     flags = {}

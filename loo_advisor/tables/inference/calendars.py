@@ -9,7 +9,7 @@ import numpy as np
 from loo_advisor.concepts import names
 from loo_advisor.core.record import Origin
 from loo_advisor.tables.codes import MISSING, Codes, levels, pair, varies_within
-from loo_advisor.tables.date_parts import YEAR_SECONDS
+from loo_advisor.tables.date_parts import DAY_SECONDS, YEAR_SECONDS
 from loo_advisor.tables.inference.time_scales import Scale
 from loo_advisor.tables.timeline import Calendar, share_a_calendar
 
@@ -56,12 +56,13 @@ def _finest(scales: Sequence[Scale]) -> Scale:
 
 
 def _dates_events(scale: Scale) -> bool:
-    """A date that nearly every row has, named as one, makes the table a log of events however they are spaced."""
+    """A date that nearly every row has, named as one or with a time of day, makes the table a log of events."""
     [name, *_] = scale.columns
     is_named = any(word.endswith(("date", "time", "timestamp")) for word in names.words(name))
+    is_clocked = (scale.point_values % DAY_SECONDS != 0).mean() >= NEARLY_ALL
     is_complete = scale.sizes.sum() >= NEARLY_ALL * len(scale.ranks)
     is_log = is_complete and scale.points >= FEWEST_SERIES_POINTS and scale.steps.sum() <= LONGEST_LOG * YEAR_SECONDS
-    return bool(scale.form == "date" and is_named and is_log and not _is_attribute(scale))
+    return bool(scale.form == "date" and (is_named or is_clocked) and is_log and not _is_attribute(scale))
 
 
 def _is_attribute(scale: Scale) -> bool:

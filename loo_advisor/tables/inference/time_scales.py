@@ -165,9 +165,22 @@ def _is_packed_date(survey: Survey, name: str) -> bool:
                 seconds = packed_dates.unpacked(as_floats(survey.frame[name]), layouts)
                 if seconds is not None and np.diff(np.unique(seconds[~np.isnan(seconds)])).max() <= parts.WEEK.seconds:
                     return True
-    if not packed_dates.unix_unit(low, high):
+    if not (per_second := packed_dates.unix_unit(low, high)):
         return False
-    return named or names.mentions(name, names.EVENT) or Times((name,), as_floats(survey.frame[name])).regular
+    if (
+        named
+        or names.mentions(name, names.EVENT)
+        or _has_a_daily_rhythm(survey.matrix[survey.place[name]] / per_second)
+    ):
+        return True
+    return Times((name,), as_floats(survey.frame[name])).regular
+
+
+def _has_a_daily_rhythm(seconds: Floats) -> bool:
+    """Whether the numbers gather at a time of day far more than at a phase of any like period, as IDs do not."""
+    days = np.unique(seconds[~np.isnan(seconds)] // parts.MINUTE.seconds) * parts.MINUTE.seconds / parts.DAY_SECONDS
+    daily, *others = (abs(np.exp(2j * np.pi * days / period).sum()) for period in (1, *np.linspace(0.6, 0.9, 10)))
+    return bool(daily > 3 * max(np.mean(others), np.sqrt(len(days))))
 
 
 def _split_dates(survey: Survey, columns: list[str], years: list[Scale]) -> Iterator[Scale]:
