@@ -167,7 +167,7 @@ def _rows_with_target(frame: pd.DataFrame, target: str | None) -> Codes:
 def _are_plain(survey: Survey, features: Sequence[str]) -> bool:
     if any(survey.kinds[name] != "number" or survey.present[name] < len(survey.sampled) for name in features):
         return False
-    return survey.sample is survey.frame or not survey.frame[list(features)].isna().to_numpy().any()
+    return survey.sample is survey.frame or not any(np.isnan(survey.frame[name].to_numpy().min()) for name in features)
 
 
 def _notices(held: Sequence[Entities], profile: Profile, options: Options) -> Iterator[str]:

@@ -107,10 +107,12 @@ def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
 
 
 def _may_be_a_follow_up(survey: Survey, name: str, flag: str) -> bool:
-    """A time beside an event's flag, or one at whose end a class piles up, as those do who outlast a study."""
+    """A time that events cut short, or one at whose end a class piles up, as those do who outlast a study."""
     low, high = survey.bounds[name]
-    if not _has(name, _UNIT) or "age" in names.words(name) or survey.distinct[name] < FEWEST_TIMES:
+    is_a_length = _has(name, _UNIT) and "age" not in names.words(name) and 0 <= low < high / 2
+    if not is_a_length or survey.distinct[name] < FEWEST_TIMES:
         return False
     at_end = (survey.sample[name] == high).groupby(survey.sampled_codes(flag)).mean()
-    is_beside_an_event = _is_event(survey, flag) and not names.says_only(name, names.STEP)
-    return 0 <= low < high / 2 and bool(is_beside_an_event or at_end.max() >= max(PILED_UP, 3 * at_end.min()))
+    if at_end.max() >= max(PILED_UP, 3 * at_end.min()):
+        return True
+    return _is_event(survey, flag) and _events_come_earlier(survey, name, flag)

@@ -23,8 +23,6 @@ COMMON_REPEATS = 0.2
 """Where a smaller share of the rows has a sibling, a row split flatters too little to measure."""
 TIMELIKE_HANDICAP = 3.0
 """In a panel the years show the same signs as the entities. Of the two, what looks like time comes second."""
-UNLABELLED_HANDICAP = 2.0
-"""A number that only comes with an entity, as a population does, shows its signs too. A label comes first."""
 ALIAS = 0.95
 """A nested grouping with this share of the other's count is the same entity under another name."""
 _CLOCK_RANGE = r"\d\d?:\d\d ?[-–] ?\d\d?:\d\d"
@@ -42,9 +40,7 @@ class _Weighed:
     @property
     def rank(self) -> float:
         """Points count for the rows that can leak. Of like factors, the one with more values is the sampled one."""
-        points = self.evidence.points * sibling_share(self.entities.codes) - UNLABELLED_HANDICAP * (
-            not self.evidence.is_label
-        )
+        points = self.evidence.points * sibling_share(self.entities.codes)
         return points + float(np.log10(self.count)) - bool(self.entities.pattern)
 
 
@@ -238,12 +234,13 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
 def _main(strong: Sequence[_Weighed]) -> _Weighed:
     """The likeliest entity or, where that is nested in others, the coarsest level that still has several units."""
     best = strong[0]
+    share = 1 if best.evidence.is_label else NEARLY_ALL  # a measured number can be the same in two entities
     around = [
         candidate
         for candidate in strong
         if SEVERAL <= candidate.count < ALIAS * best.count
         and not (names_an_id(best.entities.column) and mentions(candidate.entities.column, PLACE))
-        and _inside(best.entities, candidate.entities, share=1)
+        and _inside(best.entities, candidate.entities, share)
     ]
     return min(around, key=lambda candidate: candidate.count, default=best)
 

@@ -21,6 +21,8 @@ MOST_COLUMNS = 64
 FEWEST_VALUES = 20
 """A column with fewer values has no "nearly"."""
 PROBES = 300
+BATCH = 16
+"""The distances from this many probes fit in the processor's cache."""
 FEWEST_PROBES_WITH_COPIES = 10
 LARGEST_SET = 30
 """Larger tight sets are clusters of the data, not copies of one row."""
@@ -62,14 +64,7 @@ def _central_rows(survey: Survey, names: Sequence[str]) -> Codes:
 def _plateau_radius(points: Floats) -> float | None:
     points = points[~pd.Series(points @ np.random.default_rng(0).random(points.shape[1])).duplicated().to_numpy()]
     probes = some_rows(len(points), PROBES)
-    norms = (points**2).sum(axis=1)
-    # One product gives |a|² - 2ab + |b|², averaged over the columns.
-    ones = np.ones(len(points))
-    left = np.column_stack([-2 * points, norms, ones])[probes] / points.shape[1]
-    squares = left @ np.column_stack([points, ones, norms]).T
-    squares[np.arange(len(probes)), probes] = np.inf
-    owners, others = np.nonzero(squares <= (PLATEAU * RADII[0]) ** 2)
-    distances = np.sqrt(squares[owners, others].clip(min=0))
+    owners, distances = _close_pairs(points, probes)
     plateau = []
     for radius in RADII:
         close = np.bincount(owners[distances <= radius], minlength=len(probes))
@@ -80,6 +75,22 @@ def _plateau_radius(points: Floats) -> float | None:
             plateau.append(radius)
     # The widest would crowd the grid's cells with strangers, and the narrowest would lose the noisiest copies.
     return plateau[(len(plateau) - 1) // 2] if plateau else None
+
+
+def _close_pairs(points: Floats, probes: Codes) -> tuple[Codes, Floats]:
+    """For each row within the widest radius of a probe, the probe's number and the distance."""
+    norms, ones = (points**2).sum(axis=1), np.ones(len(points))
+    # One product gives |a|² - 2ab + |b|², averaged over the columns.
+    left = np.column_stack([-2 * points[probes], norms[probes], ones[probes]]) / points.shape[1]
+    right = np.vstack([points.T, ones, norms])
+    owners, distances = [], []
+    for batch in np.array_split(np.arange(len(probes)), len(probes) // BATCH + 1):
+        squares = left[batch] @ right
+        squares[np.arange(len(batch)), probes[batch]] = np.inf
+        close = np.flatnonzero(squares <= (PLATEAU * RADII[0]) ** 2)
+        owners.append(batch[close // len(points)])
+        distances.append(np.sqrt(squares.ravel()[close].clip(min=0)))
+    return np.concatenate(owners), np.concatenate(distances)
 
 
 def _link(points: Floats, radius: float) -> Codes:

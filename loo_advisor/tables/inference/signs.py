@@ -123,10 +123,14 @@ class Repeats:
         return bool(size >= 1.8 and dispersion < 0.4 and -(self.levels - 1) / 2 * (np.log(dispersion) + 1) >= 4)
 
     @cached_property
+    def uneven(self) -> bool:
+        """The sizes differ far more than those of values drawn at random."""
+        return bool(self.sizes.var() > 2 * self.sizes.mean())
+
+    @cached_property
     def graded(self) -> bool:
         """The counts rise and fall smoothly along the codes, as in a measurement's histogram."""
-        uneven = self.sizes.var() > 2 * self.sizes.mean()
-        return bool(uneven and _roughness(np.sqrt(self.sizes)) < SMOOTH)
+        return bool(self.uneven and _roughness(np.sqrt(self.sizes)) < SMOOTH)
 
     @cached_property
     def lopsided(self) -> bool:

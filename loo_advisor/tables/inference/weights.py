@@ -108,10 +108,9 @@ def weigh(
     has_visits = signs.key_with not in (None, target) and not is_visit
     are_labels = not signs.ordered and signs.levels >= SEVERAL and signs.rows >= 2.5 * signs.levels
     are_many = signs.levels >= (SEVERAL if numbered and in_runs else MANY) and signs.rows >= 2.5 * signs.levels
-    # A few dozen codes that show nothing else are a classification, such as of customers or map squares.
-    are_coded = numbered and bool(
-        has_name or signs.balanced or signs.attributes or has_visits or signs.levels > 2 * MANY
-    )
+    # A few dozen codes of unlike sizes that show nothing else are a classification, such as of map squares.
+    is_classification = signs.uneven and signs.levels <= 2 * MANY and not (has_name or signs.attributes or has_visits)
+    are_coded = numbered and not is_classification
     shown = named | {
         "numbered": numbered,
         "many values": are_many and not signs.trends and (are_coded or in_runs or (are_labels and has_visits)),
