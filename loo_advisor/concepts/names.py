@@ -41,7 +41,7 @@ _ROW = _vocabulary("unnamed index idx row rows names rowname rownames obs observ
 _OWNERS = UNIT | PLACE | _vocabulary("sample case record")
 _GLUED_ID = re.compile(
     rf"[cpsu]id|(?:{'|'.join(sorted(_OWNERS | _ROW))})(?:{'|'.join(sorted(_ID | _LABEL))})"
-    r"|\w{2,}(?:[ewxy]|[ceinou]k|[ae]r|[st]or|[cnrs]t|[eo]d|[ns]s|ea?m|[ou]p|ng|on)id"
+    r"|\w{2,}(?:[ewxy]|[ceinou]k|[ae]r|[dst]or|[cenrs]t|[eo]d|[ns]s|ea?m|[ou]p|ng|[aoru]n)id"
 )
 """The second half takes common endings of a noun before "id", which acid, lipid, valid and carotid do not have."""
 

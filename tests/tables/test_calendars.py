@@ -270,3 +270,10 @@ def test_a_due_date_yields_to_the_date_of_the_event(rng):
     frame = noise(rng, 3_000).assign(customer_id=np.arange(3_000) // 4, approveddate=approved)
     frame["duedate"] = approved.dt.floor("D") + pd.Timedelta(days=30)
     assert profile_of(frame).calendar.columns == ("approveddate",)
+
+
+def test_unnamed_numbers_are_unix_times_only_with_a_daily_rhythm(rng):
+    days = 86_400 * rng.integers(17_000, 17_300, 2_000)
+    by_day, any_time = rng.normal(50_000, 10_000, 2_000).astype(int), rng.integers(86_400, size=2_000)
+    assert profile_of(noise(rng, 2_000).assign(c=days + by_day)).calendar.columns == ("c",)
+    assert not profile_of(noise(rng, 2_000).assign(c=days + any_time)).time

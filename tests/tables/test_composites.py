@@ -129,3 +129,54 @@ def test_the_series_of_a_composite_key_show_that_unnamed_years_are_time(rng):
     profile = profile_of(frame)
     assert profile.calendar.columns == ("c0",)
     assert [grouping.parts for grouping in profile.entities] == [("c1", "c2")]
+
+
+def specimens(rng, count=40):
+    """Specimens with four properties each, two of them whole numbers, under a few of many conditions."""
+    owner = np.repeat(np.arange(count), rng.integers(4, 12, count))
+    properties = {
+        "a": rng.choice(np.arange(50, 900), count, replace=False),
+        "b": rng.choice([300, 400, 500, 600, 700], count),
+        "c": rng.gamma(3, 10, count).round(2),
+        "d": rng.gamma(3, 1, count).round(2),
+    }
+    conditions = {name: rng.integers(1, 12, len(owner)) / 2 for name in "pqrs"}
+    frame = pd.DataFrame(properties).iloc[owner].assign(**conditions)
+    return frame.assign(y=rng.normal(size=count)[owner] + rng.normal(0, 0.2, len(owner))), owner
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_properties_that_repeat_together_are_a_specimen_and_stay_inputs(rng, shuffle):
+    frame, owner = specimens(rng)
+    order = rng.permutation(len(frame)) if shuffle else np.arange(len(frame))
+    dataset = dataset_of(frame.iloc[order])
+    [grouping] = dataset.profile.groups
+    assert (grouping.parts, grouping.origin) == (tuple("abcd"), "possible")
+    assert encode(dataset.groupings[grouping.column]).tolist() == encode(owner[order]).tolist()
+    assert dataset.profile.features == tuple("abcdpqrs")
+
+
+def test_a_specimen_with_one_class_under_all_conditions_is_no_set_of_copies(rng):
+    frame, owner = specimens(rng)
+    profile = profile_of(frame.assign(y=rng.integers(2, size=40)[owner]))
+    assert [grouping.parts for grouping in profile.groups] == [tuple("abcd")]
+
+
+def test_specimens_with_nothing_of_their_own_raise_no_question(rng):
+    frame, _ = specimens(rng)
+    assert not profile_of(frame.assign(y=rng.normal(size=len(frame)))).groups
+
+
+def test_amounts_that_are_all_zero_together_are_no_specimen(rng):
+    is_active = rng.random(600) < 0.4
+    frame = pd.DataFrame({name: is_active * rng.integers(1, 40, 600) for name in "abc"})
+    assert not profile_of(
+        frame.assign(**noise(rng, 600).drop(columns="y"), y=is_active + rng.normal(0, 0.2, 600))
+    ).groups
+
+
+def test_the_largest_factor_of_a_screen_is_the_entity(rng):
+    frame = grid(a=WORDS[:4], b=WORDS[4:16], c=[20, 40, 60], d=WORDS[16:19]).sample(frac=1, random_state=0)
+    frame["y"] = rng.normal(size=len(frame))
+    assert [grouping.column for grouping in profile_of(frame).entities] == ["b"]
+    assert not profile_of(frame.assign(b=rng.choice(WORDS[4:16], len(frame)))).entities

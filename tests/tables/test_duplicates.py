@@ -142,3 +142,11 @@ def test_rows_of_nearly_one_size_that_differ_in_their_other_inputs_are_no_copies
     frame = pd.DataFrame(sizes, columns=list("abc")).assign(y=rng.normal(size=600))
     assert profile_of(frame).copies
     assert not profile_of(frame.assign(grade=np.arange(600) // 150)).copies
+
+
+def test_copies_among_many_flags_are_possible(rng):
+    flags = (
+        pd.DataFrame(rng.random((500, 200)) < 0.05).astype(int).add_prefix("bit").assign(y=rng.integers(2, size=500))
+    )
+    assert not profile_of(flags).duplicates
+    assert profile_of(pd.concat([flags, flags[:30]])).duplicates.copies == 30

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 import loo_advisor
+from loo_advisor.concepts.names import names_an_id
 from loo_advisor.tables import survey
 from loo_advisor.tables.inference.weights import STRONG, WEIGHTS
 from tests.tables import synthetic
-from tests.tables.synthetic import noise, profile_of, shuffled
+from tests.tables.synthetic import WORDS, noise, profile_of, shuffled
 
 SEEDS = range(30)
 
@@ -305,3 +306,34 @@ def test_serial_numbers_that_two_cohorts_share_are_no_entity(rng):
     first = np.arange(210) < 50
     frame = noise(rng, 210).assign(case_id=ids, scanner=np.where(first, "old", rng.choice(["new", "newer"], 210)))
     assert not profile_of(frame.assign(x0=np.r_[:50, :160] + frame["x0"])).groups
+
+
+def test_labels_in_batches_are_entities_and_sorted_ones_a_category(rng):
+    batch = np.repeat(np.arange(14), rng.integers(4, 30, 14))
+    frame = noise(rng, len(batch)).assign(
+        g=rng.permutation(WORDS)[batch], y=lambda t: t["y"] + 2 * rng.normal(size=14)[batch]
+    )
+    assert [grouping.column for grouping in profile_of(frame).entities] == ["g"]
+    assert not profile_of(frame.sort_values("g")).entities
+    assert not profile_of(frame[["g", "y"]]).entities
+
+
+def test_a_few_dozen_codes_of_unlike_sizes_are_a_classification(rng):
+    square = rng.choice(24, 2_000, p=rng.dirichlet(np.full(24, 8)))
+    frame = noise(rng, 2_000).assign(
+        g=[f"Q{each}" for each in square], y=lambda t: t["y"] + rng.normal(size=24)[square]
+    )
+    assert [(grouping.column, grouping.origin) for grouping in profile_of(frame).groups] == [("g", "possible")]
+
+
+def test_a_text_comes_before_the_number_that_goes_with_it(rng):
+    owner = rng.integers(40, size=600)
+    frame = noise(rng, 40).iloc[owner].assign(g=rng.permutation(WORDS)[owner], n=owner + 1, y=rng.normal(size=600))
+    assert [grouping.column for grouping in profile_of(frame.rename(columns={"n": "z"})).entities] == ["g"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_id"), [("loanid", True), ("vendorid", True), ("lipid", False), ("carotid", False)]
+)
+def test_a_word_that_ends_in_id_is_not_always_an_id(name, is_id):
+    assert names_an_id(name) == is_id

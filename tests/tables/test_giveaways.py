@@ -435,3 +435,32 @@ def test_the_sign_of_a_difference_is_found_beside_inputs_that_repeat_each_other(
     goals = pd.DataFrame(rng.poisson(1.5, (300, 2)), columns=list("ab"))
     odds = pd.DataFrame(rng.normal(size=(300, 1)) + rng.normal(0, 0.01, (300, 12))).add_prefix("odds")
     assert formulas(goals.join(odds).assign(y=np.sign(goals["a"] - goals["b"]).map("r{}".format))) == [("ab", True)]
+
+
+def test_an_input_that_equals_the_target_in_most_rows_is_suspect(rng):
+    y = rng.integers(20_000, 200_000, 400)
+    frame = noise(rng, 400).assign(y=y, local=y * rng.choice([1, 0.8, 70], 400, p=[0.7, 0.15, 0.15]))
+    [formula] = profile_of(frame).target_formulas
+    assert (formula.columns, formula.exact) == (("local",), False)
+    zeros = frame[["y", "local"]].mul(rng.random(400) < 0.3, axis=0).assign(local=lambda t: 1.5 * t["local"] ** 0.9)
+    assert not profile_of(zeros).target_formulas
+
+
+def test_a_duration_can_give_the_target_away(rng):
+    seconds = rng.integers(7_000, 20_000, 300)
+    frame = noise(rng, 300).assign(finish=pd.to_timedelta(seconds, "s"), y=seconds / 60)
+    assert [formula.columns for formula in profile_of(frame).target_formulas] == [("finish",)]
+
+
+def test_many_classes_under_other_names_give_the_target_away(rng):
+    kind = rng.integers(40, size=600)
+    frame = noise(rng, 600).assign(code=rng.permutation(40)[kind], y=np.array(WORDS)[kind])
+    assert [(each.columns, each.exact) for each in profile_of(frame).target_formulas] == [(("code",), True)]
+
+
+def test_a_time_at_whose_end_one_class_piles_up_may_be_a_follow_up(rng):
+    month = rng.geometric(0.06, 600)
+    frame = noise(rng, 600).assign(month=month.clip(max=12), y=(month <= 12).astype(int))
+    censoring = profile_of(frame).censoring
+    assert (censoring.duration, censoring.certain) == ("month", False)
+    assert not profile_of(frame.assign(month=rng.integers(1, 13, 600))).censoring

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import reduce
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from loo_advisor.concepts.names import AMOUNT, STEP, mentions
 from loo_advisor.core.words import listed
@@ -109,48 +107,44 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         return None
     rows = stretches(survey.rows, MOST_COMPARED_ROWS)
     columns = OtherColumns.of(survey.frame[settings].take(rows))
-    whole_rows = pd.util.hash_pandas_object(
-        survey.frame[[*probe.inputs, probe.target.name]].take(rows), index=False
-    ).to_numpy()
-    found = []
-    for places, keys in _tied_columns(columns):
-        parts = _without_attributes(survey, {settings[place]: columns.codes[place] for place in places}, levels(keys))
-        repeats = Repeats(keys)
+    for places, keys in sorted(_tied_columns(columns), key=lambda each: -len(each[0]))[: 2 * MOST_PROBED]:
+        tied = {settings[place]: columns.codes[place] for place in places}
+        parts, repeats = _without_attributes(survey, tied, levels(keys)), Repeats(keys)
         # Categories go together too, as a town does with its postcode. Several numbers seldom do.
-        if (
-            sum(name in survey.place for name in parts) >= (2 if repeats.in_runs else 3)
-            and repeats.levels >= FEWEST_KEYS
-            and sibling_share(keys) > 0.5
-            and repeats.sizes.max() <= LARGEST_KEY * repeats.rows
-            and (repeats.in_runs or _are_tied(keys, columns.codes[[settings.index(name) for name in parts]]))
-            and varies_within(keys, whole_rows)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS
-        ):
-            signs = ["repeated together beyond chance"] + ["stored in runs"] * repeats.in_runs
-            found.append(Entities.of_columns(survey, parts, "possible", signs))
-    for entities in sorted(found, key=lambda entities: -len(entities.parts))[:MOST_PROBED]:
-        if gain := probe.optimism_of(entities.codes):
-            return replace(entities, optimism=gain)
+        are_numbers = sum(name in survey.place for name in parts) >= (2 if repeats.in_runs else 3)
+        are_units = repeats.levels >= FEWEST_KEYS and repeats.sizes.max() <= LARGEST_KEY * repeats.rows
+        if not (are_numbers and are_units and (repeats.in_runs or _are_tied(keys, map(tied.__getitem__, parts)))):
+            continue
+        rest = (encode(survey.frame[name].take(rows)) for name in (probe.target.name, *inputs) if name not in tied)
+        if any(varies_within(keys, codes)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS for codes in rest):
+            signs = ["stored in runs" if repeats.in_runs else "repeated together beyond chance"]
+            entities = Entities.of_columns(survey, parts, "possible", signs)
+            if gain := probe.optimism_of(entities.codes):
+                return replace(entities, optimism=gain)
     return None
 
 
 def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
-    """Sets of columns with their combinations. Each grows from one column, by the next that its rows most agree in."""
-    shuffled = np.random.default_rng(0).permutation(columns.codes.shape[1])
-    if len(slow := np.flatnonzero(_strays(columns, np.arange(len(shuffled))) <= MOST_STRAYS)) > 1:
-        if Repeats(keys := reduce(pair, columns.codes[slow])).in_runs:
-            yield slow.tolist(), keys
-    taken: set[int] = set()
+    """Sets of columns in whose combinations most rows have a sibling.
+
+    One is those that stay the same from row to row. The others each grow from one column, by the next in which the
+    rows of a combination agree most.
+    """
+    rows = np.arange(columns.codes.shape[1])
+    slow = np.flatnonzero(_strays(columns, rows[:-1], rows[1:]) <= MOST_STRAYS)
+    if len(slow) > 1 and sibling_share(keys := reduce(pair, columns.codes[slow])) > 0.5 and Repeats(keys).in_runs:
+        yield slow.tolist(), keys
+    shuffled, taken = np.random.default_rng(0).permutation(rows), set[int]()
     for first in np.argsort(columns.agreement).tolist():
-        if first in taken or levels(columns.codes[first]) < FEWEST_KEYS / 2:
-            continue
         places, keys, fixed = [first], columns.codes[first], 0
-        while sibling_share(keys) > 0.5:
+        while first not in taken and levels(keys) >= FEWEST_KEYS / 2 and sibling_share(keys) > 0.5:
             order = shuffled[np.argsort(keys[shuffled], kind="stable")]
-            strays = _strays(columns, order, np.diff(keys[order]) == 0)
+            siblings = np.flatnonzero(np.diff(keys[order]) == 0)
+            strays = _strays(columns, order[siblings], order[siblings + 1])
             strays[places] = np.inf
             best = int(strays.argmin())
             finer = pair(keys, columns.codes[best])
-            # A key that has fixed other columns is whole. What merely tends to go with it is a condition.
+            # A key that has fixed two finely graded columns is whole. What merely tends to go with it is a condition.
             if strays[best] > (FEW_STRAYS if fixed >= 2 else MOST_STRAYS) or sibling_share(finer) <= 0.5:
                 break
             fixed += bool(strays[best] <= FEW_STRAYS and 3 * levels(columns.codes[best]) >= levels(keys))
@@ -160,9 +154,9 @@ def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
             yield sorted(places), keys
 
 
-def _strays(columns: OtherColumns, order: Codes, paired: NDArray[np.bool_] | slice = slice(None)) -> Floats:
-    """How often each column differs between a row and the next in this order, as a share of how often any two do."""
-    differ = columns.codes[:, order[:-1][paired]] != columns.codes[:, order[1:][paired]]
+def _strays(columns: OtherColumns, first: Codes, second: Codes) -> Floats:
+    """How often each column differs within these pairs of rows, as a share of how often any two rows do."""
+    differ = columns.codes[:, first] != columns.codes[:, second]
     return np.asarray(differ.mean(axis=1) / (1 - columns.agreement).clip(min=1e-9))
 
 

@@ -74,14 +74,11 @@ def infer_entities(
     found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
     found = _without_attributes(scorer, found, declared)
     strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
-    held = list(declared) or ([_by_its_label(survey, _main(strong).entities, found)] if strong else [])
-    result = FoundEntities(held, [], [], [], [])
+    main = [_by_its_label(survey, _main(strong).entities, found)] if strong else []
+    result = FoundEntities(list(declared) or main, [], [], [], [])
     for candidate in found:
         entities = candidate.entities
-        if (
-            any(entities.column == each.column and entities.pattern == each.pattern for each in held)
-            or not candidate.evidence.is_label
-        ):
+        if any(entities.codes is held.codes for held in result.held) or not candidate.evidence.is_label:
             continue
         is_plain = candidate.evidence.points >= STRONG
         if any(_are_aliases(entities, held) for held in result.held):
@@ -117,10 +114,10 @@ def _are_aliases(first: Entities, second: Entities) -> bool:
 
 
 def _is_the_class(target: TargetColumn | None, candidate: _Weighed) -> bool:
-    """The classes under another name show every sign of an entity."""
-    if target is None or candidate.count != len(target.class_counts):
+    """The classes under another name show every sign of an entity. Many numbered classes are read as amounts."""
+    if target is None or candidate.count != (len(target.class_counts) or np.ptp(target.outcomes) + 1):
         return False
-    return nested_in(candidate.entities.codes, target.outcomes)
+    return nested_in(candidate.entities.codes, encode(target.outcomes))
 
 
 def _columns_to_examine(survey: Survey, excluded: Collection[str]) -> list[str]:
@@ -231,6 +228,14 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
     return kept
 
 
+def _by_its_label(survey: Survey, main: Entities, found: Sequence[_Weighed]) -> Entities:
+    """A number that goes with a text, value for value, is more likely its attribute than its ID, unless named so."""
+    if main.column not in survey.place or names_an_entity(main.column):
+        return main
+    texts = (candidate.entities for candidate in found if candidate.entities.column not in survey.place)
+    return next((replace(text, origin="inferred") for text in texts if _are_aliases(text, main)), main)
+
+
 def _main(strong: Sequence[_Weighed]) -> _Weighed:
     """The likeliest entity or, where that is nested in others, the coarsest level that still has several units."""
     best = strong[0]
@@ -243,11 +248,3 @@ def _main(strong: Sequence[_Weighed]) -> _Weighed:
         and _inside(best.entities, candidate.entities, share)
     ]
     return min(around, key=lambda candidate: candidate.count, default=best)
-
-
-def _by_its_label(survey: Survey, main: Entities, found: Sequence[_Weighed]) -> Entities:
-    """An unnamed number that goes with a text, value for value, is more likely its attribute than its ID."""
-    if main.column not in survey.place or names_an_entity(main.column):
-        return main
-    texts = (candidate.entities for candidate in found if candidate.entities.column not in survey.place)
-    return next((replace(text, origin="inferred") for text in texts if _are_aliases(text, main)), main)

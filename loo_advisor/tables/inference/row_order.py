@@ -17,7 +17,6 @@ SORTED = 0.9
 FEWEST_ROWS = 50
 FEWEST_VALUES = 10
 """Rows are not told apart by inputs with fewer values."""
-FEWEST_OTHER_INPUTS = 3
 NEARBY = 0.02
 """The share of the rows, on either side, that count as close by in the file."""
 EXCESS = 0.1
@@ -39,8 +38,7 @@ def row_order(probe: Probe, copies: Codes | None) -> RowOrder | None:
     if target.name in sort_keys:
         return None
     correlation = None
-    # Classes are often stored in blocks, which shuffling makes harmless. A curve is smooth along its sorted input.
-    if not (target.class_counts or (sort_keys and len(probe.inputs) < len(sort_keys) + FEWEST_OTHER_INPUTS)):
+    if not (target.class_counts or sort_keys):  # classes are often stored in blocks, which shuffling makes harmless
         y = pd.Series(target.scores(head))
         correlation = _correlation(as_floats(y - y.groupby(blocks).transform("mean")))
     near_share = _near_share(probe, originals[stretches(len(originals), MOST_ROWS)])

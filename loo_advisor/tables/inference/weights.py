@@ -94,7 +94,7 @@ def weigh(
         quantity = signs.graded and not (named["ID's name"] and signs.levels < SEVERAL)
         numbered = not quantity and _are_codes(signs, values.to_numpy(dtype=float))
     else:
-        texts = pd.Series([str(value) for value in values[:200]])
+        texts = pd.Series([str(value) for value in values[:: len(values) // 200 + 1]])
         quantity = texts.str.fullmatch(_QUANTITY).mean() >= NEARLY_ALL
         numbered = not quantity and texts.str.fullmatch(_CODE).mean() >= NEARLY_ALL
     # Numbers that were handed out come in order. Those that come in batches are measured, once for each batch.
@@ -107,13 +107,14 @@ def weigh(
     is_visit = names.names_an_entity(str(signs.key_with)) and not has_name
     has_visits = signs.key_with not in (None, target) and not is_visit
     are_labels = not signs.ordered and signs.levels >= SEVERAL and signs.rows >= 2.5 * signs.levels
-    are_many = signs.levels >= (SEVERAL if numbered and in_runs else MANY) and signs.rows >= 2.5 * signs.levels
     # A few dozen codes of unlike sizes that show nothing else are a classification, such as of map squares.
     is_classification = signs.uneven and signs.levels <= 2 * MANY and not (has_name or signs.attributes or has_visits)
-    are_coded = numbered and not is_classification
+    fewest_values, fewest_rows_each = (SEVERAL, 2) if numbered and in_runs else (MANY, 2.5)
+    are_many = signs.levels >= fewest_values and signs.rows >= fewest_rows_each * signs.levels
+    are_listed = (numbered and not is_classification) or in_runs or (are_labels and has_visits)
     shown = named | {
         "numbered": numbered,
-        "many values": are_many and not signs.trends and (are_coded or in_runs or (are_labels and has_visits)),
+        "many values": are_many and are_listed and not signs.trends,
         "quantity": quantity,
         "others follow it": signs.trends and not quantity,
         "counts up": is_counter,
@@ -125,7 +126,7 @@ def weigh(
         "mostly single": not signs.ordered and np.median(signs.sizes) == 1,  # some names coincide
         "one value dominates": signs.sizes.max() > signs.rows / 2,
         "in runs": in_runs,
-        "in batches": are_labels and in_batches,
+        "in batches": are_labels and in_batches and signs.others.sum() > 1,  # the only input is a treatment
         "in a grid": are_labels and not (has_visits or times) and signs.completes_a_grid(target),
         "once a visit": has_visits,
         "once a date": signs.key_with in times and not signs.ordered,  # a number could be the hour
@@ -137,6 +138,7 @@ def weigh(
         "named like an entity": has_name,
         "stored in runs": in_runs,
         f"one row for each {signs.key_with}": shown["once a visit"],
+        "one row for each combination of other columns": shown["in a grid"],
         f"each with its own {' and '.join(signs.attributes[:2])}": shown["an attribute"],
         "with rows that resemble each other": shown["alike"],
     }
@@ -172,5 +174,6 @@ def _are_codes(signs: Signs, values: Floats) -> bool:
     if (np.diff(values) == 1).mean() >= NEARLY_ALL:
         return bool(values[0] % 100 <= 1 or values[0] >= LONG_CODE)
     long_codes = values[0] >= LONG_CODE and values[-1] < 10 * values[0] and (values % 5 == 0).mean() < 0.5
+    # No amount fixes three other columns that do not even follow its order.
     is_key = signs.levels >= TOO_MANY_TO_MEASURE and len(signs.attributes) >= 3
     return bool(long_codes and signs.rows >= 2 * signs.levels) or is_key
