@@ -92,3 +92,9 @@ def test_rows_with_no_position_are_counted(options):
     assert "lon or lat is empty in 120 rows" in str(result)
     assert "left out 120 rows with no position" in run_methods(result.outcome)
     assert "120 rows" not in str(loo_advisor.check(frame, "y"))
+
+
+def test_names_with_a_comma_survive_in_the_advice():
+    frame = field(names=("longitude, deg", "latitude, deg"))
+    [finding] = loo_advisor.check(frame, "y", unseen="area").findings
+    assert "--coordinates 'longitude, deg' --coordinates 'latitude, deg'" in finding.fix

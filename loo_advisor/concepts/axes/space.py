@@ -28,8 +28,10 @@ class Area(Neighbourhood):
         return "in new areas"
 
     def options(self, design: Design) -> dict[str, Any]:
-        space = design.data and design.data.space
-        return {"coordinates": ",".join(space.columns)} if space else {}
+        if not (space := design.data and design.data.space):
+            return {}
+        has_comma = any("," in name for name in space.columns)
+        return {"coordinates": list(space.columns) if has_comma else ",".join(space.columns)}
 
     def lacking(self, data: Profile) -> str | None:
         return None if data.space else "positions, and none were found. Give --coordinates X,Y"
