@@ -30,6 +30,6 @@ def no_held_out_score(design: Design) -> Outcomes:
     if design.code and design.code.training_score:
         yield Problem(
             "warning" if design.code.training_score == "alone" else "note",
-            "The model is scored only on rows that it was fitted on, so the score says little about new data.",
+            "The model's only score includes the rows that it was fitted on, so it says little about new data.",
             "score it on rows that the fit has not seen, as with cross_val_score(model, X, y).",
         )

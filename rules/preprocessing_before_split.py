@@ -32,6 +32,9 @@ _WORDING: dict[StepKind, _StepWording] = {
     "oversampling": _StepWording(
         "error", "makes copies of", "A row is then tested on a model that has trained on its copy."
     ),
+    "shared-labels": _StepWording(
+        "error", "gives one item's label to several", "Copies or pieces of that item then fall on both sides."
+    ),
     "undersampling": _StepWording(
         "warning", "changes the class balance of", "The score then describes a balance that new data will not have."
     ),
@@ -118,6 +121,8 @@ def _where(step: EarlyStep, design: Design) -> str:
 def _fix(step: EarlyStep) -> str:
     if step.kind in _DROPS_ROWS:
         return "drop rows from the training side only, after the split."
+    if step.kind == "shared-labels":
+        return "split the items first, or keep each one's rows together with GroupKFold."
     if step.kind.endswith("sampling"):
         return "resample only each fold's training rows, as imblearn's Pipeline does."
     if step.name.isidentifier() and step.name[0].isupper():

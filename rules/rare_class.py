@@ -5,6 +5,7 @@ from loo_advisor.advice.units import FEWEST_OF_A_CLASS, rarest_class
 from loo_advisor.concepts.schemes import scheme_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Profile
+from loo_advisor.core.record import Severity
 from loo_advisor.core.words import counted
 
 
@@ -15,6 +16,8 @@ def rare_class(design: Design) -> Outcomes:
     A model cannot predict a class that it never saw. With two classes that fit fails, and `nanmean` over the other
     folds can report a perfect score. Where new groups are the goal, what counts is the number of groups that hold
     a class, not its rows.
+
+    In a script, a class that cannot fill the stratified folds is a note, as scikit-learn warns of it too.
 
     ## Bad
 
@@ -40,7 +43,8 @@ def rare_class(design: Design) -> Outcomes:
         fix = more if count == 1 else "use stratified folds or, over time, start after every class has occurred."
         yield Problem("error", f"{evidence} Some fold trains without a class, and so can never predict it.", fix)
     elif scheme_of(plan).stratified and plan.k and count < plan.k:
-        yield Problem("warning", f"{evidence} That cannot fill {plan.k} stratified folds.", f"use {count} folds.")
+        severity: Severity = "note" if design.code else "warning"  # scikit-learn only warns, and goes on
+        yield Problem(severity, f"{evidence} That cannot fill {plan.k} stratified folds.", f"use {count} folds.")
     elif count < FEWEST_OF_A_CLASS:
         yield Problem("note", f"{evidence} Any score for it rests on those few.", more)
 

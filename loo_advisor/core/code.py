@@ -16,12 +16,14 @@ StepKind = Literal[
     "target-encoding",
     "supervised-features",
     "oversampling",
+    "shared-labels",
     "undersampling",
     "trimming",
     "listed-rows",
     "test-rows",
 ]
 """What a step does with what it learns from rows. `filtering` picks columns without the target, `selection` with it.
+`shared-labels` gives one row's or file's label to several rows.
 `trimming` drops rows by their targets, `listed-rows` by a typed list, and `test-rows` drops from the test side."""
 DependenceKind = Literal[
     "windows", "lags", "look-ahead", "label-horizon", "entity", "subjects", "row-number", "target", "source", "derived"

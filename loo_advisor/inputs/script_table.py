@@ -7,13 +7,13 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from loo_advisor.advice.folds import folds_of
-from loo_advisor.concepts.names import PEOPLE, names_an_entity, names_an_id, says_only
+from loo_advisor.concepts.names import PEOPLE, PLACE, names_an_entity, names_an_id, says_only
 from loo_advisor.concepts.schemes import SCHEME_OF_SPLITTER, scheme_of
 from loo_advisor.core.code import TableUse
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import READING_OPTIONS, ROLE_OPTIONS, Options
-from loo_advisor.core.profile import Profile
+from loo_advisor.core.profile import Grouping, Profile
 from loo_advisor.core.target_facts import TargetFormula
 from loo_advisor.inputs.plans import task_of
 from loo_advisor.inputs.profile import PROFILE_SUFFIX, StaleProfileError, stored_facts
@@ -74,8 +74,8 @@ class ScriptTables:
         if data and not roles.target:  # the classes of a target that is not named look like entities
             named = (each for each in data.groups if each.origin == "declared" or names_an_entity(each.column))
             data = data.replace(groups=tuple(named))
-        if data and use.inputs_known:
-            data = _with_known_entities(data, roles)
+        if data:
+            data = _with_open_questions(data, roles, use.inputs_known)
         is_said = design.code and any(each.kind == "target" for each in design.code.dependences)
         if data and data.target and holds_target and not is_said:
             itself = TargetFormula(columns=(data.target,), formula="itself among the inputs")
@@ -207,19 +207,29 @@ def _roles(use: TableUse, declared: Options, design: Design) -> Options:
         return roles
 
 
-def _with_known_entities(data: Profile, roles: Options) -> Profile:
-    """An inferred entity that the script gives to its model will be known in use, unless it is named as an ID."""
+def _with_open_questions(data: Profile, roles: Options, inputs_known: bool) -> Profile:
+    """The profile in which guesses are only questions, unless the script bears them out.
 
-    def is_plain_input(name: str) -> bool:
-        is_input = name in roles.features if roles.features else name not in roles.drop
-        return is_input and not (names_an_id(name) or says_only(name, PEOPLE))
+    A place, a setting or an entity that the model is given may well be the same in use. Dates show no forecast
+    unless they, or earlier targets, are inputs.
+    """
 
-    known = {
-        each.column for each in data.entities if each.origin == "inferred" and all(map(is_plain_input, each.columns))
-    }
+    def is_input(name: str) -> bool:
+        return inputs_known and (name in roles.features if roles.features else name not in roles.drop)
+
+    def may_recur(entity: Grouping) -> bool:
+        if any(names_an_id(name) or says_only(name, PEOPLE) for name in entity.columns):
+            return False
+        return bool(entity.parts) or is_input(entity.column) or says_only(entity.column, PLACE)
+
+    doubted = {each.column for each in data.groups if each.origin == "inferred" and may_recur(each)}
+    time = data.time
+    if time and time.origin == "inferred" and not (data.target_lags or any(map(is_input, time.columns))):
+        time = time.replace(origin="possible")
     return data.replace(
-        groups=tuple(each.replace(origin="possible") if each.column in known else each for each in data.groups),
-        identifiers=tuple(each for each in data.identifiers if each.column not in known),
+        groups=tuple(each.replace(origin="possible") if each.column in doubted else each for each in data.groups),
+        identifiers=tuple(each for each in data.identifiers if each.column not in doubted),
+        time=time,
     )
 
 

@@ -116,6 +116,7 @@ class Data(Value):
     offset: int | None = None
     """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
     if they are training rows, and of the first if they are test rows."""
+    lists_files: bool = False
     divisor: int | None = None
     """It is the number of rows divided by this."""
 

@@ -28,6 +28,10 @@ class Loop:
     """A loop whose body is followed once, for a typical pass."""
 
     passes: int | None = None
+    """Of a counted loop."""
+    values: int | None = None
+    """How many numbers it goes through, counted or not."""
+    lists_files: bool = False
     splits: set["ScriptSplit"] = field(default_factory=set)
     """The splits whose folds it runs through."""
     watched_fit: "ScriptFit | None" = None

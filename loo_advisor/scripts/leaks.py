@@ -40,7 +40,7 @@ def early_steps(evaluation: ScriptEvaluation) -> list[Learned]:
         elif step.kind == "oversampling" and step.name.isidentifier() and not step.rows.include(fit.inputs.rows):
             steps.append(step._replace(kind="undersampling"))  # no copy reaches training, but the balance is false
         elif step.kind in _DROPS_ROWS and not step.rows.include(fit.inputs.rows):
-            steps.append(step._replace(kind="test-rows"))
+            steps.append(step if step.kind == "undersampling" else step._replace(kind="test-rows"))
     leaking = [step for step in steps if _saw_test_rows(step, evaluation, fit)]
     if not any(step.kind == "oversampling" for step in leaking):
         leaking += _repeated_labels(evaluation, fit)
@@ -53,7 +53,7 @@ def _repeated_labels(evaluation: ScriptEvaluation, fit: ScriptFit) -> list[Learn
     if split.implicit or not split.shuffles or SCHEMES[split.scheme or "custom"].by_group:
         return []
     steps = [step for step in only(Learned, all_marks(fit.target)) if step.kind == "oversampling" and step.variable]
-    return [step for step in steps if all(part.of is not split for part in step.rows.parts)]
+    return [step._replace(kind="shared-labels") for step in steps if split not in {of for of, _ in step.rows.parts}]
 
 
 def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:

@@ -14,6 +14,8 @@ from loo_advisor.scripts.values import Const, Entries, Items, all_marks, content
 
 MOST_COMPARED = 200
 """Evaluations that each one is compared with. It is far beyond a real file, and keeps time linear."""
+LONG_SWEEP = 10
+"""Values whose scores are only shown. After a shorter sweep, a typed setting is as often a default as the winner."""
 _ROLES = {
     **dict.fromkeys(("val", "valid", "validation", "dev", "eval"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -176,6 +178,8 @@ def _settings_tried(evaluation: ScriptEvaluation) -> dict[str, Value]:
         known = grid.known if isinstance(grid, Entries) and evaluation.chooses else {}
         return {str(key).rpartition("__")[2]: values for key, values in known.items()}
     if not ((evaluation.shown or evaluation.chooses) and choices.tries_candidates(evaluation)):
+        return {}
+    if not evaluation.chooses and (choices.swept(evaluation) or LONG_SWEEP) < LONG_SWEEP:
         return {}
     tried = {name: value for name, value in predictor(evaluation.model).settings.items() if only(Varies, value.marks)}
     return tried if evaluation.split.is_holdout or len(tried) > 1 else {}  # one setting hardly overfits many folds

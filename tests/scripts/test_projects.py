@@ -3,6 +3,7 @@
 import json
 import random
 import statistics
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -262,6 +263,15 @@ def test_an_entity_that_the_model_is_given_is_a_question_unless_it_is_a_person(p
     script = f"{IMPORTS}t = pd.read_csv('t.csv')\n{SHUFFLED.format(['dose', entity][: 1 + is_input])}"
     called = project({"t.csv": f"{entity},dose,outcome\n{VISITS}", "s.py": script}, "s.py", "--format", "json")
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO101"] == [severity]
+
+
+@pytest.mark.parametrize(("inputs", "severity"), [(["dose"], "note"), (["dose", "date"], "warning")])
+def test_dates_are_a_question_unless_the_model_is_given_them(project, inputs, severity):
+    days = (date(2020, 1, 1) + timedelta(row) for row in range(160))
+    rows = "".join(f"{day},{row * 7 % 13},{row + row % 3}.5\n" for row, day in enumerate(days))
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\n{SHUFFLED.format(inputs)}"
+    called = project({"t.csv": f"date,dose,outcome\n{rows}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO102"] == [severity]
 
 
 def test_a_format_in_python_2_is_no_magic(scan):

@@ -1,6 +1,5 @@
 """Sends each call into a library to its handler. What has none yields an unknown value."""
 
-import ast
 import re
 import sys
 from itertools import pairwise
@@ -11,7 +10,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptFit, ScriptModel
 from loo_advisor.scripts.library import registry
-from loo_advisor.scripts.marks import Choice, NetworkOutput, Ordered
+from loo_advisor.scripts.marks import Choice, NetworkOutput, Ordered, Statistic
 from loo_advisor.scripts.operations import (
     arrays,
     choices,
@@ -23,6 +22,7 @@ from loo_advisor.scripts.operations import (
     labels,
     masks,
     scores,
+    series,
     splitting,
     stacking,
     statistics,
@@ -39,6 +39,7 @@ from loo_advisor.scripts.values import (
     Imported,
     Items,
     Method,
+    Partial,
     Splitter,
     all_marks,
     constant,
@@ -84,7 +85,7 @@ def unknown(call: Call, *receiver: Value) -> Data:
     result = scores.unfollowed(side_by_side([*receiver, *call.values]))
     marks = union([statistics.ratings_only(all_marks(result)), context.varying])
     for objective in call.values:  # an optimiser, such as Hyperopt's `fmin`, returns what scores best
-        if isinstance(objective, Function) and isinstance(objective.node, ast.FunctionDef) and not objective.owner:
+        if _may_be_objective(objective):
             fixed = call.arg(None, "args") or (call.arg(2) if call.package == "scipy" else None)
             chosen, best_score = choices.optimise(
                 context, objective, *(fixed.items if isinstance(fixed, Items) else ())
@@ -92,6 +93,8 @@ def unknown(call: Call, *receiver: Value) -> Data:
             marks = union([marks, chosen])
             if any(choice.evaluation.shown for choice in only(Choice, chosen)):  # each trial's score, so the best too
                 scores.show(context, Data(marks=best_score))
+            if call.package == "scipy":
+                return Data(marks=marks, columns={"fun": best_score})
     if not result.has_rows:
         return Data(marks=marks)
     if call.name not in _PRINTS:
@@ -103,6 +106,11 @@ def unknown(call: Call, *receiver: Value) -> Data:
     marks = union([marks, labels.from_pairs(context, f"{call.name or 'a function'}()", call.values)])
     returned = Data("rows", result.sources, result.parts, marks=marks)
     return some_rows(returned, Unfollowed(result.parts, call.name if call.name and not receiver else None))
+
+
+def _may_be_objective(value: Value) -> bool:
+    function = value.function if isinstance(value, Partial) and value.kwargs else value
+    return isinstance(function, Function) and not function.owner
 
 
 def _may_train(call: Call) -> None:
@@ -194,6 +202,8 @@ def _text_method(call: Call, text: str, marks: Marks) -> Value:
         return call.context.new_list([Const(word, marks=marks) for word in text.split()])
     marks, filler = without(marks | call.marks, Ordered), constant(call.arg(0), str)
     slot = {"format": "{}", "__mod__": "%s"}.get(call.name)
+    if slot and call.args:
+        series.note_subject_in_path(call.context, re.split("[{%]", text)[0], call.args[0])
     if slot and filler and len(call.values) == 1 and len(text) + len(filler) <= LONGEST_TEXT and slot in text:
         return Const(text.replace(slot, filler, 1), marks=marks)
     return Data(
@@ -220,8 +230,11 @@ def _data_method(call: Call, data: Data) -> Value | None:
         return iteration.rows_of(call, data)
     if name in ("items", "values", "keys"):
         return marked(Data("labels" if name == "keys" else "rows"), all_marks(data))
+    if name == "remove" and data.kind == "positions" and call.args:
+        vars(data).update(vars(indexing.drop_rows(call.context, data, call.args[0])))
+        return Const(None)
     if name in ("append", "_append", "extend", "insert", "remove"):
-        data.marks = union([data.marks, call.marks])
+        data.marks = union([data.marks, call.marks, frozenset(only(Statistic, call.context.control))])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
     if name == "size":
         return arrays.size_of(data)

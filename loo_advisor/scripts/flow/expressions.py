@@ -203,6 +203,8 @@ class Expressions(Context):
             joined = left.but(items=list(left.items))
             containers.extend(self, joined, right)
             return joined
+        if isinstance(op, ast.Mult) and isinstance(right, Items):
+            left, right = right, left
         if isinstance(op, ast.Mult) and isinstance(left, Items):
             is_copied = len(left.items) == 1 and (constant(right, int) or 0) > 1
             return left.but(items=left.items * (2 if is_copied else 1), exact=False)

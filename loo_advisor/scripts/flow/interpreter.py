@@ -12,7 +12,7 @@ from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch, objects
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
-from loo_advisor.scripts.flow.syntax import returned_name
+from loo_advisor.scripts.flow.syntax import is_unit_test, returned_name
 from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 from loo_advisor.scripts.operations import containers, estimators, iteration, masks, scores, series
 from loo_advisor.scripts.project import Project
@@ -114,7 +114,7 @@ class Interpreter(Modules):
         if not isinstance(node, ast.ClassDef):
             function = self._function(node)
             function.decorators = frozenset(map(objects.decorator_name, node.decorator_list))
-            if not self.module:
+            if not (self.module or is_unit_test(node)):
                 self.defined[node] = function
             return function
         bases = [self.evaluate(base) for base in node.bases]

@@ -16,6 +16,7 @@ from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_row
 from loo_advisor.scripts.flow.syntax import (
     Changes,
     changes_in,
+    exits,
     initialises,
     keeps_the_best,
     subject_folders,
@@ -85,6 +86,7 @@ class Statements(Expressions):
         match node:
             case ast.Expr():
                 self.evaluate(node.value)
+                return not exits(node)
             case ast.Assign():
                 value = self.evaluate(node.value)
                 for target in node.targets:
@@ -284,10 +286,10 @@ class Statements(Expressions):
         self.run(node.orelse)
 
     def passes(self, iterable: Value, loop: ast.For | ast.AsyncFor | ast.comprehension) -> list[Pass]:
-        self.line = loop.target.lineno
-        passes = iteration.passes(self, iterable, unroll=not self.is_over_allowance)
+        self.line, name = loop.target.lineno, subject_of(loop)
+        passes = iteration.passes(self, iterable, unroll=not (name or self.is_over_allowance))
         for each in passes:
-            if each.loops and (name := subject_of(loop)):
+            if each.loops and name:
                 each.loops[-1].subject = name, as_data(each.item).variable
         if folders := subject_folders(loop.iter):
             return [each._replace(loops=(Loop(subject=(folders, None)), *each.loops)) for each in passes]
@@ -307,7 +309,7 @@ class Statements(Expressions):
         for name in rebound | mutated:
             value = self.scope.names.get(name)
             if name in rebound and (isinstance(value, Const) or (isinstance(value, Data) and value.kind == "number")):
-                is_counter = name in steps and isinstance(loop, ast.While)
+                is_counter = name in steps
                 position = stepping(self.evaluate(steps[name]), constant(value, int) or 0) if is_counter else None
                 self.bind(name, Data("carried", frozenset(), position=position, marks=value.marks | varies))
             elif value and not isinstance(value, Imported | Const):

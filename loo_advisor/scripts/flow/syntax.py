@@ -66,6 +66,17 @@ def subject_folders(listing: ast.expr) -> str | None:
     return next((folder for folder in folders if names.says_only(folder, SUBJECTS)), None)
 
 
+def is_unit_test(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Its scores are held to a bound, and claim nothing about new data."""
+    return function.name.startswith("test") and any(
+        isinstance(node, ast.Assert) or (_variable(node) or "").startswith("assert") for node in ast.walk(function)
+    )
+
+
+def exits(statement: ast.Expr) -> bool:
+    return isinstance(statement.value, ast.Call) and _variable(statement.value.func) in ("exit", "quit")
+
+
 def returned_name(function: ast.AST) -> str | None:
     """The variable that a function ends by returning."""
     match function:

@@ -147,7 +147,7 @@ def _pop(call: Call, data: Data) -> Value:
     if not strings(key) and folds_in(as_data(key)):
         taken, rest = indexing.select_rows(call.context, data, key), indexing.drop_rows(call.context, data, key)
     else:
-        taken, rest = indexing.select_columns(call.context, data, key), indexing.drop_columns(call.context, data, key)
+        taken, rest = indexing.select_columns(call.context, data, key), _without_columns(call, data, key)
     vars(data).update(vars(rest))
     return taken
 
@@ -157,8 +157,13 @@ def _drop(call: Call, data: Data) -> Value:
     names = call.arg(0, "labels", "columns", "index", "obj") or Data()
     is_columns = "columns" in call.kwargs or is_constant(call.arg(1, "axis"), 1, -1, "columns") or strings(names)
     if is_columns or data.kind == "labels":
-        return indexing.drop_columns(call.context, data, marked(names, only(Statistic, call.context.control)))
+        return _without_columns(call, data, names)
     return indexing.drop_rows(call.context, data, names)
+
+
+def _without_columns(call: Call, data: Data, names: Value) -> Data:
+    """The condition that they are dropped under has picked them too."""
+    return indexing.drop_columns(call.context, data, marked(names, only(Statistic, call.context.control)))
 
 
 @handles("take", "get", "get_group")

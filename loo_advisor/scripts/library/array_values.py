@@ -114,6 +114,8 @@ def _map(call: Call, data: Data) -> Value:
     if names := strings(function):
         results = {name: as_data(apply(Call(context, name, [], call.kwargs), data)) for name in names}
         result: Value = results[names[0]]
+        if len(names) > 1 and data.kind == "grouped" and not only(ScoreStage, all_marks(data)):
+            return result
         if len(names) > 1 and only(ScoreStage, all_marks(data)):
             result = results[names[0]].but(
                 marks=frozenset(), columns={n: all_marks(each) for n, each in results.items()}

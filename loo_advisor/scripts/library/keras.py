@@ -10,7 +10,7 @@ from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import arrays, estimators, files, scores
 from loo_advisor.scripts.operations.iteration import unpack
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Items, only
+from loo_advisor.scripts.values import Const, Entries, Items, only
 
 _LOGGED = "val_loss val_accuracy val_acc val_auc val_mae val_mse val_binary_accuracy val_categorical_accuracy"
 
@@ -23,6 +23,8 @@ handles("keras tensorflow", "to_categorical convert_to_tensor constant expand_di
 def _build(call: Call) -> Value | None:
     if call.name == "ModelCheckpoint" and call.args:
         call.kwargs["filepath"] = call.args[0]
+    if call.name == "EarlyStopping" and call.args:
+        call.kwargs["monitor"] = call.args[0]
     return estimators.build(call) if call.name[:1].isupper() else None
 
 
@@ -60,6 +62,8 @@ def _load_weights(call: Call, network: Value) -> Value:
 def _history(call: Call, model: Value) -> Value | None:
     """The validation scores, one for each epoch. `fit` is taken to return the model, which has them too."""
     context, epochs = call.context, Loop()
+    if isinstance(model, Entries):  # `model.history.history`
+        return model
     if not (isinstance(model, ScriptModel) and (fit := model.fit) and fit.monitored):
         return None
     if not fit.history:

@@ -3,10 +3,11 @@
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, TableView, Value
+from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, files, iteration, series, stacking
-from loo_advisor.scripts.values import Const, Imported, Items, is_constant, only, without
+from loo_advisor.scripts.values import Const, Imported, Items, constant, is_constant, only, without
 
 handles("numpy", "concatenate concat vstack hstack column_stack stack append")(stacking.stack)
 handles("numpy", "arange")(iteration.counting)
@@ -29,7 +30,8 @@ def _save(call: Call) -> Value:
 
 @handles("numpy", "linspace logspace geomspace")
 def _sequence(call: Call) -> Value:
-    return call.context.new_list([Data("number", frozenset(), marks=call.marks)], exact=False)
+    numbers: list[Value] = [Data("number", frozenset(), marks=call.marks)]
+    return Items(numbers, False, call.context.loops, (Loop(values=constant(call.arg(2, "num"), int)),))
 
 
 @handles("numpy torch", "zeros ones empty full zeros_like ones_like empty_like full_like")

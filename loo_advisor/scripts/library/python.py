@@ -6,8 +6,8 @@ from math import isfinite
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
-from loo_advisor.scripts.facts import MOST_STEPS, ScriptModel
-from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.facts import MOST_STEPS, Loop, ScriptModel
+from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Statistic, Varies
 from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
 from loo_advisor.scripts.values import Const, Entries, Imported, Instance, Items, Partial, all_marks, constant, only
@@ -72,6 +72,9 @@ def _question(call: Call) -> Value:
 
 @handles("builtins", "max min")
 def _extreme(call: Call) -> Value | None:
+    ends = [each for each in call.args if isinstance(each, Data) and each.position]
+    if len(call.args) == 2 and len(ends) == 1:  # a window's end, kept within the array
+        return ends[0]
     is_of_array = len(call.args) == 1 and isinstance(call.args[0], Data) and not call.kwargs
     return containers.pick(call) if call.args and not is_of_array else _of_array(call)
 
@@ -94,6 +97,20 @@ def _join(call: Call) -> Value:
 @handles("os pathlib", "cwd getcwd")
 def _here(call: Call) -> Value:
     return Const(".")
+
+
+def _listing(call: Call, folder: Value | None = None) -> Value:
+    return Data(marks=call.marks | all_marks(folder) | call.context.varying, lists_files=True)
+
+
+handles("os glob", "listdir scandir glob iglob")(_listing)
+handles_method("glob rglob iterdir")(_listing)
+
+
+@handles("os", "walk")
+def _walk(call: Call) -> Value:
+    step = call.context.new_list([Data("labels", frozenset()), Data(), _listing(call)])
+    return Items([step], False, call.context.loops, (Loop(),))
 
 
 @handles("os", "dirname")

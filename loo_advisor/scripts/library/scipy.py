@@ -6,7 +6,7 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import arrays, scores, stacking, statistics
-from loo_advisor.scripts.values import Function, only
+from loo_advisor.scripts.values import Function, Partial, only
 
 handles("scipy", "hstack vstack")(stacking.stack)
 
@@ -37,4 +37,4 @@ def _test(call: Call) -> Value | None:
 
 @handles("scipy", "*")
 def _function(call: Call) -> Value | None:
-    return None if isinstance(call.arg(0), Function) else arrays.on_first_argument(call)
+    return None if isinstance(call.arg(0), Function | Partial) else arrays.on_first_argument(call)

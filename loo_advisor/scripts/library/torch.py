@@ -132,11 +132,11 @@ def _load_state(call: Call, network: Value) -> Value:
     return Const(None)
 
 
-@handles_method("apply reset_parameters")
+@handles_method("apply reset_parameters children modules")
 def _reinitialise(call: Call, network: Value) -> Value | None:
     if not isinstance(network, ScriptModel | Instance):
         return None
-    as_model(network).born = call.context.loops
+    as_model(network).born = call.context.loops  # its layers are gone through in order to reset them
     return network
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import dropwhile
+from math import prod
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
@@ -36,6 +37,8 @@ def choose(context: Context, value: Value) -> Marks:
             evaluation.chooses_by_fold = True
         elif evaluation not in scored:
             continue
+        elif not (by_threshold or evaluation.is_search) and (count := swept(evaluation)) in (1, 2):
+            evaluation.candidates = max(evaluation.candidates or 0, count * tasks[_task(evaluation)])
         elif by_threshold or evaluation.is_search or tries_candidates(evaluation):
             evaluation.sweeps |= by_threshold or not evaluation.is_search or tries_candidates(evaluation)
         elif _tries_splits(running, evaluation):
@@ -99,6 +102,13 @@ def tries_candidates(evaluation: ScriptEvaluation) -> bool:
     )
 
 
+def swept(evaluation: ScriptEvaluation) -> int | None:
+    """How many models or inputs its loops try, if that is known."""
+    changing = only(Varies, all_marks(evaluation.model, evaluation.inputs))
+    counts = [loop.values or 0 for loop in {mark.loop for mark in changing}.intersection(evaluation.loops)]
+    return prod(counts) or None if counts else None
+
+
 def _tries_candidates_in_each_fold(evaluation: ScriptEvaluation) -> bool:
     loops = evaluation.fit.loops if evaluation.fit else ()
     inside = list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
@@ -107,9 +117,8 @@ def _tries_candidates_in_each_fold(evaluation: ScriptEvaluation) -> bool:
 
 def thresholded(predictions: Data, cut: Data) -> Marks:
     """The marks of predictions that are cut at, or weighed by, a number which a loop tries values for."""
-    if only(ScoreStage, cut.marks) or (cut.kind == "rows" and cut.sources & predictions.sources):
-        return frozenset()
-    tried = {mark.loop for mark in only(Varies, cut.marks) if not any(split.real for split in mark.loop.splits)}
+    changing = only(Varies, cut.marks - predictions.marks)
+    tried = {mark.loop for mark in changing if not any(split.real for split in mark.loop.splits)}
     return frozenset(
         Thresholds(outcome.evaluation)
         for outcome in only(ScoreStage, predictions.marks)

@@ -3,7 +3,7 @@
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.marks import ScoreStage, Varies
+from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import choices, indexing, labels, masks, scores, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.iteration import Pass, passes, together, typical, unpack, view
@@ -13,7 +13,7 @@ from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constan
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:
     if isinstance(index, Span):
         if context.loops and series.overlap(index.start, index.stop):
-            return series.as_windows(context, as_data(container), context.loops[-1])
+            return series.cut(context, as_data(container), index.start)
         return _slice_of(container, index) if isinstance(container, Items) else container
     inherited = union([container.marks, without(all_marks(index), ScoreStage)])
     if isinstance(container, Entries):
@@ -97,8 +97,10 @@ def merge_into(context: Context, entries: Entries, other: Value) -> None:
 def extend(context: Context, items: Items, more: Value) -> None:
     if not (isinstance(more, Items) and more.exact):
         items.marks |= series.pooled(context, items.born, context.loops, more)
-    if isinstance(more, Items) and not more.exact and len(more.items) == 2 and more.items[0] is more.items[1]:
-        items.marks |= labels.copied(context, items, more.items[0])  # `[label] * 3`
+    if isinstance(more, Items) and len(set(more.items)) == 1 and not more.across:
+        is_counted = len(more.items) > 1  # `[label] * 3`, as against `[label] * len(pieces)`
+        if is_counted or not more.exact:
+            items.marks |= labels.copied(context, items, more.items[0], is_counted)
     if isinstance(more, Items):
         with context.inside(*more.across):
             for item in list(more.items):
@@ -131,7 +133,8 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     elif name in ("pop", "remove", "sort", "reverse", "clear"):
         container.ranked_by = ranking(call, container) if name == "sort" else None
         container.exact = False
-        container.marks = union([container.marks, call.marks, context.varying])
+        reasons = only(Statistic, context.control | (container.ranked_by or frozenset()))
+        container.marks = union([container.marks, call.marks, context.varying, frozenset(reasons)])
         return typical(container.items)
     else:
         return None

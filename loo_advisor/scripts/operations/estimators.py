@@ -29,7 +29,9 @@ from loo_advisor.scripts.values import (
 )
 
 PREDICTING = catalog.words("predict predict_proba predict_log_proba decision_function predict_classes")
-FITTING = catalog.words("fit partial_fit fit_generator fit_transform fit_resample fit_sample fit_predict")
+FITTING = catalog.words(
+    "fit partial_fit train_on_batch fit_generator fit_transform fit_resample fit_sample fit_predict"
+)
 METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate")
 _WRAPPED = ("estimator", "regressor", "base_estimator", "steps", "transformers", "transformer_list", "estimators")
 
@@ -164,6 +166,7 @@ def fit(call: Call, model: ScriptModel, inputs: Data, target: Value | None) -> N
     continues = (
         call.name == "partial_fit"
         or last.name in ("Sequential", "Model")
+        or ("epochs" in call.kwargs and not last.name)
         or (constant(last.settings.get("warm_start"), bool) is True and catalog.remembers(last.name))
     )
     groups = next((value for key, value in call.kwargs.items() if key.endswith("groups")), None)

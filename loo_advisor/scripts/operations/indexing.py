@@ -40,8 +40,9 @@ def select(context: Context, data: Data, indices: list[Index]) -> Value:
     if data.kind == "shape":
         is_length = isinstance(first, Const) and first.value == 0
         return data.but(kind="size" if is_length else "number")
-    if context.loops and any(isinstance(each, Span) and series.overlap(each.start, each.stop) for each in indices):
-        data = series.as_windows(context, data, context.loops[-1])
+    for each in indices if context.loops else ():
+        if isinstance(each, Span) and series.overlap(each.start, each.stop):
+            data = series.cut(context, data, each.start)
     if not others and not isinstance(first, Span) and _names_columns(data, first):
         return select_columns(context, data, first)
     selected = select_rows(context, data, first)
@@ -171,6 +172,8 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
         columns = {name: frozenset(filter(_survives_selection, own)) for name, own in columns.items()}
         position = constant(index, int) if isinstance(index, Const) else None
         table = data.table and picking(data.table, _ends(index) if position is None else position)
+        if position is not None:
+            data = data.but(marks=statistics.against_target(data.marks))
         return data.but(
             table=table, column=None, columns=columns, variable=object() if position is None else (position,)
         )
@@ -181,7 +184,7 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
     )
     if isinstance(index, Items):
         return data.but(columns=own, table=table, column=None, variable=names[0] if len(names) == 1 else object())
-    marks = statistics.against_target(union([data.marks, *own.values()]))
+    marks = statistics.of_column(union([data.marks, *own.values()]), names[0])
     parts = data.parts if data.table else named_piece(data, names[0]).parts
     table = table and table._replace(is_frame=False)
     column = data.but(marks=marks, columns={}, table=table, parts=parts, estimator=None)
@@ -259,6 +262,7 @@ def drop_columns(context: Context, data: Data, index: Value) -> Data:
         )[:MOST_MARKS],
         removed=(*data.table.removed, *names)[:MOST_MARKS],
         kept=data.table.kept and tuple(name for name in data.table.kept if name not in names),
+        picked=None,
     )
     return data.but(columns={name: own for name, own in data.columns.items() if name not in names}, table=table)
 

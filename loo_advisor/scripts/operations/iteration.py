@@ -53,7 +53,7 @@ def passes(context: Context, iterable: Value, unroll: bool = True) -> list[Pass]
     if iterable.across and unroll and 1 < len(items) <= MOST_UNROLLED:
         return [Pass(marked(item, map(Varies, iterable.across)), iterable.across) for item in items]
     is_count = iterable.exact and all(constant(each, int) is not None for each in items)
-    loops = iterable.across or (Loop(len(items) if is_count else None),)
+    loops = iterable.across or (Loop(len(items) if is_count else None, len(items) if iterable.exact else None),)
     return [Pass(marked(typical(items), map(Varies, loops)), loops)]
 
 
@@ -73,7 +73,7 @@ def _over_batches(batches: Data) -> Pass:
 
 def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     """Any loop over rows or values may turn out to hold each of them out in turn."""
-    loop = Loop(passes)
+    loop = Loop(passes, passes, data.lists_files)
     marks = series.one_window(all_marks(data), loop) | {Varies(loop)}
     is_frame = data.kind == "rows" and data.table and data.table.is_frame
     if data.kind in ("labels", "summary") or is_frame:
@@ -88,6 +88,7 @@ def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     loop.splits.add(split)
     loop.rows = data.rows if data.sources and data.kind in ("rows", "positions") else None
     item = data.but(kind="rows" if data.kind == "rows" else "key", parts=data.parts | {split.test}, marks=marks)
+    item.lists_files = False
     item.table = data.table and data.table._replace(is_frame=False)
     item.offset = 0
     item.position = data.position

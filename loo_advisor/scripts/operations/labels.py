@@ -11,7 +11,7 @@ from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Part, Rows
-from loo_advisor.scripts.values import Append, Items, all_marks, constant, only
+from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""
@@ -110,30 +110,45 @@ def repeated(context: Context, labels: Items, item: Value) -> Marks:
     """The marks of a list to which a loop over rows or files appends each one's label more than once."""
     last, labels.last_append = labels.last_append, Append(item, context.place, context.loops, context.journal)
     loops = [loop for loop in context.loops if loop not in labels.born]
-    label = as_data(item)
-    rows = _rows_walked(loops, item)
-    in_inner_loop = rows and label.table and label.column and Varies(loops[-1]) not in item.marks
+    label, rows = as_data(item), _rows_walked(loops, item)
+    in_inner_loop = (rows and label.table and label.column and Varies(loops[-1]) not in item.marks) or (
+        _is_shared_by_files(loops[:-1], item) and not loops[-1].lists_files
+    )
     if (loops and last and _repeats(last, labels.last_append)) or (in_inner_loop and context.journal is None):
-        return frozenset([Learned("append()", "oversampling", rows or label.rows, context.place, (), label.variable)])
+        return _shared("append()", context, rows, label)
     return frozenset()
 
 
-def copied(context: Context, labels: Items, item: Value) -> Marks:
-    """The marks of a list that a loop over rows extends with several copies of each one's label."""
-    rows, label = _rows_walked([loop for loop in context.loops if loop not in labels.born], item), as_data(item)
-    if not (rows and label.kind == "rows" and label.table):
-        return frozenset()
-    return frozenset([Learned("extend()", "oversampling", rows, context.place, (), label.variable)])
+def copied(context: Context, labels: Items, item: Value, is_counted: bool) -> Marks:
+    """The marks of a list that a loop over rows or files extends with several copies of each one's label."""
+    loops = [loop for loop in context.loops if loop not in labels.born]
+    label, rows = as_data(item), _rows_walked(loops, item)
+    is_a_rows_own = rows and label.kind == "rows" and label.table and (label.column or is_counted)
+    return (
+        _shared("extend()", context, rows, label) if is_a_rows_own or _is_shared_by_files(loops, item) else frozenset()
+    )
+
+
+def _shared(name: str, context: Context, rows: Rows | None, label: Data) -> Marks:
+    return frozenset([Learned(name, "oversampling", rows or label.rows, context.place, (), label.variable)])
 
 
 def _rows_walked(loops: list[Loop], item: Value) -> Rows | None:
     return next((loop.rows for loop in loops if loop.rows and Varies(loop) in item.marks), None)
 
 
+def _is_shared_by_files(loops: list[Loop], label: Value) -> bool:
+    """Whether the innermost loop lists the files of one class, as in a folder for each."""
+    changing = {mark.loop for mark in only(Varies, label.marks)}
+    return len(loops) > 1 and loops[-1].lists_files and loops[-1] not in changing and bool(changing.intersection(loops))
+
+
 def _repeats(first: Append, second: Append) -> bool:
     """Whether one label is appended twice in the same pass of a loop, as for a file and its altered copy."""
     one, other = as_data(first.item), as_data(second.item)
     is_same_row = one.kind == "rows" and (one.rows, one.variable) == (other.rows, other.variable)
-    is_same = is_same_row or (first.item is second.item and first.place != second.place)
+    is_same_class = isinstance(first.item, Const) and is_constant(second.item, first.item.value)
+    is_same = first.item is second.item or (is_same_class and second.loops[-1].lists_files)
     in_one_pass = bool(first.loops) and first.loops == second.loops[: len(first.loops)]
-    return is_same and in_one_pass and (first.branch is None or first.branch is second.branch)
+    is_twice = is_same_row or (is_same and first.place != second.place)
+    return is_twice and in_one_pass and (first.branch is None or first.branch is second.branch)

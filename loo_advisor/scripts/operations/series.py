@@ -13,7 +13,7 @@ from loo_advisor.scripts.values import LARGEST_NUMBER, all_marks, constant, is_c
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
-_LAST_NAME = re.compile(r"[/\\]([A-Za-z]+)[-_0]*$")
+_LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CLOSING_PRICES = ("Close", "Adj Close", "close")
 _SOME_OF_IT = 0.5
@@ -87,6 +87,12 @@ def exceeds(width: Value, step: Value) -> bool:
 
 def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
     return data.but(marks=data.marks | {Ordered("windows", "windows", data.rows, context.place, loop)})
+
+
+def cut(context: Context, data: Data, start: Value | None) -> Data:
+    """A window belongs to the loop that moves its start. Those inside that one go through channels."""
+    moving = (loop for loop in reversed(context.loops) if start and Varies(loop) in start.marks)
+    return as_windows(context, data, next(moving, context.loops[-1]))
 
 
 def one_window(marks: Marks, loop: Loop) -> Marks:

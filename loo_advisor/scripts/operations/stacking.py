@@ -66,7 +66,7 @@ def _repeats_rows(blocks: list[Data]) -> bool:
         return False
     return any(
         first.kind == other.kind == "rows"
-        and first.column == other.column
+        and (first.column, first.table and first.table.kept) == (other.column, other.table and other.table.kept)
         and first.sources <= other.sources
         and first.rows.include(other.rows)
         and all(part.side == "some" for part in other.parts - first.parts)

@@ -73,6 +73,12 @@ def against_target(marks: Marks) -> Marks:
     )
 
 
+def of_column(marks: Marks, name: str) -> Marks:
+    """The marks of one column of a table of statistics. Those by group, of a whole table, are now of that column."""
+    grouped = {mark for mark in only(Statistic, marks) if mark.by_group and not isinstance(mark.variable, str)}
+    return against_target(marks - grouped | {mark._replace(variable=name) for mark in grouped})
+
+
 def applied(context: Context, marks: Marks, kind: StepKind, names: frozenset[str] = REDUCTIONS) -> Marks:
     """The marks that data gets from being changed by these statistics."""
     return ratings_only(marks) | {
