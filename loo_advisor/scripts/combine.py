@@ -49,7 +49,8 @@ def as_data(value: Value | None) -> Data:
     cells = islice(chain.from_iterable(record.known.items() for record in (*named, *inner)), MOST_CONTENTS)
     fields: dict[str, Marks] = {}
     for key, cell in cells:
-        fields[str(key)] = union([fields.get(str(key), frozenset()), all_marks(cell)])
+        passes = map(Varies, cell.across) if isinstance(cell, Items) else ()
+        fields[str(key)] = union([fields.get(str(key), frozenset()), all_marks(cell).difference(passes)])
     shared = union([value.marks, all_marks(*(record.others for record in named))])
     return data.but(marks=shared, columns=fields)
 

@@ -75,13 +75,9 @@ def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]
     made = [mark for mark in only(Derived, target.marks) if mark.column == target.column]
     sources = (made[0].reads if len(made) == 1 else target.reads) or frozenset()
     uses_other_rows = only(Ordered, target.marks - inputs.marks)
-    if (
-        sources
-        and inputs.column is None
-        and not uses_other_rows
-        and all(_has_column(inputs, source) for source in sources)
-    ):
-        yield Tie("source", joined(sorted(sources)), made[0].place if made else fit.place)
+    for columns in (sources, made[0].roots) if len(made) == 1 else (sources,):
+        if columns and not (inputs.column or uses_other_rows) and all(_has_column(inputs, name) for name in columns):
+            yield Tie("source", joined(sorted(columns)), made[0].place if made else fit.place)
     for mark in sorted(only(Derived, marks), key=lambda mark: mark.column):
         if target.column in mark.reads and mark.column != target.column and sources == {target.column}:
             yield Tie("derived", mark.column, mark.place)

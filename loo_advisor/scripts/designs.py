@@ -59,7 +59,7 @@ class _Writer:
         ties = [
             Dependence(kind=kind, subject=subject, location=self._at(place))
             for kind, subject, place in dependences(evaluation, self.script.groupings[:MOST_COMPARED])
-            if not (only_tunes and kind in ("lags", "windows"))
+            if not (only_tunes and kind in ("lags", "windows", "label-horizon"))
         ]
         steps = [
             EarlyStep(
@@ -91,7 +91,7 @@ class _Writer:
             t_test_at=evaluation.t_test_at and self._at(evaluation.t_test_at),
             unpaired_at=evaluation.unpaired_at and self._at(evaluation.unpaired_at),
             permutes_within_groups=evaluation.permutes_within_groups,
-            only_tunes=evaluation.chooses and not evaluation.shown,
+            only_tunes=(evaluation.chooses and not evaluation.shown) or (evaluation.is_curve and only_tunes),
             exposures=tuple(
                 Exposure(how=how, location=self._at(place)) for how, place in relations.exposures(evaluation)
             ),

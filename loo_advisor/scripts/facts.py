@@ -129,6 +129,8 @@ class ScriptFit:
     """It starts from what the last fit learned."""
     monitored: Data | None = None
     """The rows that it scores after each epoch."""
+    on_the_rest: "ScriptFit | None" = None
+    """The same fit without those rows, where it set them aside itself."""
     history: Value | None = None
     checkpoint_on: tuple[Data, ...] = ()
     """The rows that pick the epoch which is saved. They matter once that is loaded again."""

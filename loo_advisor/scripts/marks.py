@@ -81,6 +81,8 @@ class Derived(NamedTuple):
     column: str
     reads: frozenset[str]
     place: Place
+    roots: frozenset[str]
+    """Those columns, with the ones that the script made replaced by what they were made from."""
 
 
 class NetworkOutput(NamedTuple):

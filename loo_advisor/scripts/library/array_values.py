@@ -6,7 +6,7 @@ from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.flow.syntax import fields_read
-from loo_advisor.scripts.marks import ScoreStage, Statistic
+from loo_advisor.scripts.marks import Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import labels, masks, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import OPERATORS, apply, elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import SCALING_FUNCTIONS, TARGET_TESTS
@@ -31,6 +31,13 @@ def _reduce(call: Call, data: Data) -> Value:
         return _rate(call, data)
     position = None if call.name.endswith(("quantile", "percentile", "corr")) else 0
     return statistics.reduce(call, data, call.arg(position, "axis", "dim"))
+
+
+@handles("value_counts")
+def _count_values(call: Call, data: Data) -> Value:
+    if data.kind == "grouped" or only(ScoreStage, data.marks):
+        return _reduce(replace(call, name="sum"), data)
+    return Data("summary", frozenset(), marks=frozenset(only(Varies, data.marks)))
 
 
 @handles("count_nonzero")
@@ -131,7 +138,8 @@ def _map(call: Call, data: Data) -> Value:
         result = context.call(function, [data], {})  # it is given whole columns
     else:
         piece = some_rows(data.but(kind="rows"))
-        mapped = data.but(marks=statistics.encoded(context, all_marks(context.call(function, [piece], {}))))
+        marks = statistics.encoded(context, all_marks(context.call(function, [piece], {})))
+        mapped = data.but(marks=marks - set(only(Ordered, marks - all_marks(data))))  # a series within one row
         if call.name == "apply" and is_constant(call.arg(1, "axis"), 1) and "result_type" not in call.kwargs:
             mapped = retabled(mapped, is_frame=False)  # one value for each row
             mapped.reads = fields_read(function.node) if isinstance(function, Function) else None

@@ -6,11 +6,11 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_attribute, handles_method
-from loo_advisor.scripts.marks import ScoreStage
+from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
 from loo_advisor.scripts.operations import arrays, estimators, files, scores
 from loo_advisor.scripts.operations.iteration import unpack
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Entries, Items, only
+from loo_advisor.scripts.values import Const, Entries, Items, only, union
 
 _LOGGED = "val_loss val_accuracy val_acc val_auc val_mae val_mse val_binary_accuracy val_categorical_accuracy"
 
@@ -44,6 +44,14 @@ def _same_rows(call: Call, dataset: Value) -> Value | None:
     return dataset if isinstance(dataset, Data) and dataset.labels else None
 
 
+@handles_method("add compile")
+def _configure(call: Call, network: Value) -> Value | None:
+    if not (isinstance(network, ScriptModel) and network.name in estimators.NETWORKS):
+        return None
+    network.marks = union([network.marks, frozenset(mark for mark in call.marks if isinstance(mark, Varies | Choice))])
+    return Const(None)
+
+
 @handles("keras tensorflow", "load_model")
 def _load_model(call: Call) -> Value | None:
     return files.loaded(call.context, call.arg(0, "filepath"))
@@ -67,7 +75,8 @@ def _history(call: Call, model: Value) -> Value | None:
     if not (isinstance(model, ScriptModel) and (fit := model.fit) and fit.monitored):
         return None
     if not fit.history:
-        in_training = model.but(fit=replace(fit, loops=(*fit.loops, epochs), stops_on=(), continues=True))
+        each_epoch = replace(fit.on_the_rest or fit, loops=(*fit.loops, epochs), stops_on=(), continues=True)
+        in_training = model.but(fit=each_epoch)
         with context.inside(epochs):
             score = scores.score(context, None, [estimators.predict(context, in_training, fit.monitored)])
         for outcome in only(ScoreStage, score.marks):

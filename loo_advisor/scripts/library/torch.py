@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from loo_advisor.scripts.combine import as_data, some_rows
-from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Position, Value
 from loo_advisor.scripts.facts import Loop, ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
@@ -75,8 +75,11 @@ def _loader(call: Call) -> Value:
 
 
 def _rows(call: Call) -> Data:
-    """The rows of a dataset. Those of the script's own class are what it returns for a typical index."""
-    context, dataset = call.context, call.arg(0, "dataset")
+    return rows_of_dataset(call.context, call.arg(0, "dataset"))
+
+
+def rows_of_dataset(context: Context, dataset: Value | None) -> Data:
+    """Those of the script's own class are what it returns for a typical index."""
     if not isinstance(dataset, Instance):
         return as_data(dataset)
     if dataset.rows is None:

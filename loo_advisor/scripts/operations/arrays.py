@@ -54,8 +54,10 @@ def knows(name: str) -> bool:
 
 def apply(call: Call, data: Data) -> Value:
     result = _HANDLERS.get(call.name, elementwise)(call, data)
-    if isinstance(result, Data) and result.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
+    if isinstance(result, Data) and data.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
         result = result.but(reads=None)
+    if isinstance(result, Data) and (changing := frozenset(only(Varies, call.marks)) - result.marks):
+        result = result.but(marks=result.marks | changing)
     if isinstance(result, Data) and call.name == "dropna":
         result = retabled(result, has_all_rows=False)
     if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):

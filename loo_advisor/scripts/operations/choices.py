@@ -26,7 +26,8 @@ def choose(context: Context, value: Value) -> Marks:
     rivals = []
     for evaluation, stage, _ in outcomes:
         by_threshold = Thresholds(evaluation) in marks
-        if evaluation.fit and running.intersection(evaluation.epochs):
+        is_history = evaluation.is_curve and any(Varies(loop) not in marks for loop in evaluation.epochs)
+        if evaluation.fit and (is_history or running.intersection(evaluation.epochs)):
             evaluation.picks_epoch = True
             evaluation.steers_training |= any(loop in context.loops for loop in evaluation.epochs)
             evaluation.fit.checkpoint_on = (Data("rows", *evaluation.tested),)

@@ -24,6 +24,8 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
         if isinstance(index, Const) and index.value in container.known:
             return marked(container.known[index.value], inherited)
         container = view(container, "values", only_others=isinstance(index, Const))
+        if constant(index, int) is not None and _has_one_for_each_pass(container):
+            return _one_of(container, constant(index, int), inherited)
     elif (position := constant(index, int)) is not None:
         if container.ranked_by is not None and position in (0, -1):
             inherited |= choices.choose(context, container)
@@ -31,9 +33,8 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             return marked(container.items[position], inherited)
         elif position > 0 and any(loop.splits for loop in container.across) and not context.loops:
             inherited |= choices.choose(context, container)  # the peak of a sweep over a range, read off a chart
-        elif container.across and not any(split.real for loop in container.across for split in loop.splits):
-            one = _some_of(series.taken_out(typical(container.items)), (container.across, position))  # one session
-            return marked(one, inherited)
+        elif _has_one_for_each_pass(container):
+            return _one_of(container, position, inherited)
     if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
         if not any(split.real for loop in container.across for split in loop.splits):
             return (
@@ -43,6 +44,15 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             )
         context.loops[-1].splits.update(split for loop in container.across for split in loop.splits)
     return marked(series.taken_out(typical(container.items)), inherited)
+
+
+def _has_one_for_each_pass(container: Items) -> bool:
+    return bool(container.across) and not any(split.real for loop in container.across for split in loop.splits)
+
+
+def _one_of(container: Items, key: object, marks: Marks) -> Value:
+    """One session or subject, whose rows are not those of another."""
+    return marked(_some_of(series.taken_out(typical(container.items)), (container.across, key)), marks)
 
 
 def _holds_data(container: Items) -> bool:
@@ -63,6 +73,9 @@ def _some_of(value: Value, key: object) -> Value:
     """Fewer rows of an array, or of the arrays in a record such as `(inputs, label)`."""
     if isinstance(value, Items) and value.exact and value.items:
         return value.but(items=[_some_of(item, key) if isinstance(item, Data) else item for item in value.items])
+    if isinstance(value, Entries):
+        fields = {name: _some_of(each, key) if isinstance(each, Data) else each for name, each in value.known.items()}
+        return value.but(known=fields)
     return some_rows(value, key) if isinstance(value, Data) and value.kind == "rows" else value
 
 

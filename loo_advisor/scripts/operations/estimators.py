@@ -8,7 +8,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
 from loo_advisor.scripts.marks import Choice, Learned, Nested, Ordered, ScoreStage, Statistic, Varies
-from loo_advisor.scripts.operations import catalog, files, scores, statistics, stopping, validation
+from loo_advisor.scripts.operations import catalog, files, scores, splitting, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
@@ -33,6 +33,7 @@ FITTING = catalog.words(
     "fit partial_fit train_on_batch fit_generator fit_transform fit_resample fit_sample fit_predict"
 )
 METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate")
+NETWORKS = ("Sequential", "Model")
 _WRAPPED = ("estimator", "regressor", "base_estimator", "steps", "transformers", "transformer_list", "estimators")
 
 
@@ -165,7 +166,7 @@ def fit(call: Call, model: ScriptModel, inputs: Data, target: Value | None) -> N
     last = predictor(model)
     continues = (
         call.name == "partial_fit"
-        or last.name in ("Sequential", "Model")
+        or last.name in NETWORKS
         or ("epochs" in call.kwargs and not last.name)
         or (constant(last.settings.get("warm_start"), bool) is True and catalog.remembers(last.name))
     )
@@ -189,6 +190,8 @@ def fit(call: Call, model: ScriptModel, inputs: Data, target: Value | None) -> N
         weights=all_marks(call.arg(None, "sample_weight")),
     )
     model.best = None
+    if not watched and model.fit.target and is_given(call.arg(None, "validation_split")):
+        _set_last_rows_aside(context, model.fit, model.fit.target)
     for checkpoint in stopping.callbacks(call.kwargs, last, "ModelCheckpoint"):
         if is_constant(checkpoint.settings.get("save_best_only"), True):
             best = model.but(fit=replace(model.fit, stops_on=watched))
@@ -198,6 +201,13 @@ def fit(call: Call, model: ScriptModel, inputs: Data, target: Value | None) -> N
         member.fit = model.fit  # a pipeline fits its steps in place
     if search := validation.own_search(model):
         search.search = validation.run_search(context, search, model.fit, groups if search is model else None)
+
+
+def _set_last_rows_aside(context: Context, whole: ScriptFit, target: Data) -> None:
+    is_shuffled = Const(whole.inputs.shuffled is not None)
+    sides = splitting.train_test_split(Call(context, "fit", [whole.inputs, target], {"shuffle": is_shuffled}))
+    inputs, whole.monitored, labels, _ = map(as_data, sides.items)
+    whole.on_the_rest = replace(whole, inputs=inputs, target=labels)
 
 
 def _learned_steps(context: Context, model: ScriptModel) -> Marks:

@@ -295,7 +295,9 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     if names and stored.kind == "positions" and stored.position and len(indices) == 1:
         marks |= {RowNumber(names[0], context.place)}
     if names and len(names) == 1 and (reads := _columns_read(data, names[0], indices[:-1], value)) is not None:
-        marks |= {Derived(names[0], reads, context.place)}
+        made = {each.column: each.roots for each in only(Derived, all_marks(data))}
+        roots = union(made.get(name) or frozenset([name]) for name in reads)
+        marks |= {Derived(names[0], reads, context.place, roots)}
     if names and isinstance(first, Data) and first.reads and names[0] in first.reads:
         others = first.reads - {names[0]}  # the value that fills a column's gaps depends on what these hold
         marks |= {context.learned("A fill by class", "supervised-features", data.rows, each) for each in others}

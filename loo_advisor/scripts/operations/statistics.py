@@ -39,7 +39,12 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
     if data.kind == "window" or (data.has_rows and not along_rows):
         return data.but(
-            kind="rows", marks=all_marks(data), columns={}, column=None, table=data.table and data.table.untraced
+            kind="rows",
+            marks=all_marks(data),
+            columns={},
+            column=None,
+            reads=data.reads if data.kind == "window" else _names_of_columns(data),
+            table=data.table and data.table.untraced,
         )
     if not data.has_rows or data.kind == "key":
         return data.but(kind="summary" if data.kind == "summary" else "number")
@@ -49,6 +54,11 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
         groups = series.one_for_each_group(data)
         return Data(marks=marks | groups.marks, columns=groups.columns, table=TableView())
     return data.but(kind="summary", marks=marks, table=None)
+
+
+def _names_of_columns(data: Data) -> frozenset[str] | None:
+    names = data.table and data.table.kept
+    return frozenset([*names, *data.columns]) if names is not None and data.table and data.table.inputs_known else None
 
 
 def rating(context: Context, name: str, operands: list[Value]) -> Data:

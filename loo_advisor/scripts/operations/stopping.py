@@ -13,6 +13,9 @@ _SWITCHES = words(
 )
 
 
+_ON_BY_DEFAULT = {"CatBoost": "use_best_model", "TabNet": "patience"}
+
+
 def _settings(arguments: dict[str, Value], model: ScriptModel) -> dict[str, Value]:
     return {key.rpartition("__")[2]: value for key, value in (model.settings | arguments).items()}
 
@@ -26,8 +29,8 @@ def watched_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data,
     if key == "validation_data":  # one pair of inputs and labels
         sets = sets[:1]
     sets = [pair.items[0] if isinstance(pair, Items) and len(pair.items) == 2 else pair for pair in sets]
-    # XGBoost stops on the last of several sets, and merely logs the others.
-    return tuple(as_data(each) for each in (sets[-1:] if model.name.startswith("XGB") else sets))
+    # These stop on the last of several sets, and merely log the others.
+    return tuple(as_data(each) for each in (sets[-1:] if model.name.startswith(("XGB", "TabNet")) else sets))
 
 
 def callbacks(arguments: dict[str, Value], model: ScriptModel, *names: str) -> list[ScriptModel]:
@@ -45,7 +48,7 @@ def stopping_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data
     """The data that decides when a fit stops. Without early stopping, an evaluation set is only logged."""
     settings = _settings(arguments, model)
     is_on = any(not _is_off(settings[key]) for key in _SWITCHES if key in settings)
-    keeps_best = model.name.startswith("CatBoost") and "use_best_model" not in settings
+    keeps_best = any(model.name.startswith(name) and key not in settings for name, key in _ON_BY_DEFAULT.items())
     stops = is_on or keeps_best or callbacks(arguments, model, "early_stopping", "EarlyStopping")
     return watched_data(arguments, model) if stops else ()
 
