@@ -35,6 +35,14 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "record {} for each row, and pass it as groups to GroupKFold or GroupShuffleSplit. "
         "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
     ),
+    "pieces": _Wording(
+        "LOO101",
+        "warning",
+        "pooled here",
+        "Each recording is cut into several rows, and the split then shuffles them. One recording's rows fall on both "
+        "sides.",
+        "note each row's recording, and pass it as groups to GroupKFold or GroupShuffleSplit.",
+    ),
     "lags": _Wording(
         "LOO102",
         "warning",
@@ -99,7 +107,7 @@ _WORDING: dict[DependenceKind, _Wording] = {
 _ABOUT_A_COLUMN = ("entity", "row-number", "target", "source", "derived")
 _SETTLED_BY_THE_TABLE = ("entity",)
 """Only a guess from a name, which the table's own rows can confirm or refute."""
-_SETTLED_BY_THE_GOAL = ("entity", "subjects", "lags", "windows")
+_SETTLED_BY_THE_GOAL = ("entity", "subjects", "pieces", "lags", "windows")
 
 
 def problems_in_code(code: str, design: Design) -> list[Problem]:

@@ -26,7 +26,17 @@ StepKind = Literal[
 `shared-labels` gives one row's or file's label to several rows.
 `trimming` drops rows by their targets, `listed-rows` by a typed list, and `test-rows` drops from the test side."""
 DependenceKind = Literal[
-    "windows", "lags", "look-ahead", "label-horizon", "entity", "subjects", "row-number", "target", "source", "derived"
+    "windows",
+    "lags",
+    "look-ahead",
+    "label-horizon",
+    "entity",
+    "subjects",
+    "pieces",
+    "row-number",
+    "target",
+    "source",
+    "derived",
 ]
 ExposureKind = Literal["fit", "early-stopping", "warm-start", "frozen"]
 Obstacle = Literal["no-groups", "stratified-rows", "no-partition", "spent-folds"]

@@ -11,8 +11,10 @@ from loo_advisor.scripts.values import (
     MOST_CONTENTS,
     Const,
     Entries,
+    Function,
     Instance,
     Items,
+    OneOf,
     Splitter,
     all_marks,
     contents,
@@ -20,6 +22,9 @@ from loo_advisor.scripts.values import (
     only,
     union,
 )
+
+MOST_FUNCTIONS = 6
+"""That are followed in a call of one of several."""
 
 
 def some_rows(data: Data, key: object = None) -> Data:
@@ -176,6 +181,9 @@ def either(first: Value, second: Value, depth: int = 2) -> Value:
         case Entries(), Entries() if depth and first.known.keys() == second.known.keys():
             known = {key: either(value, second.known[key], depth - 1) for key, value in first.known.items()}
             return first.but(marks=union([marks, all_marks(second.others)]), known=known)
+        case Function() | OneOf(), Function() | OneOf():
+            options = (each.functions if isinstance(each, OneOf) else (each,) for each in (first, second))
+            return OneOf(tuple(chain.from_iterable(options))[:MOST_FUNCTIONS], marks=marks)
         case Data(), Data():
             return _either_data(first, second)
     given = [value for value in (first, second) if is_given(value) and getattr(value, "kind", "") != "carried"]

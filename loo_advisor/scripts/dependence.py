@@ -33,7 +33,7 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
     series = [mark for mark in series if mark.kind != "subjects"]
     # A loop round the fit gives each subject a model or holds it out.
     has_test_set = any(rows.parts.isdisjoint({split.train, split.test}) for rows in fit.predicted - {evaluation.tested})
-    if not (has_test_set or any(loop.subject for loop in fit.loops)):
+    if not (has_test_set or any(loop.subject or loop.has_recordings for loop in fit.loops)):
         series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
     first: dict[DependenceKind, Tie] = {}
     for mark in sorted(series, key=lambda mark: (mark.place.cell or 0, mark.place.line, mark.name)):
@@ -45,6 +45,10 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
             first.setdefault("lags", Tie("lags", mark.name, mark.place))
         elif split.scheme == "time-series-split" and split.gap is not None and split.gap < (mark.steps or 0) - 1:
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
+    if (pooled := first.get("subjects")) and not pooled.subject:
+        del first["subjects"]
+        if "windows" not in first:  # which has the same cure
+            first["pieces"] = pooled._replace(kind="pieces")
     yield from first.values()
     if mixes_rows:
         entities = (each for each in groupings if _is_ignored_entity(each, evaluation, fit))

@@ -32,6 +32,8 @@ class Loop:
     values: int | None = None
     """How many numbers it goes through, counted or not."""
     lists_files: bool = False
+    has_recordings: bool = False
+    """Each pass cuts another recording into pieces."""
     splits: set["ScriptSplit"] = field(default_factory=set)
     """The splits whose folds it runs through."""
     watched_fit: "ScriptFit | None" = None
@@ -81,6 +83,8 @@ class ScriptSplit:
     groups: Data | None = None
     groups_passed: bool = False
     marks: Marks = frozenset()
+    is_fitted: bool = False
+    """A model has been fitted on its training side."""
     indexed: set[object] = field(default_factory=set)
     """The sources of the data that its indices select from."""
 
@@ -103,7 +107,9 @@ class ScriptSplit:
         return ScriptFit(inputs, others[0] if others else None, self.place, ())
 
     def holds_out_groups(self, groups: Data | None = None) -> None:
-        """What it splits turns out to be entities, not rows."""
+        """What it splits turns out to be entities, not rows. What is done after the fit says nothing of that."""
+        if self.is_fitted:
+            return
         if scheme := _BY_GROUP.get(self.scheme):
             self.scheme, self.groups, self.groups_passed = scheme, groups, False
         self.one_row = False
@@ -138,6 +144,11 @@ class ScriptFit:
     weights: Marks = frozenset()
     predicted: set[Rows] = field(default_factory=set)
     """The rows that the fitted model has been asked about."""
+
+    def __post_init__(self) -> None:
+        for split, side in self.inputs.parts:
+            if isinstance(split, ScriptSplit) and side == "train":
+                split.is_fitted = True
 
 
 @dataclass(eq=False)

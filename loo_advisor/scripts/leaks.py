@@ -58,8 +58,8 @@ def _repeated_labels(evaluation: ScriptEvaluation, fit: ScriptFit) -> list[Learn
 
 def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
     tested, split = evaluation.tested, evaluation.split
-    if split.implicit:
-        tested = tested._replace(sources=tested.sources - fit.inputs.sources or tested.sources)
+    if split.implicit and (own := tested.sources - fit.inputs.sources):  # any rows of another file are test rows
+        tested = Rows(own, tested.parts | {part for part in step.rows.parts if part.side == "some"})
     is_reached = step.rows.include(tested) or (step.kind in _USES_LABELS and _is_split_again(step.rows, evaluation))
     if not is_reached or step.within in tested.parts:
         return False

@@ -57,7 +57,8 @@ class Project:
                 is_there = path.is_dir() if path == place else path.is_file()
                 if is_there and (found := path.resolve()).is_relative_to(self.root_of(folder)):
                     return found
-        return None
+        is_moved = added and not level and "." not in name  # what it added may be a folder of another machine
+        return self.only_file_named(f"{name}.py", self.root_of(folder)) if is_moved else None
 
     def only_file_named(self, name: str, root: Path) -> Path | None:
         found = [folder / name for folder in self._top_folders(root) if os.access(folder / name, os.F_OK)]

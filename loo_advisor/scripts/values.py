@@ -137,6 +137,13 @@ class Partial(Value):
 
 
 @dataclass(eq=False)
+class OneOf(Value):
+    """One of the script's own functions, picked by something that is not known."""
+
+    functions: tuple[Function, ...]
+
+
+@dataclass(eq=False)
 class Method(Value):
     """A library's method, not yet called."""
 

@@ -51,6 +51,7 @@ def findings(called):
         ("import kit.steps; prepare = kit.steps.prepare", {"src/kit/steps.py": SELECT}),
         ("from kit import prepare", {"kit/__init__.py": "from .steps import prepare", "kit/steps.py": SELECT}),
         ("import sys; sys.path.append('../tools'); from steps import prepare", {"tools/steps.py": SELECT}),
+        ("import sys; sys.path.append('/home/lab/tools'); from steps import prepare", {"kit/tools/steps.py": SELECT}),
         ("from a import prepare", {"a.py": "from b import *", "b.py": "from a import *\n" + SELECT}),
     ],
 )

@@ -23,10 +23,12 @@ from loo_advisor.scripts.values import (
     Const,
     Entries,
     Imported,
+    Instance,
     Items,
     Method,
     Module,
     ModuleMember,
+    Partial,
     Scope,
     all_marks,
     constant,
@@ -182,6 +184,10 @@ class Expressions(Context):
             return stacking.stack(Call(self, owner.name, [self.new_list(blocks)], {}))
         if isinstance(owner, Imported):
             return Data()
+        if isinstance(owner, Instance) and len(indices) == 1:
+            getter = self.method_of(owner, "__getitem__")
+            if isinstance(getter, Partial):
+                return self.call(getter, [Const(...) if isinstance(indices[0], Span) else indices[0]], {})
         return indexing.select(self, as_data(owner), with_rows_first(node, indices))
 
     def _binary_chain(self, node: ast.BinOp) -> Value:
@@ -205,6 +211,8 @@ class Expressions(Context):
             return joined
         if isinstance(op, ast.Mult) and isinstance(right, Items):
             left, right = right, left
+        if isinstance(left, Items) and series.is_range(left) and not isinstance(right, Items):  # `np.arange(n) * step`
+            return left.but(items=[self.binary(left.items[0], op, right)])
         if isinstance(op, ast.Mult) and isinstance(left, Items):
             is_copied = len(left.items) == 1 and (constant(right, int) or 0) > 1
             return left.but(items=left.items * (2 if is_copied else 1), exact=False)

@@ -27,6 +27,7 @@ from loo_advisor.scripts.values import (
     Items,
     Method,
     Module,
+    OneOf,
     Partial,
     Scope,
     ScriptScorer,
@@ -264,6 +265,8 @@ class Interpreter(Modules):
             case Function() if self._may_enter(function):
                 result = marked(self._enter(function, args, kwargs), function.marks)
                 return self._as_estimator(function, [*args, *kwargs.values()], result)
+            case OneOf():
+                return reduce(either, (self.call(each, args, kwargs) for each in function.functions))
             case Class():
                 return self._instantiate(function, args, kwargs)
             case Imported(path="argparse.ArgumentParser"):

@@ -83,6 +83,8 @@ def _subset(call: Call, data: Data) -> Value:
         data = data.but(kind="unique")
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
         data = data.but(kind="rows")
+        if call.name == "array_split":
+            series.note_recordings(call.context.loops, data)
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
 
 

@@ -2,15 +2,27 @@
 
 from dataclasses import replace
 from math import isfinite
+from operator import attrgetter
 
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import MOST_STEPS, Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
-from loo_advisor.scripts.marks import Statistic, Varies
+from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
-from loo_advisor.scripts.values import Const, Entries, Imported, Instance, Items, Partial, all_marks, constant, only
+from loo_advisor.scripts.values import (
+    Const,
+    Entries,
+    Imported,
+    Instance,
+    Items,
+    Partial,
+    all_marks,
+    constant,
+    marked,
+    only,
+)
 
 handles("builtins tqdm", "range trange")(iteration.counting)
 handles("builtins", "zip enumerate")(iteration.together)
@@ -72,8 +84,11 @@ def _question(call: Call) -> Value:
 
 @handles("builtins", "max min")
 def _extreme(call: Call) -> Value | None:
-    ends = [each for each in call.args if isinstance(each, Data) and each.position]
-    if len(call.args) == 2 and len(ends) == 1:  # a window's end, kept within the array
+    numbers = [each for each in call.args if isinstance(each, Const) and isinstance(each.value, int | float)]
+    if len(numbers) == len(call.args) > 1:
+        return marked({"max": max, "min": min}[call.name](numbers, key=attrgetter("value")), call.marks)
+    ends = [each for each in call.args if isinstance(each, Data) and (each.position or (each.length and numbers))]
+    if len(call.args) == 2 and len(ends) == 1 and not only(ScoreStage, call.marks):  # a window, kept within bounds
         return ends[0]
     is_of_array = len(call.args) == 1 and isinstance(call.args[0], Data) and not call.kwargs
     return containers.pick(call) if call.args and not is_of_array else _of_array(call)
@@ -121,7 +136,7 @@ def _parent(call: Call) -> Value | None:
 
 @handles("sys", "append insert")
 def _extend_import_path(call: Call) -> Value:
-    if call.args and (path := constant(call.args[-1], str)) and "\0" not in path:
+    if call.args and "\0" not in (path := constant(call.args[-1], str) or "."):
         call.context.import_paths = (path, *call.context.import_paths)[:MOST_STEPS]
     return Const(None)
 

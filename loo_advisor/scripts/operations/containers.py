@@ -12,8 +12,8 @@ from loo_advisor.scripts.values import Const, Entries, Items, all_marks, constan
 
 def item_of(context: Context, container: Items | Entries, index: Index) -> Value:
     if isinstance(index, Span):
-        if context.loops and series.overlap(index.start, index.stop):
-            return series.cut(context, as_data(container), index.start)
+        if isinstance(index.start, Data) and (windows := series.cut(context, as_data(container), *index[:2])):
+            return windows
         return _slice_of(container, index) if isinstance(container, Items) else container
     inherited = union([container.marks, without(all_marks(index), ScoreStage)])
     if isinstance(container, Entries):
@@ -71,7 +71,7 @@ def _slice_of(items: Items, span: Span) -> Value:
 
 def _some_of(value: Value, key: object) -> Value:
     """Fewer rows of an array, or of the arrays in a record such as `(inputs, label)`."""
-    if isinstance(value, Items) and value.exact and value.items:
+    if isinstance(value, Items):
         return value.but(items=[_some_of(item, key) if isinstance(item, Data) else item for item in value.items])
     if isinstance(value, Entries):
         fields = {name: _some_of(each, key) if isinstance(each, Data) else each for name, each in value.known.items()}
@@ -134,9 +134,9 @@ def method(call: Call, container: Items | Entries) -> Value | None:
         container.marks |= labels.repeated(context, container, item)
         if not _may_be_one_file(context, as_data(item)):
             container.marks |= series.pooled(context, container.born, context.loops[:-1], item)
-        is_one_row = isinstance(item, Data) and any(not split.real for split, _ in masks.folds_in(item))
-        if is_one_row and context.journal is not None:  # the rows that meet a condition
-            item = some_rows(as_data(item), container)
+        has_met_a_condition = context.journal is not None and isinstance(item, Data | Items)
+        if has_met_a_condition and any(not split.real for split, _ in masks.folds_in(as_data(item))):
+            item = _some_of(item, container) if isinstance(item, Items) else some_rows(as_data(item), container)
         context.add(container, series.as_one_item(context, marked(item, context.control)))
         container.exact = container.exact and name == "append"
     elif name in ("extend", "update") and first:

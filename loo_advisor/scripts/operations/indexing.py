@@ -40,9 +40,10 @@ def select(context: Context, data: Data, indices: list[Index]) -> Value:
     if data.kind == "shape":
         is_length = isinstance(first, Const) and first.value == 0
         return data.but(kind="size" if is_length else "number")
-    for each in indices if context.loops else ():
-        if isinstance(each, Span) and series.overlap(each.start, each.stop):
-            data = series.cut(context, data, each.start)
+    for each in indices:
+        if isinstance(each, Span):
+            varying = frozenset(only(Varies, all_marks(first))) if isinstance(first, Data) else frozenset()
+            data = series.cut(context, data.but(marks=data.marks | varying), each.start, each.stop) or data
     if not others and not isinstance(first, Span) and _names_columns(data, first):
         return select_columns(context, data, first)
     selected = select_rows(context, data, first)

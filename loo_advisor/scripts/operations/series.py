@@ -9,7 +9,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Length, Marks, Position, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.values import LARGEST_NUMBER, all_marks, constant, is_constant, marked, only, without
+from loo_advisor.scripts.values import LARGEST_NUMBER, Items, all_marks, constant, is_constant, marked, only, without
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
@@ -50,6 +50,10 @@ def stepping(step: Value, start: int = 0) -> Position | None:
     return Position(stride, 0, unit) if unit else Position(stride, start) if abs(stride) >= 1 else None
 
 
+def is_range(values: Items) -> bool:
+    return bool(len(values.items) == 1 and values.across and as_data(values.items[0]).position)
+
+
 def moved(left: Value, operator: ast.operator, right: Value) -> Position | None:
     """The position that arithmetic makes of a loop's counter, as in `i * step + width`."""
     if isinstance(right, Data) and right.position and not isinstance(operator, ast.Sub):
@@ -66,14 +70,9 @@ def moved(left: Value, operator: ast.operator, right: Value) -> Position | None:
     return Position(stride, offset + other.times if isinstance(operator, ast.Add) else offset - other.times, unit)
 
 
-def overlap(start: Value | None, stop: Value | None) -> bool:
+def _overlap(start: Position, stop: Position) -> bool:
     """Whether a slice with these ends is longer than the step that the loop moves it by."""
-    if not (isinstance(start, Data) and isinstance(stop, Data) and start.position and stop.position):
-        return False
-    stride, first, unit = start.position
-    if (stride, unit) != (stop.position.stride, stop.position.unit) or not start.parts <= stop.parts:
-        return False
-    last = stop.position.offset
+    (stride, first, unit), last = start, stop.offset
     if first is None or last is None:  # a step that is set apart from the width is set so that windows overlap
         return unit is not None or stride == 1
     return last - first > stride > 0
@@ -89,10 +88,24 @@ def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:
     return data.but(marks=data.marks | {Ordered("windows", "windows", data.rows, context.place, loop)})
 
 
-def cut(context: Context, data: Data, start: Value | None) -> Data:
-    """A window belongs to the loop that moves its start. Those inside that one go through channels."""
-    moving = (loop for loop in reversed(context.loops) if start and Varies(loop) in start.marks)
-    return as_windows(context, data, next(moving, context.loops[-1]))
+def cut(context: Context, data: Data, start: Value | None, stop: Value | None) -> Data | None:
+    """The data as overlapping windows, if a loop moves these ends of a slice by less than they are apart."""
+    if not (context.loops and isinstance(start, Data) and isinstance(stop, Data) and start.position and stop.position):
+        return None
+    if start.position._replace(offset=0) != stop.position._replace(offset=0) or not start.parts <= stop.parts:
+        return None
+    # A window belongs to the loop that moves its start. Those inside that one go through channels.
+    moving = next((loop for loop in reversed(context.loops) if Varies(loop) in start.marks), context.loops[-1])
+    if start.position.unit or start.position.stride > 1:
+        note_recordings(context.loops[: context.loops.index(moving)], data)
+    return as_windows(context, data, moving) if _overlap(start.position, stop.position) else None
+
+
+def note_recordings(loops: tuple[Loop, ...], signal: Data) -> None:
+    """A loop goes through recordings if what changes with it is cut into pieces."""
+    loop = next((loop for loop in reversed(loops) if Varies(loop) in signal.marks), None)
+    if loop and signal.kind == "rows" and not signal.lists_files:
+        loop.has_recordings = True
 
 
 def one_window(marks: Marks, loop: Loop) -> Marks:
@@ -115,10 +128,10 @@ def note_subject_in_path(context: Context, before: str, value: Value) -> None:
 
 
 def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], item: Value) -> Marks:
-    """The marks of a list that gets many rows in each pass of these loops, if one of them goes through subjects."""
+    """The marks of a list that gets many rows for each subject, or for each recording, which has no name."""
     for loop in loops:
-        if loop.subject and loop not in born:
-            (name, variable), data = loop.subject, as_data(item)
+        if (loop.subject or loop.has_recordings) and loop not in born:
+            (name, variable), data = loop.subject or ("", None), as_data(item)
             names_subject = data.variable == variable or data.kind in ("key", "carried")
             if not names_subject:  # a list of subjects may be what is predicted
                 return frozenset([Ordered("subjects", name, data.rows, context.place, loop)])

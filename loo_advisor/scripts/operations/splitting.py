@@ -5,7 +5,7 @@ from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
-from loo_advisor.scripts.marks import Varies
+from loo_advisor.scripts.marks import Choice, Varies
 from loo_advisor.scripts.values import Const, Items, Splitter, all_marks, constant, is_constant, is_given, only
 
 _DEFAULT_FOLDS = 5
@@ -137,7 +137,8 @@ def train_test_split(call: Call) -> Items:
     arrays = [as_data(array) for array in call.args]
     if arrays and arrays[0].kind == "unique":
         split.holds_out_groups(arrays[0])
-    changes = call.context.varying if split.reshuffled else split.marks
+    drawn_by = frozenset(mark for mark in split.marks if isinstance(mark, Varies | Choice))
+    changes = call.context.varying if split.reshuffled else drawn_by
     sides: list[Value] = []
     for array in arrays:
         split.indexed |= array.sources
