@@ -36,11 +36,11 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
     if not (has_test_set or any(loop.subject or loop.has_recordings for loop in fit.loops)):
         series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
     first: dict[DependenceKind, Tie] = {}
-    for mark in sorted(series, key=lambda mark: (mark.place.cell or 0, mark.place.line, mark.name)):
+    for mark in sorted(series, key=lambda mark: (mark.place.order(), mark.name)):
         if mark.kind == "look-ahead" or (mixes_rows and _precedes(mark, evaluation)):
             first.setdefault(mark.kind, Tie(mark.kind, mark.name, mark.place))
     ahead = [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind in ("look-ahead", "lags")]
-    for mark in sorted(ahead, key=lambda mark: mark.name):
+    for mark in sorted(ahead, key=lambda mark: (mark.name, mark.place.order())):
         if mixes_rows and Nested(mark) not in all_marks(fit.target) and _precedes(mark, evaluation):
             first.setdefault("lags", Tie("lags", mark.name, mark.place))
         elif split.scheme == "time-series-split" and split.gap is not None and split.gap < (mark.steps or 0) - 1:

@@ -22,6 +22,9 @@ class Place(NamedTuple):
     caller: "Place | None" = None
     """Where the file being checked led into that one."""
 
+    def order(self) -> tuple[int, int, str]:
+        return self.cell or 0, self.line, str(self.module)
+
 
 @dataclass(eq=False)
 class Loop:

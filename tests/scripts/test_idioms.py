@@ -91,3 +91,13 @@ def test_nonsense_is_scanned_without_a_crash(scan):
             summaries.append(summary(scan(code)))
     assert len(summaries) > 295
     assert len(set(summaries)) > 10  # enough of the code survives to reach the rules
+
+
+def test_the_same_script_gives_the_same_designs(scan):
+    """Marks are kept in sets, whose order changes with their addresses."""
+    codes = [code for code, _ in CASES.values()]
+    spreads = "s = cross_val_score(SVC(), X, y, cv=loo)\na = s.std()\nb = s.std()\nprint(a, b)\n"
+    generator = random.Random(0)
+    for _ in range(100):
+        code = "".join(generator.sample(codes, 4)) + spreads
+        assert scan(code).designs == scan(code).designs, code

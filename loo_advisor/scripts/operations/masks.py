@@ -11,7 +11,9 @@ from loo_advisor.scripts.values import all_marks, marked, only, without
 
 
 def folds_in(data: Data) -> list[tuple[ScriptSplit, str]]:
-    return [(part.of, part.side) for part in data.parts if isinstance(part.of, ScriptSplit)]
+    """The outermost first."""
+    folds: list[tuple[ScriptSplit, str]] = [(of, side) for of, side in data.parts if isinstance(of, ScriptSplit)]
+    return sorted(folds, key=lambda fold: (fold[0].order, fold[1]))
 
 
 def complement(index: Data) -> Data:
@@ -19,7 +21,7 @@ def complement(index: Data) -> Data:
     folds = folds_in(index)
     if not folds:
         return index.but()
-    split, side = max(folds, key=lambda fold: fold[0].order)
+    split, side = folds[-1]
     split.real = True
     here, there = (split.test, split.train) if side == "test" else (split.train, split.test)
     return index.but(parts=index.parts - {here} | {there})

@@ -6,7 +6,7 @@ from loo_advisor.concepts.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
-from loo_advisor.scripts.facts import ScriptEvaluation, ScriptSplit, Use
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Use
 from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Varies
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, is_given, only, union, without
 
@@ -242,7 +242,7 @@ def show(context: Context, *values: Value, is_plot: bool = False) -> None:
     fields = [field for value in values if isinstance(value, Instance) for field in value.names.values()]
     for mark in all_marks(*values, *fields):
         if isinstance(mark, Spread):
-            mark.evaluation.spread_at = mark.place
+            mark.evaluation.spread_at = min(mark.place, mark.evaluation.spread_at or mark.place, key=Place.order)
         elif isinstance(mark, ScoreStage):
             mark.evaluation.shown = True
             is_progress = any(loop in context.loops for loop in mark.evaluation.epochs)
