@@ -22,7 +22,7 @@ class Tie(NamedTuple):
     place: Place
 
 
-def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Iterator[Tie]:
+def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_others: bool) -> Iterator[Tie]:
     fit, split = evaluation.fit, evaluation.split
     if not fit or evaluation.on_training_rows:
         return
@@ -32,8 +32,7 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
     series = [mark for mark in only(Ordered, marks) if Nested(mark) not in marks and mark.loop not in fit.loops]
     series = [mark for mark in series if mark.kind != "subjects"]
     # A loop round the fit gives each subject a model or holds it out.
-    has_test_set = any(rows.parts.isdisjoint({split.train, split.test}) for rows in fit.predicted - {evaluation.tested})
-    if not (has_test_set or any(loop.subject or loop.has_recordings for loop in fit.loops)):
+    if not (tests_others or any(loop.subject or loop.has_recordings for loop in fit.loops)):
         series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
     first: dict[DependenceKind, Tie] = {}
     for mark in sorted(series, key=lambda mark: (mark.place.order(), mark.name)):
@@ -66,15 +65,15 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy]) -> Itera
 
 def _precedes(mark: Ordered, evaluation: ScriptEvaluation) -> bool:
     """Whether the rows were made from each other before the split."""
-    if evaluation.split.implicit:
-        return mark.rows.parts <= evaluation.tested.parts
+    if evaluation.split.implicit and evaluation.inputs:
+        return mark.rows.parts.isdisjoint(evaluation.inputs.parts - evaluation.tested.parts)
     return not any(part.of is evaluation.split for part in mark.rows.parts)
 
 
 def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]:
     """Inputs that are computed from the target, and the one input that the target is computed from."""
     inputs = fit.inputs
-    if inputs.rows != target.rows or not (target.column and inputs.table and inputs.table.inputs_known):
+    if not _are_of_one_table(inputs, target) or not (target.column and inputs.table and inputs.table.inputs_known):
         return
     made = [mark for mark in only(Derived, target.marks) if mark.column == target.column]
     sources = (made[0].reads if len(made) == 1 else target.reads) or frozenset()
@@ -110,14 +109,20 @@ def _has_column(data: Data, column: str) -> bool:
     return table.kept is None or column in table.kept
 
 
+def _are_of_one_table(inputs: Data, target: Data) -> bool:
+    """The same rows may have been saved as a file of inputs and a file of targets."""
+    paths = {each.table.path for each in (inputs, target) if each.table and each.table.path}
+    return inputs.rows == target.rows and len(paths) < 2
+
+
 def _holds_target(inputs: Data, target: Data) -> bool:
     is_as_read = target.table is not None and not target.table.recoded
-    return is_as_read and inputs.rows == target.rows and _has_column(inputs, target.column or "")
+    return is_as_read and _are_of_one_table(inputs, target) and _has_column(inputs, target.column or "")
 
 
 def _position_held(inputs: Data, target: Data) -> int | None:
     """The target's position in its table, if the slice that gives the inputs takes it in."""
-    if not (inputs.table and target.table and inputs.rows == target.rows):
+    if not (inputs.table and target.table and _are_of_one_table(inputs, target)):
         return None
     match inputs.table.picked, target.table.picked:
         case (start, stop), int(position) if (start or 0) >= 0:

@@ -56,9 +56,10 @@ class _Writer:
         best_shown_at = relations.best_claimed_at(evaluation)
         # Shuffling a series in order to tune does no harm to a test set, which is judged on its own.
         only_tunes = (evaluation.chooses or evaluation.is_curve) and relations.has_test_set(evaluation)
+        found = dependences(evaluation, self.script.groupings[:MOST_COMPARED], relations.tests_others(evaluation))
         ties = [
             Dependence(kind=kind, subject=subject, location=self._at(place))
-            for kind, subject, place in dependences(evaluation, self.script.groupings[:MOST_COMPARED])
+            for kind, subject, place in found
             if not (only_tunes and kind in ("lags", "windows", "label-horizon"))
         ]
         steps = [

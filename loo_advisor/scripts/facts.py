@@ -35,6 +35,8 @@ class Loop:
     values: int | None = None
     """How many numbers it goes through, counted or not."""
     lists_files: bool = False
+    has_indices: bool = False
+    """It goes through those of one side of a split."""
     has_recordings: bool = False
     """Each pass cuts another recording into pieces."""
     splits: set["ScriptSplit"] = field(default_factory=set)

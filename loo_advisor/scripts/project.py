@@ -21,7 +21,9 @@ MOST_FOLDERS, MOST_ENTRIES = 100, 1_000
 """Folders that are searched for a table that has moved, and the entries that are read in each."""
 _LARGEST_NEIGHBOUR = 20_000_000
 _NEARBY = ("*.py", "*.ipynb", "*/*.py", "*/*.ipynb")
-_SAVING = re.compile(rb"\.(?:save\w*|dump|to_(?:csv|parquet|pickle|excel|feather))\([^\n]{0,300}|open\([^\n]{0,200}?wb")
+_SAVING = re.compile(
+    rb"\.(?:save\w*|dump|to_(?:csv|parquet|pickle|excel|feather))\([^\n]{0,300}|(?:open|File)\([^\n]{0,200}?\bwb?\b"
+)
 
 
 def project_root(start: Path) -> Path | None:

@@ -90,6 +90,12 @@ class Relations:
             return True
         return any(_tests_beyond(other, evaluation) for other in self._scored)
 
+    def tests_others(self, evaluation: ScriptEvaluation) -> bool:
+        """Whether its model is also scored on rows that no shuffle drew, such as other subjects'."""
+        fitted = evaluation.inputs and evaluation.inputs.rows
+        others = (each for each in self._scored if each.split.implicit and not each.split.shuffles)
+        return any(each.inputs and each.inputs.rows == fitted for each in others)
+
     def best_claimed_at(self, evaluation: ScriptEvaluation) -> Place | None:
         """Where its winning score is shown as a result. Naming the winner of shown test scores does the same."""
         place = evaluation.best_shown_at

@@ -1,7 +1,7 @@
 """NumPy, and the functions of `math` and `statistics`."""
 
 from loo_advisor.scripts.combine import as_data, some_rows
-from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.context import Call, Names
 from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.library.registry import handles, handles_method
@@ -23,8 +23,9 @@ def _load(call: Call) -> Value:
 
 @handles("numpy", "save savetxt savez savez_compressed")
 def _save(call: Call) -> Value:
-    is_archive = call.name.startswith("savez")
-    content = call.context.new_dict({**call.kwargs}) if is_archive else call.arg(1, "arr", "X")  # type: ignore[dict-item]
+    arrays: Names = {f"arr_{place}": each for place, each in enumerate(call.args[1:])}
+    arrays.update(call.kwargs.items())
+    content = call.context.new_dict(arrays) if call.name.startswith("savez") else call.arg(1, "arr", "X")
     return files.save(call.context, call.arg(0, "file", "fname"), content or Data())
 
 

@@ -61,6 +61,8 @@ def _function(call: Call) -> Value | None:
         columns = {name: own for name, own in saved.columns.items() if _bears_on_scores(own)}
         if columns or _bears_on_scores(saved.marks) or any(split.declared for split, _ in folds_in(saved)):
             return saved.but(table=table, kind="rows", column=None, columns=columns)
+    if call.name == "read_pickle" and saved and not isinstance(saved, Data):
+        return saved
     is_one_file = table.path and isinstance(path, Const) and not saved  # if it is read twice, it is one source
     source = (table.path, table.reading) if is_one_file else object()
     data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")

@@ -146,12 +146,12 @@ def _open(call: Call) -> Value:
     return Data(marks=call.marks | call.context.varying, template=files.template_of(call.arg(0, "file")))
 
 
-@handles("pickle joblib", "dump")
+@handles("pickle cPickle dill joblib json", "dump")
 def _dump(call: Call) -> Value:
     return files.save(call.context, call.arg(1, "file", "filename"), call.arg(0, "obj", "value") or Data())
 
 
-@handles("pickle joblib", "load")
+@handles("pickle cPickle dill joblib json", "load")
 def _load(call: Call) -> Value:
     return files.loaded(call.context, call.arg(0, "file", "filename")) or Data(marks=call.marks)
 

@@ -5,7 +5,7 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import ScoreStage
-from loo_advisor.scripts.operations import arrays, scores, stacking, statistics
+from loo_advisor.scripts.operations import arrays, files, scores, stacking, statistics
 from loo_advisor.scripts.values import Function, Partial, only
 
 handles("scipy", "hstack vstack")(stacking.stack)
@@ -13,7 +13,12 @@ handles("scipy", "hstack vstack")(stacking.stack)
 
 @handles("scipy", "loadmat load_npz loadarff")
 def _load(call: Call) -> Value:
-    return Data(marks=call.marks)
+    return files.loaded(call.context, call.arg(0, "file_name", "file")) or Data(marks=call.marks)
+
+
+@handles("scipy", "savemat save_npz")
+def _save(call: Call) -> Value:
+    return files.save(call.context, call.arg(0, "file_name", "file"), call.arg(1, "mdict", "matrix") or Data())
 
 
 @handles("scipy", "ttest_rel ttest_ind ttest_1samp wilcoxon")

@@ -1,13 +1,14 @@
 """Building, fitting and using estimators."""
 
 from dataclasses import replace
+from itertools import permutations
 
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Learned, Nested, Ordered, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import Choice, Learned, Nested, NetworkOutput, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import catalog, files, scores, splitting, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
@@ -73,7 +74,8 @@ def ignores_seed(model: ScriptModel) -> bool:
 
 def labelled(inputs: Value | None, target: Value | None) -> Data:
     """A library's dataset, which holds the inputs and their labels together."""
-    return as_data(inputs).but(labels=as_data(target) if is_given(target) else None)
+    rows, labels = (each.but(marks=without(each.marks, NetworkOutput)) for each in map(as_data, (inputs, target)))
+    return rows.but(labels=labels if is_given(target) else None)
 
 
 def clone(context: Context, value: Value | None) -> ScriptModel:
@@ -286,7 +288,9 @@ def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> Script
         rows = inputs.rows
     elif fit and (fit.target or fit.continues) and (rows.are_apart_from(fit.inputs.rows) or _are_trained_on(rows, fit)):
         split, key = ScriptSplit("custom", context.place, k=1, implicit=True), (rows, fit)
-        split.shuffles = bool(fit.inputs.shuffled and fit.inputs.shuffled.include(rows))
+        split.shuffles = any(
+            one.shuffled and one.shuffled.include(other.rows) for one, other in permutations([fit.inputs, inputs])
+        )
     else:
         return None
     fresh = ScriptEvaluation(split, model.but(), fit, rows, split.place, by_hand=True, offset=inputs.offset)

@@ -33,7 +33,8 @@ def known_ending(path: Value | None) -> str | None:
 
 
 def _file_name(path: Value | None) -> str:
-    return re.split(r"[/\\]", template_of(path))[-1]
+    """Without the suffix that NumPy adds if it is missing."""
+    return re.sub(r"(?<=.)\.np[yz]$", "", re.split(r"[/\\]", template_of(path))[-1])
 
 
 def save(context: Context, path: Value | None, content: Value, shows: bool = True) -> Value:

@@ -96,8 +96,10 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
             split.indexed |= data.sources
             if side == "test" and not split.declared and selector.kind == "rows" and selector.offset is None:
                 split.one_row = False  # many positions were made from the loop variable
-            for loop in context.loops if not split.real else ():
-                data = data.but(marks=series.one_window(data.marks, loop)) if split in loop.splits else data
+        for loop in context.loops:
+            is_counter = any(split in loop.splits and not split.real for split, _ in folds)
+            if is_counter or (loop.has_indices and Varies(loop) in selector.marks):
+                data = data.but(marks=series.one_window(context, data.marks, loop))
         is_new = not selector.parts <= data.parts
         kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
         offset = None if kind == "key" else selector.offset  # `edges[k]` and `edges[k + 1]` may be far apart

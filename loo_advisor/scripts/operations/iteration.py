@@ -74,11 +74,12 @@ def _over_batches(batches: Data) -> Pass:
 def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     """Any loop over rows or values may turn out to hold each of them out in turn."""
     loop = Loop(passes, passes, data.lists_files)
-    marks = series.one_window(all_marks(data), loop) | {Varies(loop)}
+    marks = series.one_window(context, all_marks(data), loop) | {Varies(loop)}
     is_frame = data.kind == "rows" and data.table and data.table.is_frame
     if data.kind in ("labels", "summary") or is_frame:
         return Pass(Data("labels" if is_frame else data.kind, frozenset(), marks=marks), (loop,))
     if data.kind == "key":  # one of a fold's indices still belongs to that fold
+        loop.has_indices = True
         return Pass(data.but(marks=marks), (loop,))
     split = ScriptSplit(_SCHEME_OF_KIND.get(data.kind), context.place, real=False, declared=False)
     split.one_row = data.kind in ("number", "positions")

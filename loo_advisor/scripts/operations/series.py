@@ -108,9 +108,10 @@ def note_recordings(loops: tuple[Loop, ...], signal: Data) -> None:
         loop.has_recordings = True
 
 
-def one_window(marks: Marks, loop: Loop) -> Marks:
+def one_window(context: Context, marks: Marks, loop: Loop) -> Marks:
     """The marks of one of an array's windows. The loop that takes them out stands for the one that cut them."""
     windows = {mark for mark in only(Ordered, marks) if mark.kind == "windows" and Nested(mark) not in marks}
+    windows = {mark for mark in windows if mark.loop not in context.loops}  # a loop within one goes through channels
     return marks - windows | {mark._replace(loop=loop) for mark in windows} if windows else marks
 
 
