@@ -35,6 +35,15 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "record {} for each row, and pass it as groups to GroupKFold or GroupShuffleSplit. "
         "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
     ),
+    "repeats": _Wording(
+        "LOO101",
+        "warning",
+        "fitted here",
+        "The script drops {} and a column that numbers each one's repeats, and then splits by row. One subject's rows "
+        "fall on both sides.",
+        "split with GroupKFold or GroupShuffleSplit, and pass {!r} as groups. "
+        "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
+    ),
     "pieces": _Wording(
         "LOO101",
         "warning",
@@ -104,10 +113,10 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "leave {} out of the inputs.",
     ),
 }
-_ABOUT_A_COLUMN = ("entity", "row-number", "target", "source", "derived")
-_SETTLED_BY_THE_TABLE = ("entity",)
+_ABOUT_A_COLUMN = ("entity", "repeats", "row-number", "target", "source", "derived")
+_SETTLED_BY_THE_TABLE = ("entity", "repeats")
 """Only a guess from a name, which the table's own rows can confirm or refute."""
-_SETTLED_BY_THE_GOAL = ("entity", "subjects", "pieces", "lags", "windows")
+_SETTLED_BY_THE_GOAL = ("entity", "repeats", "subjects", "pieces", "lags", "windows")
 
 
 def problems_in_code(code: str, design: Design) -> list[Problem]:

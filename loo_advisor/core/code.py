@@ -33,6 +33,7 @@ DependenceKind = Literal[
     "entity",
     "subjects",
     "pieces",
+    "repeats",
     "row-number",
     "target",
     "source",

@@ -54,10 +54,15 @@ def as_data(value: Value | None) -> Data:
     cells = islice(chain.from_iterable(record.known.items() for record in (*named, *inner)), MOST_CONTENTS)
     fields: dict[str, Marks] = {}
     for key, cell in cells:
-        passes = map(Varies, cell.across) if isinstance(cell, Items) else ()
-        fields[str(key)] = union([fields.get(str(key), frozenset()), all_marks(cell).difference(passes)])
-    shared = union([value.marks, all_marks(*(record.others for record in named))])
+        own = all_marks(cell) - _passes(value) - _passes(cell)
+        fields[str(key)] = union([fields.get(str(key), frozenset()), own])
+    shared = union([value.marks, all_marks(*(record.others for record in named))]) - _passes(value)
     return data.but(marks=shared, columns=fields)
+
+
+def _passes(value: Value) -> Marks:
+    """A list with an item for each pass of a loop no longer changes with it."""
+    return frozenset(map(Varies, value.across if isinstance(value, Items) else ()))
 
 
 def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:

@@ -15,6 +15,8 @@ from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumb
 from loo_advisor.scripts.operations import catalog
 from loo_advisor.scripts.values import all_marks, only
 
+_REPEATS = catalog.words("trial session epoch segment window recording repetition replicate")
+
 
 class Tie(NamedTuple):
     kind: DependenceKind
@@ -51,7 +53,10 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
     yield from first.values()
     if mixes_rows:
         entities = (each for each in groupings if _is_ignored_entity(each, evaluation, fit))
-        yield from (Tie("entity", each.column, each.place) for each in islice(entities, 1))
+        if entity := next(entities, None):
+            yield Tie("entity", entity.column, entity.place)
+        elif "subjects" not in first and (person := _person_with_repeats(fit)) and not tests_others:
+            yield Tie("repeats", person, fit.place)
     if not _may_pick_columns(evaluation.model):
         counters = sorted(only(RowNumber, marks), key=lambda mark: mark.column)
         yield from (Tie("row-number", *each) for each in counters if _names_a_row(each.column))
@@ -100,6 +105,16 @@ def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: Scr
         return False
     is_target = fit.target is not None and fit.target.column == column
     return not is_target and (is_person or (is_id and not _has_column(inputs, column)))
+
+
+def _person_with_repeats(fit: ScriptFit) -> str | None:
+    """A column of people that is dropped from all rows, along with one that numbers each person's repeats."""
+    dropped = fit.inputs.table.removed if fit.inputs.table else ()
+    is_whole = all(isinstance(part.of, ScriptSplit) and part.of.declared for part in fit.inputs.parts)
+    if not (is_whole and any(names.says_only(name, _REPEATS) for name in dropped)):
+        return None
+    target = fit.target and fit.target.column
+    return next((name for name in dropped if name != target and names.says_only(name, names.PEOPLE)), None)
 
 
 def _has_column(data: Data, column: str) -> bool:

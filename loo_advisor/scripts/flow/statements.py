@@ -15,6 +15,7 @@ from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.flow.expressions import Expressions, truth_of, with_rows_first
 from loo_advisor.scripts.flow.syntax import (
     Changes,
+    after_the_first_time,
     changes_in,
     exits,
     initialises,
@@ -220,7 +221,7 @@ class Statements(Expressions):
         control = self.control
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(branch := rest[0], ast.If):  # `elif` chains, without recursion
-            test = self.evaluate(branch.test)
+            test = self.evaluate(after_the_first_time(branch) if self.loops else branch.test)
             truth = None if self.loops and branch.orelse and initialises(branch) else truth_of(test)
             chosen = choices.choose(self, test) if truth is None and keeps_the_best(branch) else frozenset()
             control = union([control, masks.steering(test), scores.hits(test), chosen])

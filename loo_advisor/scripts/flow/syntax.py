@@ -112,12 +112,22 @@ def keeps_the_best(branch: ast.If) -> bool:
 
 def initialises(branch: ast.If) -> bool:
     """Whether it has the form `if self.best is None: self.best = ...`, which holds only the first time."""
-    test = branch.test
-    return (
-        isinstance(test, ast.Compare)
-        and isinstance(test.ops[0], ast.Is)
-        and _variable(test.left) in _assigned_in(branch.body)
-    )
+    return _is_unset(branch.test, branch)
+
+
+def after_the_first_time(branch: ast.If) -> ast.expr:
+    """What is left of `if self.best is None or score > self.best` once there is a best."""
+    match branch.test:
+        case ast.BoolOp(ast.Or(), [first, other]) if _is_unset(first, branch):
+            return other
+    return branch.test
+
+
+def _is_unset(test: ast.expr, branch: ast.If) -> bool:
+    match test:
+        case ast.Compare(left, [ast.Is()]):
+            return _variable(left) in _assigned_in(branch.body)
+    return False
 
 
 def _assigned_in(body: list[ast.stmt]) -> set[str]:

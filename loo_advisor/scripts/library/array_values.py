@@ -33,6 +33,12 @@ def _reduce(call: Call, data: Data) -> Value:
     return statistics.reduce(call, data, call.arg(position, "axis", "dim"))
 
 
+@handles("norm")
+def _norm(call: Call, data: Data) -> Value:
+    is_error = only(ScoreStage, data.marks)
+    return _reduce(replace(call, name="sum", args=[]), scores.squared(data)) if is_error else elementwise(call, data)
+
+
 @handles("value_counts")
 def _count_values(call: Call, data: Data) -> Value:
     if data.kind == "grouped" or only(ScoreStage, data.marks):

@@ -4,11 +4,13 @@ from collections import Counter
 from itertools import dropwhile
 from math import prod
 
+from loo_advisor.concepts.models import kind_of
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.facts import Loop, ScriptEvaluation, family
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptModel, family
 from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
+from loo_advisor.scripts.operations.validation import predictor
 from loo_advisor.scripts.values import Items, all_marks, contents, is_constant, marked, only
 
 
@@ -26,7 +28,7 @@ def choose(context: Context, value: Value) -> Marks:
     rivals = []
     for evaluation, stage, _ in outcomes:
         by_threshold = Thresholds(evaluation) in marks
-        is_history = evaluation.is_curve and any(Varies(loop) not in marks for loop in evaluation.epochs)
+        is_history = any(Varies(loop) not in marks for loop in evaluation.epochs) and "mean" not in evaluation.summaries
         if evaluation.fit and (is_history or running.intersection(evaluation.epochs)):
             evaluation.picks_epoch = True
             evaluation.steers_training |= any(loop in context.loops for loop in evaluation.epochs)
@@ -77,7 +79,13 @@ def _tries_splits(loops: set[Loop], evaluation: ScriptEvaluation) -> bool:
     drawn = split.marks | _seed_marks(evaluation)
     if split.reshuffled:
         drawn |= all_marks(*split.training)
+    if evaluation.fit and _draws_its_own_seed(predictor(evaluation.model)):
+        drawn |= frozenset(map(Varies, evaluation.fit.loops)) - all_marks(evaluation.target)
     return split.is_holdout and any(Varies(loop) in drawn for loop in loops)
+
+
+def _draws_its_own_seed(model: ScriptModel) -> bool:
+    return bool(model.name) and kind_of(model.name).random and model.settings.keys().isdisjoint({"random_state", "**"})
 
 
 def _seed_marks(evaluation: ScriptEvaluation) -> Marks:

@@ -3,7 +3,7 @@
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import choices, indexing, labels, masks, scores, series, splitting
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.iteration import Pass, passes, together, typical, unpack, view
@@ -169,7 +169,7 @@ def _dict_method(call: Call, entries: Entries) -> Value | None:
         return view(entries, call.name)
     if call.name == "update":
         for other in (*call.args, context.new_dict({**call.kwargs})):  # type: ignore[dict-item]
-            merge_into(context, entries, other)
+            merge_into(context, entries, marked(other, only(Choice, context.control)))
         return Const(None)
     if call.name not in ("get", "pop", "setdefault") or not key:
         return None

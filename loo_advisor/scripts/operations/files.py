@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import ScriptModel
-from loo_advisor.scripts.marks import ScoreStage
+from loo_advisor.scripts.marks import Choice, ScoreStage
 from loo_advisor.scripts.operations import scores
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import Const, all_marks, constant, contents, only
+from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, marked, only
 
 _LONGEST_PATH = 4_096
 
@@ -39,7 +39,7 @@ def _file_name(path: Value | None) -> str:
 
 def save(context: Context, path: Value | None, content: Value, shows: bool = True) -> Value:
     """Write a value to a file. A holdout whose test rows are saved is scored by some other script."""
-    context.saved[_file_name(path)] = content.but()
+    context.saved[_file_name(path)] = marked(content.but(), only(Choice, context.control))
     if shows:
         scores.show(context, content)
         scores.announce(context, content)
@@ -55,7 +55,7 @@ def loaded(context: Context, path: Value | None) -> Value | None:
     name = _file_name(path)
     value = context.saved.get(name)
     if not re.search(r"\w", name.partition(".")[0]):  # only a model is likely to be the one that was just saved
-        return value.but() if isinstance(value, ScriptModel) else None
+        return value.but() if isinstance(value, ScriptModel | Instance) else None
     value = value or context.saved_elsewhere(name)
     return value and value.but()
 
