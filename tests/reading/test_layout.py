@@ -314,3 +314,26 @@ def test_a_table_says_how_sure_its_header_is(read, text, header):
 
 def test_a_late_cell_may_be_longer_than_a_block(read):
     assert len(read(HEADER + ROWS * 30 + "x" * 3_000_000 + ",1,2.5\n" + ROWS).frame) == 373
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_names_in_a_comment_are_read_as_numpy_writes_them(read, separator):
+    frame = read("# " + (HEADER + ROWS).replace(",", separator)).frame
+    assert_frame_equal(frame, CLEAN, check_dtype=False)
+
+
+def test_a_comment_with_more_words_than_columns_holds_no_names(read):
+    frame = read("# Site, dose, score, in this order.\n" + ROWS).frame
+    assert (frame.shape, frame.columns[0]) == ((12, 3), "column1")
+
+
+def test_a_long_block_of_comments_does_not_hide_the_separator(read):
+    comments = "".join(f"# {'word ' * (line % 9)}\n" for line in range(150))
+    assert_frame_equal(read(comments + HEADER + ROWS * 9).frame[:12], CLEAN, check_dtype=False)
+
+
+def test_quotes_that_enclose_nothing_are_text_between_tabs(read):
+    notes = ['"Open and never closed', "plain", 'a "word" inside', '"Quoted" and more']
+    table = read("y\tnote\n" + "".join(f"{number}\t{note}\n" for number, note in enumerate(notes)))
+    assert table.frame["note"].tolist() == notes
+    assert "read as text" in table.notices[0]

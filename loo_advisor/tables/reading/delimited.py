@@ -15,7 +15,13 @@ from loo_advisor.core.options import Options
 from loo_advisor.core.words import counted
 from loo_advisor.tables.reading import limits
 from loo_advisor.tables.reading.cells import GAPS, Cells, DecimalMark, RawTable, is_text, quoted, row_at
-from loo_advisor.tables.reading.dialects import first_lines, numbered_rows, standardised
+from loo_advisor.tables.reading.dialects import (
+    StrayQuoteError,
+    first_lines,
+    numbered_rows,
+    standardised,
+    with_literal_quotes,
+)
 from loo_advisor.tables.reading.header import Header, Row, find_header
 from loo_advisor.tables.reading.margins import MOST_FOOTER_ROWS, is_note, without_margins
 from loo_advisor.tables.reading.plain import proven_mark, shown_decimal_mark
@@ -42,6 +48,16 @@ class TextLayout:
 
 def read_delimited(source: PlainFile, survey: ByteSurvey, options: Options) -> RawTable:
     source, separator = standardised(source, options.sep, has_backslash_quote=survey.has_backslash_quote)
+    try:
+        return _read_standard(source, separator, survey, options)
+    except StrayQuoteError:
+        if separator != "\t" or (literal := with_literal_quotes(source)) is None:
+            raise
+    raw = _read_standard(literal, separator, survey, options)
+    return replace(raw, notices=("Its quotes do not enclose fields, so they were read as text.", *raw.notices))
+
+
+def _read_standard(source: PlainFile, separator: str, survey: ByteSurvey, options: Options) -> RawTable:
     lines = first_lines(source)
     limits.check_shape(1, min((line.count(separator) + 1 for line in lines[-2:]), default=1))
     numbered = list(numbered_rows(lines, separator))
@@ -67,7 +83,7 @@ def read_rows(source: PlainFile, layout: TextLayout) -> RawTable:
     header = layout.header
     columns, uneven = _parse(source, layout)
     count = len(columns[0]) + len(uneven)
-    places = np.delete(np.arange(count), list(uneven))
+    places = np.delete(np.arange(count), list(uneven)) if uneven else np.arange(count)
     # DOS ends a file with the character 0x1a.
     filled = {place: row for place, row in uneven.items() if "".join(row).strip().strip("\x1a")}
     blank_lines = [place for place, row in uneven.items() if place not in filled and len(row) <= 1]

@@ -10,7 +10,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice, pairwise, zip_longest
+from itertools import groupby, islice, pairwise, takewhile, zip_longest
 from typing import Any
 
 from loo_advisor.core.errors import AdvisorError
@@ -30,6 +30,10 @@ _USUAL_SHARE = 0.6
 """Of the rows in the middle of the sample, away from titles and footnotes, this many must have one width."""
 
 Span = tuple[int, int]
+
+
+class StrayQuoteError(AdvisorError):
+    """A quote that does not enclose a field."""
 
 
 def first_lines(source: PlainFile) -> list[str]:
@@ -53,7 +57,7 @@ def numbered_rows(lines: Iterable[str], separator: str, **dialect: Any) -> Itera
             last_line = reader.line_num
             yield last_line, row
     except csv.Error as error:
-        raise AdvisorError(
+        raise StrayQuoteError(
             f"The row that starts on line {last_line + 1} has a stray or unclosed quote ({error}). "
             'Close it, and write a quote inside a quoted field as "".'
         ) from None
@@ -102,6 +106,15 @@ def _without_escapes(source: PlainFile, separator: str) -> PlainFile:
     return copy
 
 
+def with_literal_quotes(source: PlainFile) -> PlainFile | None:
+    """Tab-separated text as it is often written, with no quoting. None unless each line is then a whole row."""
+    with source.text() as file:
+        widths = {line.count("\t") for line in file if line.strip()}
+    if len(widths) > 1:
+        return None
+    return source.rewritten(lambda line: '"' + line.replace('"', '""').replace("\t", '"\t"') + '"' if line else line)
+
+
 def _given_separator(text: str) -> str:
     separator = _SEPARATOR_NAMES.get(text.lower(), text)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
@@ -111,7 +124,9 @@ def _given_separator(text: str) -> str:
 
 def _detect_separator(lines: Sequence[str]) -> str | None:
     """The first that splits the rows evenly, unless another splits the same rows and more, such as the header."""
-    text = _QUOTED.sub("_", "".join(line for line in lines if line.strip()))
+    filled = [line for line in lines if line.strip()]
+    comments = sum(1 for _ in takewhile(lambda line: line.startswith("#"), filled[:-_FEWEST_LINES]))
+    text = _QUOTED.sub("_", "".join(filled[max(comments - 1, 0) :]))  # the last comment may hold the names
     rows = text.strip("\n").split("\n")
     middle = slice(len(rows) // 2, len(rows) - len(rows) // 4)
     is_padded = "  " in text or "\t\t" in text

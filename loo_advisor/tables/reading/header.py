@@ -104,7 +104,8 @@ def _first_full_row(head: Sequence[Row], filled: Sequence[int], width: int) -> i
         following = head[filled[place] + 1] if filled[place] + 1 < len(head) else ()
         complete = count >= in_use and len(row) >= width
         leads_data = any(following) and len(following) >= width and not _is_comment(following)
-        if _is_comment(row) and not leads_data:
+        # A comment may hold the names, as numpy writes them, but then it has no more than there are columns.
+        if _is_comment(row) and not (leads_data and len(_names(row, width)) <= width):
             continue
         is_label = row[0].endswith(":") or (count == 1 and bool(row[0]) and in_use > 1)
         if complete or (2 * count >= in_use and leads_data and not is_label):
@@ -113,7 +114,7 @@ def _first_full_row(head: Sequence[Row], filled: Sequence[int], width: int) -> i
 
 
 def _names(row: Row, width: int) -> list[str]:
-    names = list(row)
+    names = list(row[1:] if row[0] == "#" and len(row) == width + 1 and row[-1] else row)  # split off by a space
     names[0] = names[0].removeprefix("# ") if not names[0].startswith("# of ") else names[0]  # as numpy writes them
     while len(names) > width and not names[-1]:
         names.pop()

@@ -299,7 +299,9 @@ class TextColumn:
             return Typed(self._by_row(moments), notice=notice)
         choices = " or ".join(f"--date-format {choice}" for choice in readings)
         doubt = f"The order of day and month in {quoted(self.name)} is not clear, as in {self._cell(differ)}."
-        return Typed(self._by_row(moments), f"{doubt} Give it with {choices}.")
+        is_one_order = all(np.array_equal(rival.argsort(), moments.argsort()) for rival in rivals)
+        harmless = f"{doubt} Either puts the rows in the same order." if is_one_order else None
+        return Typed(self._by_row(moments), f"{doubt} Give it with {choices}.", harmless)
 
     def _with_odd_cells(self, values: NDArray[Any], kind: str, odd: Mask) -> Typed:
         rows = counted(int(self._row_counts[odd].sum()), "row")
