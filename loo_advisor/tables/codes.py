@@ -30,6 +30,12 @@ def sibling_share(codes: Codes) -> float:
     return 1 - int((sizes(codes) == 1).sum()) / len(codes)
 
 
+def entropy(codes: Codes) -> float:
+    """What it costs to write down one row's code, in nats."""
+    shares = sizes(codes) / len(codes)
+    return float(-shares @ np.log(shares, where=shares > 0, out=np.zeros(len(shares))))
+
+
 def missing_apart(codes: Codes) -> Codes:
     """Give each missing row a code of its own."""
     missing = codes == MISSING

@@ -14,6 +14,8 @@ NEARLY_UNIQUE = 0.9
 """The share of distinct values from which a label cannot teach a model anything about new rows."""
 FEWEST_CONSECUTIVE = 29
 """A shorter count is as likely to be a dose or a step as a row number."""
+MOST_TIES = 0.02
+"""A few rows get pasted twice. A measurement has at least half as many ties as steps of one."""
 MOST_RESTARTS = 3
 FEWEST_INDEX_CODES = 10
 FEWEST_WORDS_OF_PROSE = 3
@@ -74,11 +76,12 @@ def _counts_rows(survey: Survey, name: str) -> bool:
 
 
 def _is_serial(survey: Survey, name: str) -> bool:
-    """No two rows share a number, though so many differ by one that a measurement would have had ties."""
-    if survey.distinct[name] < len(survey.sampled):
+    """Hardly two rows share a number, though so many differ by one that a measurement would have had many ties."""
+    if survey.distinct[name] < (1 - MOST_TIES) * len(survey.sampled):
         return False
     steps = np.diff(np.sort(survey.frame[name].to_numpy()))
-    return bool(steps.all() and (steps == 1).sum() >= FEWEST_CONSECUTIVE)
+    consecutive = (steps == 1).sum()
+    return bool(consecutive >= FEWEST_CONSECUTIVE and (steps == 0).sum() <= MOST_TIES * consecutive)
 
 
 def is_prose(survey: Survey, name: str, words: int = FEWEST_WORDS_OF_PROSE) -> bool:

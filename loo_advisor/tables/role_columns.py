@@ -16,16 +16,20 @@ from loo_advisor.tables.codes import MISSING, Codes, Floats, encode
 from loo_advisor.tables.survey import Survey, as_floats
 from loo_advisor.tables.target import TargetColumn
 
+_ONLY_VALUES = ("external", "ext", "prediction")
+"""Beside "train" these name a test set. A flag that is called so means something else."""
 _PARTS = {
     **dict.fromkeys(("train", "training", "trn", "tr", "calibration", "cal"), "train"),
     **dict.fromkeys(("val", "valid", "validate", "validation", "dev", "tune", "tuning"), "validation"),
     **dict.fromkeys(("test", "testing", "tst", "te", "holdout", "heldout", "eval", "evaluation"), "test"),
+    **dict.fromkeys(_ONLY_VALUES, "test"),
 }
 _FLAG_WORDS = frozenset(("is", "in", "for", "set", "flag", "split", "data", "sample", "row", "indicator"))
 _FLAGS = {"1": True, "1.0": True, "true": True, "t": True, "yes": True, "y": True}
 _FLAGS |= {"0": False, "0.0": False, "false": False, "f": False, "no": False, "n": False}
 _SIGNS = {"1": True, "1.0": True, "-1": False, "-1.0": False}
 _FOLDS_NAME = re.compile(r"(cv|k|test|val)?fold(id|no|number|index)?|cv(split|index)")
+_SPLIT_NAME = re.compile(r"(data|train(ing)?(val|test)+)?(split|partition)(id|ind|flag)?|train(ing)?(val|test)+")
 _WEIGHTS_NAME = re.compile(r"(sample|sampling|survey|case|instance|row|obs|ipw|prob|probability|p)(weights?|wgt|wt)")
 SPLIT, WEIGHTS = "split column", "sample weights"
 MOST_SUBGROUPS = 1_000
@@ -72,9 +76,17 @@ def _stem(text: str) -> str:
     return "".join(word for word in words(text) if word not in _FLAG_WORDS)
 
 
+def _part_named(text: str) -> str | None:
+    """The part that a value such as "val" or "External validation" stands for. An abbreviation must stand alone."""
+    named = {_PARTS.get(_stem(text)), *(_PARTS.get(word) for word in words(text) if len(word) > 3)}
+    return next((part for part in ("test", "validation", "train") if part in named), None)
+
+
 def _flagged_part(name: str) -> str | None:
     """The part that a flag such as is_train marks. Abbreviations are too short to tell."""
     stem = _stem(name)
+    if stem in _ONLY_VALUES:
+        return None
     return _PARTS.get(stem) if len(stem) > 3 or stem == "val" != name.lower() else None
 
 
@@ -83,20 +95,19 @@ def _parts(survey: Survey, name: str) -> dict[object, str] | None:
     if not 1 <= survey.distinct[name] <= len(_PARTS):
         return None
     column = survey.frame[name]
-    if not _flagged_part(name) and _stem(str(column.iloc[0])) not in _PARTS:
+    if not _flagged_part(name) and not _part_named(str(column.iloc[0])):
         return None
     spelled = {value: str(value).strip().lower() for value in column.dropna().unique()}
-    stems = {value: _stem(text) for value, text in spelled.items()}
+    parts = {value: part for value in spelled if (part := _part_named(str(value)))}
     flagged = _flagged_part(name)
-    if all(stem in _PARTS for stem in stems.values()) and not column.hasnans:
-        parts = {value: _PARTS[stem] for value, stem in stems.items()}
-    elif flagged and (flags := next((each for each in (_FLAGS, _SIGNS) if each.keys() >= {*spelled.values()}), None)):
+    if len(parts) < len(spelled) or column.hasnans:
+        flags = next((each for each in (_FLAGS, _SIGNS) if each.keys() >= {*spelled.values()}), None)
+        if not (flagged and flags):
+            return None
         if column.hasnans and flagged != "train":  # only the rows that are set apart are marked
             return {value: flagged for value, text in spelled.items() if flags[text]} or None
         other = "test" if flagged == "train" else "train"
         parts = {value: flagged if flags[text] else other for value, text in spelled.items()}
-    else:
-        return None
     return parts if "train" in parts.values() and len(set(parts.values())) > 1 and not column.hasnans else None
 
 
@@ -107,7 +118,8 @@ def marked_columns(survey: Survey, target: TargetColumn | None, columns: Iterabl
         spelled = "".join(words(name))
         numbers_folds = name in survey.whole and survey.distinct[name] > 1 and _FOLDS_NAME.fullmatch(spelled)
         names_parts = (survey.kinds[name] == "text" or _flagged_part(name)) and _parts(survey, name)
-        if numbers_folds or (names_parts and not _is_a_finding(survey, name, target)):
+        is_a_split = 2 <= survey.distinct[name] <= 3 and _SPLIT_NAME.fullmatch(spelled)
+        if numbers_folds or is_a_split or (names_parts and not _is_a_finding(survey, name, target)):
             marked[name] = SPLIT
         elif _WEIGHTS_NAME.fullmatch(spelled) and name in survey.place and survey.bounds[name][0] >= 0:
             marked[name] = WEIGHTS

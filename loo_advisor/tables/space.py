@@ -17,6 +17,8 @@ from loo_advisor.tables.survey import Survey, as_floats, some_rows
 from loo_advisor.tables.target import TargetColumn
 
 KM_PER_DEGREE = 111.2
+FALSE_ORIGIN = 10_000
+"""A map's grid puts its origin far outside the land. Sizes and accelerations start near 0."""
 MOST_PAIRS = 2
 FEWEST_PLACES = 20
 NEIGHBOURS = 5
@@ -34,13 +36,14 @@ LONGEST_RANGE = 0.35
 DISTANCE_BINS = 20
 
 _AXES = {
-    "degrees": (r"lon\w+tude?|\b(long?|lng)\b", r"lat\w+tude?|\blat\b"),
+    "degrees": (r"lon\w+tude?|\b(long?|lng)(\b|(?=dd|deg|num))", r"lat\w+tude?|\blat(\b|(?=dd|deg|num))"),
     "grid": (r"easting|\beast\b|(?<=utm) ?e\b", r"northing|\bnorth\b|(?<=utm) ?n\b"),
-    "letters": tuple(rf"\b{letter}(\b|(?=coord|pos))|(?<=coord){letter}|(?<=utm){letter}" for letter in "xyz"),
+    "letters": tuple(rf"\b{letter}(\b|(?=coord|pos|loc))|(?<=coord){letter}|(?<=utm){letter}" for letter in "xyz"),
 }
 """How names spell east, north and up."""
+_COMPASS = frozenset(("n", "e", "s", "w", "north", "east", "south", "west"))
 _MAY_BE_AN_AXIS = re.compile(r"lat|lon|lng|east|north|utm|[xyz](?!\W?_?\d)", re.IGNORECASE)
-_ON_A_MAP = re.compile(r"coord|utm|\b(pos|position|loc|location|map|geo|point|centroid|m|km|ft)\b")
+_ON_A_MAP = re.compile(r"coord|utm|\b(pos|position|loc|location|map|geo|gps|wgs|point|centroid|m|km|ft)\b")
 
 
 def find_space(
@@ -64,12 +67,13 @@ def _axis_of(name: str) -> tuple[str | None, str, str]:
     for kind, patterns in _AXES.items():
         for direction, pattern in zip(("east", "north", "up"), patterns, strict=False):
             if re.search(pattern, spelled):
-                return direction, kind, " ".join(re.sub(pattern, "", spelled).split())
+                rest = re.sub(pattern, "", spelled).split()
+                return direction, kind, " ".join(word for word in rest if word not in _COMPASS)
     return None, "", spelled
 
 
 def _named_coordinates(survey: Survey, target: str | None) -> Iterator[tuple[str, str]]:
-    """Pairs such as pickup_lon and pickup_lat, degrees first. With a z beside them, x and y are rarely a map."""
+    """Pairs such as pickup_lon and pickup_lat, degrees first. With a z beside them, small x and y are rarely a map."""
     numbers = [name for name in survey.numbers if name != target]
     axes = {_axis_of(name): name for name in reversed(numbers) if _MAY_BE_AN_AXIS.search(name)}
     for wanted in _AXES:
@@ -77,7 +81,7 @@ def _named_coordinates(survey: Survey, target: str | None) -> Iterator[tuple[str
             if (direction, kind) != ("east", wanted) or not (north := axes.get(("north", kind, rest))):
                 continue
             is_bare = len(east) == 1 and ("up", kind, rest) not in axes
-            if kind != "letters" or is_bare or _ON_A_MAP.search(rest):
+            if kind != "letters" or is_bare or _ON_A_MAP.search(rest) or _are_projected(survey, east, north):
                 yield east, north
 
 
@@ -127,6 +131,10 @@ def _morans_i(positions: Floats, places: Codes, values: Floats) -> float:
     # Two places are often each other's neighbours, which at most doubles the variance.
     noise = np.sqrt((1 + len(tested) / len(points)) / (NEIGHBOURS * len(tested)))
     return moran if moran >= CLEAR_Z * noise else 0
+
+
+def _are_projected(survey: Survey, east: str, north: str) -> bool:
+    return all(survey.bounds[name][0] >= FALSE_ORIGIN for name in (east, north))
 
 
 def _are_degrees(survey: Survey, east: str, north: str) -> bool:

@@ -277,3 +277,39 @@ def test_unnamed_numbers_are_unix_times_only_with_a_daily_rhythm(rng):
     by_day, any_time = rng.normal(50_000, 10_000, 2_000).astype(int), rng.integers(86_400, size=2_000)
     assert profile_of(noise(rng, 2_000).assign(c=days + by_day)).calendar.columns == ("c",)
     assert not profile_of(noise(rng, 2_000).assign(c=days + any_time)).time
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "is_axis"),
+    [("c", 3000, True), ("c", 300, False), ("bought_at", 300, True), ("ScheduledDay", 300, True)],
+)
+def test_a_date_in_no_order_is_a_log_if_it_is_crowded_or_named_as_a_stamp(rng, name, rows, is_axis):
+    assert bool(profile_of(noise(rng, rows).assign(**{name: days(rng.integers(300, size=rows))})).calendar) == is_axis
+
+
+def test_the_parts_of_a_date_may_share_a_stem(rng):
+    dates = pd.DatetimeIndex(days(rng.integers(900, size=600)))
+    frame = noise(rng, 600).assign(arrival_year=dates.year, arrival_month=dates.month, arrival_day=dates.day)
+    assert profile_of(frame).calendar.columns == ("arrival_year", "arrival_month", "arrival_day")
+    assert not profile_of(frame.rename(columns={"arrival_year": "model_year"})).calendar
+
+
+@pytest.mark.parametrize("clock", [np.arange(300) / 10, pd.to_timedelta(np.arange(300) * 10, "s")])
+def test_a_clock_with_a_unit_is_the_axis_of_one_recording_but_not_of_many(rng, clock):
+    frame = noise(rng, 300).assign(**{"Time (s)": clock})
+    assert profile_of(frame).calendar.columns == ("Time (s)",)
+    assert not profile_of(noise(rng, 3000).assign(run_id=np.arange(3000) // 300, time_s=np.tile(clock, 10))).calendar
+
+
+def test_a_date_beside_a_follow_up_is_only_a_question(rng):
+    frame = noise(rng, 300).assign(date=days(rng.integers(900, size=300)), y=rng.integers(2, size=300))
+    assert profile_of(frame).calendar
+    profile = profile_of(frame.assign(survival_days=rng.exponential(400, 300).round()))
+    assert profile.time.origin == "possible"
+
+
+def test_dates_that_either_reading_puts_in_one_order_do_not_stop_a_check(rng, tmp_path):
+    stamps = pd.date_range("2015-07-03", periods=200, freq="h").strftime("%m/%d/%Y %H:%M")
+    dataset = saved_dataset(noise(rng, 200).assign(date=stamps), tmp_path)
+    assert dataset.time.tolist() == list(range(200))
+    assert "Either puts the rows in the same order" in dataset.notices[0]

@@ -180,3 +180,36 @@ def test_the_largest_factor_of_a_screen_is_the_entity(rng):
     frame["y"] = rng.normal(size=len(frame))
     assert [grouping.column for grouping in profile_of(frame).entities] == ["b"]
     assert not profile_of(frame.assign(b=rng.choice(WORDS[4:16], len(frame)))).entities
+
+
+def test_a_grid_that_is_not_stored_by_sweep_is_a_question(rng):
+    [grouping] = profile_of(sweeps(rng).sort_values("load", kind="stable")).groups
+    assert (grouping.parts, grouping.origin) == (("width", "alloy", "heat"), "possible")
+
+
+def test_coarse_properties_that_only_together_tell_a_specimen_are_found(rng):
+    owner = rng.permutation(np.repeat(np.arange(90), 5))
+    ratings = pd.DataFrame(rng.integers(1, 9, (90, 8))).add_prefix("r").assign(age=rng.integers(30, 65, 90))
+    frame = ratings.iloc[owner].assign(**noise(rng, 450).set_axis(owner))
+    dataset = dataset_of(frame.assign(y=rng.normal(size=90)[owner] + rng.normal(0, 0.3, 450)))
+    [grouping] = dataset.profile.groups
+    assert encode(dataset.groupings[grouping.column]).tolist() == encode(owner).tolist()
+
+
+def test_series_with_many_gaps_are_found_and_rows_at_random_times_are_not(rng):
+    frame = grid(a=WORDS[:30], b=WORDS[30:36], year=range(2000, 2015)).sample(frac=0.6, random_state=0)
+    profile = profile_of(frame.assign(y=rng.normal(size=len(frame))))
+    assert (profile.calendar.columns, profile.entities[0].column) == (("year",), "a")
+    scattered = frame.assign(year=rng.integers(2000, 2015, len(frame)), y=rng.normal(size=len(frame)))
+    assert not profile_of(scattered).entities
+
+
+def test_a_few_numbered_series_of_unlike_length_are_entities(rng):
+    frame = grid(c=[1, 2, 3], date=pd.date_range("2024", periods=100)).drop(index=range(170, 200))
+    assert [grouping.column for grouping in profile_of(frame.assign(y=rng.normal(size=270))).entities] == ["c"]
+
+
+def test_a_year_with_a_longer_name_is_the_axis_of_an_entitys_series(rng):
+    frame = grid(farm_id=range(30), crop_year=range(2000, 2012), crop=WORDS[:4])
+    frame = frame[(rng.random((30, 1, 4)) < 0.6).repeat(12, axis=1).ravel() & (rng.random(1440) < 0.9)]
+    assert profile_of(frame.assign(y=rng.normal(size=len(frame)))).calendar.columns == ("crop_year",)

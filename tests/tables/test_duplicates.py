@@ -139,8 +139,9 @@ def test_a_few_well_separated_classes_are_no_families(rng):
 
 def test_rows_of_nearly_one_size_that_differ_in_their_other_inputs_are_no_copies(rng):
     sizes = rng.uniform(1, 100, (150, 3))[np.arange(600) % 150] + rng.normal(0, 0.01, (600, 3))
-    frame = pd.DataFrame(sizes, columns=list("abc")).assign(y=rng.normal(size=600))
+    frame = pd.DataFrame(sizes, columns=list("abc")).assign(y=np.arange(600) % 2)
     assert profile_of(frame).copies
+    assert not profile_of(frame.assign(y=rng.normal(size=600))).copies
     assert not profile_of(frame.assign(grade=np.arange(600) // 150)).copies
 
 
@@ -150,3 +151,16 @@ def test_copies_among_many_flags_are_possible(rng):
     )
     assert not profile_of(flags).duplicates
     assert profile_of(pd.concat([flags, flags[:30]])).duplicates.copies == 30
+
+
+def test_a_few_wild_values_do_not_make_the_other_rows_near_copies(rng):
+    frame = pd.DataFrame(rng.integers(25, size=(1500, 2)), columns=list("ab"))
+    frame = frame.assign(c=np.r_[1e7, rng.random(1499)], y=rng.integers(2, size=1500))
+    assert not profile_of(frame).duplicates
+
+
+def test_near_copies_count_only_across_entities(rng):
+    frame, source = with_copies(rng, 300)
+    frame += rng.normal(0, 0.003, frame.shape)
+    assert not profile_of(frame.assign(patient=source % 40), group="patient").duplicates
+    assert profile_of(frame.assign(patient=np.arange(400) // 2), group="patient").copies

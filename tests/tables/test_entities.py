@@ -337,3 +337,59 @@ def test_a_text_comes_before_the_number_that_goes_with_it(rng):
 )
 def test_a_word_that_ends_in_id_is_not_always_an_id(name, is_id):
     assert names_an_id(name) == is_id
+
+
+def test_a_label_with_many_measured_properties_is_an_entity_in_any_order(rng):
+    material = rng.integers(15, size=400)
+    frame = clustered(rng, material).assign(g=np.array(WORDS)[material])
+    properties = {f"p{place}": rng.normal(size=15)[material] for place in range(6)}
+    assert held(profile_of(frame.assign(**properties))) == ["g"]
+    assert not held(profile_of(frame.assign(**properties).drop(columns=["p0", "p1"])))
+
+
+def test_a_long_number_is_an_amount_if_its_attributes_rise_with_it(rng):
+    district, wealth = rng.integers(60, size=1500), rng.normal(size=60)
+    frame = clustered(rng, district).assign(a=(wealth + rng.normal(size=60))[district])
+    assert not held(profile_of(frame.assign(c=(60_000 + 9_000 * wealth).astype(int)[district])))
+    assert held(profile_of(frame.assign(c=rng.integers(40_000, 90_000, 60)[district]))) == ["c"]
+
+
+def test_a_rating_that_each_block_of_rows_shares_is_no_numbering(rng):
+    owner = np.arange(480) // 6
+    assert not held(profile_of(clustered(rng, owner).assign(c=rng.integers(1, 11, 80)[owner])))
+
+
+def test_an_evenly_spread_number_that_only_sorts_the_file_is_no_entity(rng):
+    assert not held(profile_of(noise(rng, 2000).assign(c=np.sort(rng.integers(100, size=2000)))))
+
+
+def test_a_numbering_may_lack_its_first_numbers(rng):
+    owner = np.repeat(np.arange(13), [25, 55, 40] * 4 + [30])
+    frame = noise(rng, len(owner)).assign(c=owner + 3, y=lambda rows: rows["y"] + 3 * (owner % 2))
+    assert held(profile_of(frame)) == ["c"]
+
+
+def test_two_values_and_a_few_strays_are_no_entity(rng):
+    day, station = np.divmod(np.arange(600), 2)
+    snow = np.where(station, "M", np.where(day < 290, "none", np.array(["some", "trace"])[day % 2]))
+    frame = clustered(rng, station).assign(date=pd.date_range("2020", periods=300)[day], station=station, snow=snow)
+    assert held(profile_of(frame)) == ["station"]
+
+
+@pytest.mark.parametrize("spelling", ["{number}{word}", "[{number}]"])
+def test_codes_that_start_with_a_number_are_no_quantities(rng, spelling):
+    owner = np.repeat(np.arange(25), rng.integers(4, 30, 25))
+    codes = [spelling.format(number=10 + each, word=WORDS[each]) for each in owner]
+    assert held(profile_of(clustered(rng, owner).assign(c=codes))) == ["c"]
+
+
+def test_a_few_codes_with_a_long_series_each_are_entities(rng):
+    owner = np.repeat(np.arange(4), [160, 150, 170, 60])
+    frame = clustered(rng, owner).assign(c=[f"B{each}" for each in owner], x0=owner + rng.normal(size=540))
+    assert held(profile_of(frame.assign(cycle=frame.groupby("c").cumcount()))) == ["c"]
+
+
+def test_a_number_that_describes_a_text_yields_to_it(rng):
+    town = np.r_[rng.integers(40, size=400), np.zeros(200, int)][rng.permutation(600)]
+    frame = clustered(rng, town).assign(g=rng.permutation(WORDS)[town], c=rng.integers(20_000, 90_000, 40)[town])
+    assert held(profile_of(frame)) == ["g"]

@@ -464,3 +464,23 @@ def test_a_time_at_whose_end_one_class_piles_up_may_be_a_follow_up(rng):
     censoring = profile_of(frame).censoring
     assert (censoring.duration, censoring.certain) == ("month", False)
     assert not profile_of(frame.assign(month=rng.integers(1, 13, 600))).censoring
+
+
+def test_a_sum_that_takes_empty_cells_for_zero_is_found(rng, amounts):
+    parts = amounts.mask(rng.random(amounts.shape) < 0.5)
+    assert formulas(parts.assign(y=parts[["a", "b", "c"]].sum(axis=1))) == [("abc", True)]
+
+
+def test_empty_cells_tell_nothing_of_a_target_whose_values_occur_once(rng):
+    assert not formulas(noise(rng, 30).assign(x0=lambda rows: rows["x0"].mask(np.arange(30) % 2 == 0)))
+
+
+def test_a_chance_of_survival_is_not_the_follow_up(rng):
+    frame = followed(rng, "time", "death").assign(surv6m=rng.random(300))
+    assert profile_of(frame, target="death").censoring.duration == "time"
+
+
+def test_a_named_event_may_be_the_commoner_value(rng):
+    frame = followed(rng, "cycles", "failed")
+    assert frame["failed"].mean() > 0.5
+    assert profile_of(frame, target="failed").censoring.duration == "cycles"

@@ -271,3 +271,21 @@ def test_a_quantity_may_be_its_own_group_and_a_class_may_not(rng):
     assert (dataset.profile.declared[0].count, dataset.profile.features) == (8, ("x0", "x1", "x2"))
     with pytest.raises(AdvisorError, match="held out whole cannot be learned"):
         profile_of(frame.assign(y=list("ab") * 20), group="y")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_input"),
+    [
+        ("Partition", ["T", "V"], False),
+        ("c", ["Training", "Internal validation", "External validation"], False),
+        ("c", ["train.csv", "test.csv"], False),
+        ("c", ["train", "bus", "test drive"], True),
+        ("external", [0, 1], True),
+    ],
+)
+def test_a_split_is_known_by_its_name_or_by_a_word_in_each_value(rng, name, values, is_input):
+    assert (name in profile_of(noise(rng, 90).assign(**{name: rng.choice(values, 90)})).features) == is_input
+
+
+def test_serial_numbers_with_a_slip_are_still_no_input(rng):
+    assert "c" not in profile_of(noise(rng, 200).assign(c=rng.permutation(np.r_[500:699, 510]))).features

@@ -98,3 +98,14 @@ def test_names_with_a_comma_survive_in_the_advice():
     frame = field(names=("longitude, deg", "latitude, deg"))
     [finding] = loo_advisor.check(frame, "y", unseen="area").findings
     assert "--coordinates 'longitude, deg' --coordinates 'latitude, deg'" in finding.fix
+
+
+@pytest.mark.parametrize("names", [("Longitude (E)", "Latitude (N)"), ("LONGDD", "LATDD"), ("GPS_X", "GPS_Y")])
+def test_coordinates_may_name_their_direction_or_their_source(names):
+    assert profile_of(field(names=names)).space.columns == names
+
+
+def test_x_and_y_beside_a_z_are_a_map_if_they_are_projected():
+    frame = field(names=("X", "Y")).assign(Z=lambda rows: rows["x0"])
+    assert not profile_of(frame).space
+    assert profile_of(frame.assign(X=5_000 * frame["X"], Y=5_000 * frame["Y"])).space.dependent

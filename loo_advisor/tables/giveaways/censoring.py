@@ -7,7 +7,7 @@ import pandas as pd
 
 from loo_advisor.concepts import names
 from loo_advisor.core.target_facts import Censoring
-from loo_advisor.tables.codes import encode, sizes
+from loo_advisor.tables.codes import encode, levels, sizes
 from loo_advisor.tables.survey import Survey, as_floats
 
 FEWEST_TIMES = 8
@@ -19,7 +19,7 @@ _EVENT = re.compile(r"event|cens(or(ed|ing)?)?|death|dead|died|deceased|alive|re
 _BARE_EVENT = frozenset({"status", "observed", "delta", "e", "failure", "failed", "fail", "broken"})
 _EVENT_LABEL = re.compile(r"alive|dead|died|deceased|living|censored", re.IGNORECASE)
 _FOLLOW_UP = re.compile(r"surv(ival|t|time)?|follow(up)?|fu|futime|\w*fol|tte|os|pfs|dfs|rfs")
-_LENGTH = re.compile(r"\w{0,4}time|t|stop|dur(ation)?|tenure|(day|week|month|year)s|week")
+_LENGTH = re.compile(r"\w{0,4}time|time\w{1,4}|t|stop|dur(ation)?|tenure|(day|week|month|year)s|week|yrs?")
 _UNIT = re.compile(r"(hour|day|week|month|quarter|year|cycle)s?|\w*time|dur(ation)?")
 _FILLER = frozenset({"n", "in", "of", "to", "until", "overall", "vital", "is", "flag", "indicator", "up", "observed"})
 
@@ -39,6 +39,7 @@ def _with_flag(survey: Survey, flag: str) -> Censoring | None:
     if not (times := [name for name in survey.numbers if _is_duration(survey, name, beside=flag)]):
         times = [name for name in survey.numbers if _may_be_a_follow_up(survey, name, flag)]
         return Censoring(duration=times[0], event=flag, certain=False) if times else None
+    times = [name for name in times if survey.bounds[name][1] > 1] or times  # not a chance of survival
     # Of a start and a stop, or of a relapse and a death, the follow-up is the later.
     time = max(times, key=lambda name: (_shared_words(name, flag), _has(name, _FOLLOW_UP), survey.sample[name].mean()))
     flags = _event_flags(survey)
@@ -96,14 +97,18 @@ def _is_duration(survey: Survey, name: str, beside: str = "") -> bool:
 
 
 def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
-    """By a rank-sum test, with the rarer value as the event."""
+    """By a rank-sum test. The event is the rarer value or, if the flag is named as one, its 1 or "yes"."""
     known = survey.sample[duration].notna().to_numpy()
-    codes = encode(survey.sample[flag])[known]
-    ranks, events = as_floats(survey.sample[duration][known].rank(pct=True)), codes == sizes(codes).argmin()
-    if events.all() or not events.any():
+    codes = encode(encode(survey.sample[flag], sort=True)[known], sort=True)
+    if levels(codes) < 2:
         return False
-    error = ranks.std() * np.sqrt(1 / events.sum() + 1 / (~events).sum())
-    return bool(ranks[~events].mean() - ranks[events].mean() >= max(CLEARLY_SHORTER * error, 0.1))
+    ranks = as_floats(survey.sample[duration][known].rank(pct=True))
+    is_named = _is_event(survey, flag) or _shared_words(duration, flag)
+    for events in (codes == sizes(codes).argmin(), *([codes == codes.max()] if is_named else [])):
+        error = ranks.std() * np.sqrt(1 / events.sum() + 1 / (~events).sum())
+        if ranks[~events].mean() - ranks[events].mean() >= max(CLEARLY_SHORTER * error, 0.1):
+            return True
+    return False
 
 
 def _may_be_a_follow_up(survey: Survey, name: str, flag: str) -> bool:

@@ -234,6 +234,10 @@ def _joint_fits(everything: _Relation) -> Iterator[_Relation]:
         yield (linear := everything.of(places))
         divisor = _likeliest_divisor(linear)
         yield replace(linear.of([divisor, *(each for each in range(len(places)) if each != divisor)]), form=_RATIO)
+    if np.isnan(everything.inputs).any():  # a spreadsheet's sum takes an empty cell for 0
+        filled = replace(everything, inputs=np.nan_to_num(everything.inputs))
+        if places := _fitting_together(filled.inputs):
+            yield filled.of(places)
 
 
 def _fitting_together(design: Floats) -> list[int]:

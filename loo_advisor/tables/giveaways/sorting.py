@@ -81,7 +81,7 @@ def _is_filled_by_class(empty: NDArray[np.bool_], classes: Codes) -> bool:
     if levels(sides) < 2 or (levels(classes) > 2 and sizes(sides).min() < SMALLEST_SIDE * len(sides)):
         return False
     rows = _Sorted.by(empty.astype(float), sides)
-    return rows.is_close(len(rows.changes(tied=True)), CLOSE_WHEN_EMPTY, levels=2)
+    return rows.is_close(len(rows.changes(tied=True)), CLOSE_WHEN_EMPTY, levels=levels(classes))
 
 
 def _is_zero_by_class(values: Floats, classes: Codes) -> bool:

@@ -23,9 +23,13 @@ EVEN = 0.8
 """The share of time points that must hold the same number of rows: the first and last are often cut short."""
 LONGEST_YEAR_STEP = 10
 """Censuses are a decade apart."""
+CROWDED = 5
+"""Rows at each of many regular steps, from which a date is more likely a log's than a trait of the rows' subjects."""
 LONGEST_LOG = 30
 """Years. Dates in no order that span more are those of a catalogue, such as of publication or of birth."""
 NEARLY_ALL = 0.95
+_STAMPS = (("at",), ("on",), ("dt",))
+"""How the name of an event's date ends, as in purchased_at."""
 _ATTRIBUTE_WORDS = frozenset({"last", "latest", "first", "next", "update", "updated", "modified", "due", "end"})
 """Such a date describes the row's subject. It does not say when the row came about."""
 
@@ -36,7 +40,7 @@ def infer_calendar(scales: Sequence[Scale], entities: Sequence[Codes]) -> Calend
     if not judged:
         return None
     sure = [scale for scale, origin in judged if origin == "inferred"]
-    events = [scale for scale, _ in judged if _dates_events(scale)][:1]
+    events = [scale for scale, _ in judged if _dates_events(scale, entities)][:1]
     if events:  # each loan of a customer has its own due date too
         sure = [scale for scale in sure if not _is_attribute(scale) or _is_laid_out(scale, entities)]
     sure = sure or events
@@ -55,18 +59,26 @@ def _finest(scales: Sequence[Scale]) -> Scale:
     )
 
 
-def _dates_events(scale: Scale) -> bool:
-    """A date that nearly every row has, named as one or with a time of day, makes the table a log of events."""
+def _dates_events(scale: Scale, entities: Sequence[Codes]) -> bool:
+    """A date that nearly every row has makes a log of events: if named as one, with a time of day, or crowded."""
     [name, *_] = scale.columns
-    is_named = any(word.endswith(("date", "time", "timestamp")) for word in names.words(name))
+    words = names.words(name)
+    is_named = any(word.endswith(("date", "day", "time", "timestamp")) for word in words) or words[-1:] in _STAMPS
     is_clocked = (scale.point_values % DAY_SECONDS != 0).mean() >= NEARLY_ALL
+    is_dense = scale.regular and np.median(scale.sizes) >= CROWDED and scale.points >= FEWEST_COUNTED_POINTS
+    is_crowded = is_dense and not _describes(scale, entities)
     is_complete = scale.sizes.sum() >= NEARLY_ALL * len(scale.ranks)
     is_log = is_complete and scale.points >= FEWEST_SERIES_POINTS and scale.steps.sum() <= LONGEST_LOG * YEAR_SECONDS
-    return bool(scale.form == "date" and (is_named or is_clocked) and is_log and not _is_attribute(scale))
+    return bool(scale.form == "date" and (is_named or is_clocked or is_crowded) and is_log and not _is_attribute(scale))
 
 
 def _is_attribute(scale: Scale) -> bool:
-    return names.mentions(scale.columns[0], _ATTRIBUTE_WORDS)
+    return scale.bounds_a_follow_up or names.mentions(scale.columns[0], _ATTRIBUTE_WORDS)
+
+
+def _describes(scale: Scale, entities: Sequence[Codes]) -> bool:
+    """Whether it is fixed for each entity, as a date of enrolment or a year of founding is."""
+    return bool(entities) and not varies_within(entities[0], scale.ranks).any()
 
 
 def _is_laid_out(scale: Scale, entities: Sequence[Codes]) -> bool:
@@ -74,11 +86,10 @@ def _is_laid_out(scale: Scale, entities: Sequence[Codes]) -> bool:
 
 
 def _judge(scale: Scale, entities: Sequence[Codes]) -> Origin | None:
-    if entities and not varies_within(entities[0], scale.ranks).any():
-        # A date of enrolment or a year of founding describes the entity.
+    if _describes(scale, entities):
         return "possible" if scale.form == "date" or (scale.named and scale.form != "counter") else None
     layout = _RowPattern(scale, entities)
-    if _is_surely_time(scale, layout):
+    if _is_surely_time(scale, layout) and (layout.fits or not scale.bounds_a_follow_up):
         return "inferred"
     if scale.form == "counter":
         counts_visits = scale.points < FEWEST_COUNTED_POINTS and not names.mentions(scale.columns[0], names.YEAR)
@@ -151,7 +162,7 @@ def _is_surely_time(scale: Scale, layout: _RowPattern) -> bool:
             anonymous = not names.mentions(scale.columns[0], names.STEP | names.AMOUNT)
             return anonymous and bool(scale.steps.max() < 1.01 * YEAR_SECONDS) and layout.stacked and layout.panel
         case "counter":
-            in_panel = bool(scale.steps.min() >= 1) and layout.stacked and layout.panel
+            in_panel = scale.named and bool(scale.steps.min() >= 1) and layout.stacked and layout.panel
             return scale.points >= FEWEST_COUNTED_POINTS and _fills_its_span(scale) and (layout.series or in_panel)
 
 

@@ -11,18 +11,19 @@ from loo_advisor.core.words import listed
 from loo_advisor.tables.codes import (
     MISSING,
     Codes,
-    Floats,
     encode,
     levels,
     nested_in,
     pair,
     sibling_share,
+    sizes,
     varies_within,
 )
 from loo_advisor.tables.groupings import Entities
 from loo_advisor.tables.inference.entities import COMMON_REPEATS
 from loo_advisor.tables.inference.neighbours import Probe
 from loo_advisor.tables.inference.signs import NEARLY_ALL, OtherColumns, Repeats
+from loo_advisor.tables.inference.tied_columns import FEWEST_KEYS, tied_columns
 from loo_advisor.tables.inference.weights import SEVERAL
 from loo_advisor.tables.survey import Survey, stretches
 from loo_advisor.tables.timeline import Calendar, share_a_calendar
@@ -32,18 +33,16 @@ MOST_PARTS = 20
 """A wider table whose rows agree in every input holds copies, not a design."""
 COARSER = 0.8
 """A key with a larger share of the combinations of another is much the same key."""
-MOST_SETTINGS = 60
+MOST_SETTINGS = 100
 MOST_COMPARED_ROWS = 5_000
-MOST_STRAYS = 0.5
-"""A column belongs to a key if two rows of one key differ in it at most this often, as a share of any two rows."""
-FEW_STRAYS = 0.1
 LARGEST_KEY = 0.2
 """A combination with a larger share of the rows is a default, such as all zeros."""
-FEWEST_KEYS = 10
 FEWEST_KEYS_TO_INFER = 20
 """Fewer settings are the treatments of an experiment, all of which a model may be meant to know."""
 MOST_PROBED = 3
 SHORTEST_SERIES = 4
+FEWEST_CLASHES = 30
+"""Where chance would put this many pairs of one series at one time point, it cannot explain having none."""
 DIFFERENT_TARGETS = 0.25
 """The share of keys whose rows must differ in the target. Otherwise they are copies."""
 DECISIVE = 0.5
@@ -53,7 +52,7 @@ DECISIVE = 0.5
 def repeated_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
     """The combination of inputs whose repeats flatter a split by row: a specimen, or else a setting."""
     setting = _equal_inputs(probe, inputs)
-    if setting and setting.origin == "inferred" and Repeats(setting.codes).balanced:
+    if setting and Repeats(setting.codes).balanced:
         return setting
     specimen = _shared_attributes(probe, inputs)
     is_coarser = specimen and (not setting or levels(specimen.codes) <= COARSER * levels(setting.codes))
@@ -92,7 +91,8 @@ def _equal_inputs(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         entities = Entities.of_columns(survey, parts, "possible", signs + ["stored in runs"] * repeats.in_runs)
         if gain := probe.optimism_of(entities.codes):
             are_replicates = is_laid_out and not others
-            is_decisive = (is_laid_out or not others) and gain >= DECISIVE
+            # A sweep is measured in one go. Scattered rows that differ in one setting are just a grid.
+            is_decisive = (repeats.in_runs or not others) and gain >= DECISIVE
             are_many = levels(keys) >= FEWEST_KEYS_TO_INFER and sibling_share(keys) > 0.5
             is_sure = differ_little and is_numeric and are_many and (are_replicates or is_decisive)
             found.append(replace(entities, optimism=gain, origin="inferred" if is_sure else "possible"))
@@ -107,13 +107,14 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
         return None
     rows = stretches(survey.rows, MOST_COMPARED_ROWS)
     columns = OtherColumns.of(survey.frame[settings].take(rows))
-    for places, keys in sorted(_tied_columns(columns), key=lambda each: -len(each[0]))[: 2 * MOST_PROBED]:
-        tied = {settings[place]: columns.codes[place] for place in places}
+    for tie in tied_columns(columns)[: 2 * MOST_PROBED]:
+        keys, tied = tie.keys, {settings[place]: columns.codes[place] for place in tie.places}
         parts, repeats = _without_attributes(survey, tied, levels(keys)), Repeats(keys)
-        # Categories go together too, as a town does with its postcode. Several numbers seldom do.
-        are_numbers = sum(name in survey.place for name in parts) >= (2 if repeats.in_runs else 3)
-        are_units = repeats.levels >= FEWEST_KEYS and repeats.sizes.max() <= LARGEST_KEY * repeats.rows
-        if not (are_numbers and are_units and (repeats.in_runs or _are_tied(keys, map(tied.__getitem__, parts)))):
+        # Categories and flags go together too, as a town does with its postcode. Several numbers seldom do.
+        numbers = [name for name in parts if name in survey.place and (repeats.in_runs or survey.distinct[name] > 2)]
+        if len(numbers) < (2 if repeats.in_runs else 3) or repeats.sizes.max() > LARGEST_KEY * repeats.rows:
+            continue
+        if not (repeats.in_runs or _are_tied(keys, map(tied.__getitem__, parts))):
             continue
         rest = (encode(survey.frame[name].take(rows)) for name in (probe.target.name, *inputs) if name not in tied)
         if any(varies_within(keys, codes)[repeats.sizes > 1].mean() >= DIFFERENT_TARGETS for codes in rest):
@@ -122,42 +123,6 @@ def _shared_attributes(probe: Probe, inputs: Sequence[str]) -> Entities | None:
             if gain := probe.optimism_of(entities.codes):
                 return replace(entities, optimism=gain)
     return None
-
-
-def _tied_columns(columns: OtherColumns) -> Iterator[tuple[list[int], Codes]]:
-    """Sets of columns in whose combinations most rows have a sibling.
-
-    One is those that stay the same from row to row. The others each grow from one column, by the next in which the
-    rows of a combination agree most.
-    """
-    rows = np.arange(columns.codes.shape[1])
-    slow = np.flatnonzero(_strays(columns, rows[:-1], rows[1:]) <= MOST_STRAYS)
-    if len(slow) > 1 and sibling_share(keys := reduce(pair, columns.codes[slow])) > 0.5 and Repeats(keys).in_runs:
-        yield slow.tolist(), keys
-    shuffled, taken = np.random.default_rng(0).permutation(rows), set[int]()
-    for first in np.argsort(columns.agreement).tolist():
-        places, keys, fixed = [first], columns.codes[first], 0
-        while first not in taken and levels(keys) >= FEWEST_KEYS / 2 and sibling_share(keys) > 0.5:
-            order = shuffled[np.argsort(keys[shuffled], kind="stable")]
-            siblings = np.flatnonzero(np.diff(keys[order]) == 0)
-            strays = _strays(columns, order[siblings], order[siblings + 1])
-            strays[places] = np.inf
-            best = int(strays.argmin())
-            finer = pair(keys, columns.codes[best])
-            # A key that has fixed two finely graded columns is whole. What merely tends to go with it is a condition.
-            if strays[best] > (FEW_STRAYS if fixed >= 2 else MOST_STRAYS) or sibling_share(finer) <= 0.5:
-                break
-            fixed += bool(strays[best] <= FEW_STRAYS and 3 * levels(columns.codes[best]) >= levels(keys))
-            places, keys = [*places, best], finer
-        if len(places) > 1:
-            taken.update(places)
-            yield sorted(places), keys
-
-
-def _strays(columns: OtherColumns, first: Codes, second: Codes) -> Floats:
-    """How often each column differs within these pairs of rows, as a share of how often any two rows do."""
-    differ = columns.codes[:, first] != columns.codes[:, second]
-    return np.asarray(differ.mean(axis=1) / (1 - columns.agreement).clip(min=1e-9))
 
 
 def _repeated_keys(columns: dict[str, Codes]) -> Iterator[tuple[list[str], Codes]]:
@@ -227,9 +192,12 @@ def series_key(survey: Survey, calendar: Calendar, main: Entities | None, inputs
             return None
         parts.append(max(useful, key=lambda name: filled[name] / levels(options[name])))
         keys = options[parts[-1]]
-    # One label is judged by its signs, but two values are too few to show any.
-    are_two = levels(keys) == 2 and not main and calendar.origin != "possible"
-    if not (len(parts) > 1 or are_two) or not share_a_calendar(keys, encode(times, sort=True)):
+    # One label is judged by its signs, but a few values can show hardly any.
+    are_few = 1 < levels(keys) < SEVERAL and not main and calendar.origin != "possible"
+    # Series with many gaps are still no chance: rows at random times would often share one.
+    clashes = (sizes(keys) * (sizes(keys) - 1)).sum() / 2 / levels(encode(times))
+    is_beyond_chance = len(parts) > 1 and clashes >= max(FEWEST_CLASHES, 10 * (len(rows) - cells))
+    if not (len(parts) > 1 or are_few) or not (is_beyond_chance or share_a_calendar(keys, encode(times, sort=True))):
         return None
     parts.sort(key=list(survey.kinds).index)
     signs = [f"one row for each {', '.join(calendar.columns)}"]

@@ -28,7 +28,7 @@ LITTLE, MUCH, GREAT = 1, 2, 3
 """Levels of detail, in multiples of log(rows). The weaker the other evidence, the more is asked for."""
 MARGIN = 3.0
 """Added to the detail that is asked for: one false match in 20 tables, even at the limit."""
-FAR_BEYOND = 10
+FAR_BEYOND = 4
 MOST = 0.9
 BLOCKS = 5
 SPIKE = 3
@@ -51,10 +51,11 @@ class CopySets:
 
 
 def find_copies(
-    survey: Survey, inputs: Sequence[str], also: Sequence[str], *, near: bool, coarse: bool
+    survey: Survey, inputs: Sequence[str], also: Sequence[str], entities: Codes | None, *, near: bool, coarse: bool
 ) -> CopySets | None:
     """Copies agree in the `inputs` and in `also`: the target, and the time if there is one.
 
+    Near copies within one of the `entities` are only its likeness, and a split by entity keeps them together anyway.
     With `coarse`, many equal rows are possible copies even if they have too little detail to prove it.
     """
     columns = sorted(
@@ -71,9 +72,12 @@ def find_copies(
     beyond_chance: float = survey.rows - levels(exact)
     if beyond_chance and not documents:
         beyond_chance = round(beyond_chance * _share_beyond_chance(survey, weighed, exact))
-    for similar in (_edited(survey, columns, exact), _noisy(survey, inputs)) if near else ():
-        if similar is not None and levels(codes) - levels(joined := connected(codes, similar)) >= enough:
-            beyond_chance += (levels(codes) - levels(joined)) * NEAR_COPY
+    for similar in (_edited(survey, columns, exact), _noisy(survey, [*inputs, *also])) if near else ():
+        if similar is None:
+            continue
+        joined = connected(codes, similar)
+        if (added := _strays(joined, entities) - _strays(codes, entities)) >= enough:
+            beyond_chance += added * NEAR_COPY
             codes = joined
     are_many = coarse and survey.rows - levels(exact) >= enough
     if not (beyond_chance or (are_many and _outnumber_chance(survey, columns, exact))):
@@ -81,6 +85,11 @@ def find_copies(
     return CopySets(
         Entities(DUPLICATE_SETS, "inferred" if beyond_chance >= enough else "possible", codes), codes is exact
     )
+
+
+def _strays(sets: Codes, entities: Codes | None) -> int:
+    """The rows that repeat one of another entity, or any other row where there are no entities."""
+    return (len(sets) if entities is None else levels(pair(sets, entities))) - levels(sets)
 
 
 def _outnumber_chance(survey: Survey, columns: Sequence[str], codes: Codes) -> bool:
@@ -203,9 +212,9 @@ def _detailed_share(survey: Survey, columns: Sequence[str], codes: Codes, level:
     return float(np.average(lacking <= 0, weights=rows[sets] - 1))
 
 
-def _noisy(survey: Survey, inputs: Sequence[str]) -> Codes | None:
-    """Links rows that are near copies in their continuous inputs, and equal in the coarse ones."""
-    codes, coarse = near_copies(survey, inputs), [name for name in inputs if survey.distinct[name] < FEWEST_VALUES]
+def _noisy(survey: Survey, columns: Sequence[str]) -> Codes | None:
+    """Links rows that are near copies in their continuous columns, and equal in the coarse ones."""
+    codes, coarse = near_copies(survey, columns), [name for name in columns if survey.distinct[name] < FEWEST_VALUES]
     return pair(codes, _matching(survey.frame, coarse)) if codes is not None and coarse else codes
 
 

@@ -74,7 +74,7 @@ def infer_entities(
     found.sort(key=lambda candidate: TIMELIKE_HANDICAP * (candidate.entities.column in timelike) - candidate.rank)
     found = _without_attributes(scorer, found, declared)
     strong = [candidate for candidate in found if candidate.entities.origin == "inferred"]
-    main = [_by_its_label(survey, _main(strong).entities, found)] if strong else []
+    main = [_by_its_label(survey, _main(strong).entities, excluded)] if strong else []
     result = FoundEntities(list(declared) or main, [], [], [], [])
     for candidate in found:
         entities = candidate.entities
@@ -228,12 +228,14 @@ def _without_attributes(scorer: EntityScorer, found: list[_Weighed], declared: S
     return kept
 
 
-def _by_its_label(survey: Survey, main: Entities, found: Sequence[_Weighed]) -> Entities:
+def _by_its_label(survey: Survey, main: Entities, excluded: Collection[str]) -> Entities:
     """A number that goes with a text, value for value, is more likely its attribute than its ID, unless named so."""
     if main.column not in survey.place or names_an_entity(main.column):
         return main
-    texts = (candidate.entities for candidate in found if candidate.entities.column not in survey.place)
-    return next((replace(text, origin="inferred") for text in texts if _are_aliases(text, main)), main)
+    names = (name for name in survey.of_kind("text") if name not in excluded)
+    alike = (name for name in names if ALIAS <= survey.distinct[name] / survey.distinct[main.column] <= 1 / ALIAS)
+    texts = (Entities.of_columns(survey, [name], "inferred", [f"each with its own {main.column}"]) for name in alike)
+    return next((text for text in texts if _are_aliases(text, main)), main)
 
 
 def _main(strong: Sequence[_Weighed]) -> _Weighed:

@@ -38,7 +38,7 @@ def near_copies(survey: Survey, inputs: Sequence[str]) -> Codes | None:
     if len(names) < FEWEST_COLUMNS:
         return None
     sample = survey.matrix[[survey.place[name] for name in names]]
-    centre, spread = np.nanmedian(sample, axis=1), np.nanstd(sample, axis=1)
+    centre, spread = np.nanmedian(sample, axis=1), _usual_spread(sample)
 
     def points(rows: Codes) -> Floats:
         values = np.array([as_floats(survey.frame[name])[rows] for name in names]).T
@@ -46,6 +46,13 @@ def near_copies(survey: Survey, inputs: Sequence[str]) -> Codes | None:
 
     radius = _plateau_radius(points(_central_rows(survey, names[:FEWEST_COLUMNS])))
     return None if radius is None else _link(points(np.arange(survey.rows)), radius)
+
+
+def _usual_spread(sample: Floats) -> Floats:
+    """Each column's standard deviation without its wild values, beside which all the others would look equal."""
+    low, high = np.nanquantile(sample, [0.05, 0.95], axis=1, keepdims=True)
+    reach = np.where(high > low, high - low, np.inf)
+    return np.asarray(np.nanstd(sample.clip(low - reach, high + reach), axis=1))
 
 
 def _central_rows(survey: Survey, names: Sequence[str]) -> Codes:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, pair, sizes
+from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, entropy, levels, one_row_each, pair, sizes
 
 FEWEST_ENTITIES = 3
 FEWEST_REPEATS = 4
@@ -67,6 +67,10 @@ class OtherColumns:
         return np.array([_agreement(np.bincount(codes)) for codes in self.codes])
 
     @cached_property
+    def entropy(self) -> Floats:
+        return np.array([entropy(codes) for codes in self.codes])
+
+    @cached_property
     def originals(self) -> Codes:
         """The rows, less the copies of detailed ones: copies would make any of their columns look like an entity."""
         rows = self.codes.shape[1]
@@ -109,11 +113,15 @@ class Repeats:
         return bool(excess >= IN_RUNS and -neighbours * np.log(chance) >= SURPRISE)
 
     @cached_property
+    def unsorted(self) -> bool:
+        """From row to row the codes both rise and fall often, so the rows were not sorted by them."""
+        steps = np.diff(self.codes)
+        return bool(min((steps > 0).sum(), (steps < 0).sum()) >= np.count_nonzero(steps) / 5)
+
+    @cached_property
     def in_batches(self) -> bool:
-        """Its runs follow no order of the sorted codes, so the rows were collected by it and not sorted by it."""
-        steps = np.sign(np.diff(self.codes))
-        rises, falls = (steps > 0).sum(), (steps < 0).sum()
-        return self.in_runs and bool(rises + falls < 2 * self.levels and min(rises, falls) >= (rises + falls) / 5)
+        """Most values have one run, in no order: the rows were collected by it."""
+        return self.in_runs and self.unsorted and bool(np.count_nonzero(np.diff(self.codes)) < 2 * self.levels)
 
     @cached_property
     def balanced(self) -> bool:
@@ -175,6 +183,25 @@ class Signs(Repeats):
         """The columns that are constant within a value, less mere bins, recodings and functions of it."""
         typical = self.columns.codes[:, self.by_value[self.starts]]
         return [self.columns.names[w] for w in self._constant if not self._is_derived(typical[w], w)]
+
+    @cached_property
+    def measured_attributes(self) -> int:
+        """How many attributes are numbers that tell most of the values apart, as a material's properties do."""
+        return sum(len(np.unique(values)) >= self.levels / 2 for values in self._numeric_attributes)
+
+    @cached_property
+    def orders_an_attribute(self) -> bool:
+        """An attribute clearly rises or falls with it, as others do with an amount and none with an arbitrary code."""
+        place = np.arange(self.levels)
+        least = max(0.5, CLEAR_Z / np.sqrt(self.levels))
+        varying = (values for values in self._numeric_attributes if np.ptp(values))
+        return any(abs(np.corrcoef(place, values)[0, 1]) >= least for values in varying)
+
+    @cached_property
+    def _numeric_attributes(self) -> list[Floats]:
+        """The rank at each value, of each number that is constant within the values."""
+        typical = self.by_value[self.starts]
+        return [self.columns.ranks[other, typical] for other in self._constant if self.columns.numeric[other]]
 
     def _is_derived(self, values: Codes, other: int) -> bool:
         if not self.ordered:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from loo_advisor.concepts.names import YEAR, mentions
 from loo_advisor.tables.codes import Codes
 from loo_advisor.tables.giveaways.censoring import follow_up_columns
 from loo_advisor.tables.groupings import Entities, declared_entities
@@ -52,8 +53,11 @@ def find_structure(
     groups = declared_entities(survey, roles.groups, pattern)
     taken = {*roles.time, *(entities.column for entities in groups), *roles.group_columns, *roles.coordinates}
     taken.update(filter(None, [roles.target, roles.folds, roles.weight]))
-    taken.update(follow_up_columns(survey, roles.target))
+    follow_up = follow_up_columns(survey, roles.target)
+    taken.update(follow_up)
     scales = [] if roles.time else time_scales(survey, taken)
+    if follow_up:
+        scales = [replace(scale, bounds_a_follow_up=True) for scale in scales]
     calendar = declared_calendar(survey, roles.time) if roles.time else infer_calendar(scales, ())
     evident = _if_sure(calendar)
     taken.update(set_aside, evident.columns if evident else (), (scale.columns[0] for scale in scales if scale.named))
@@ -86,7 +90,8 @@ def find_structure(
 def _unnamed_years(scales: Sequence[Scale], found: FoundEntities) -> Calendar | None:
     """Numbers that could be years, to be believed only if the series of a composite key share them."""
     years = (scale for scale in scales if scale.form == "year" and scale.points > 2 and scale.regular)
-    scale = None if found.held else next(years, None)
+    # Beside an entity, a name such as crop_year is needed too: its visits may be numbered in any way.
+    scale = next((each for each in years if not found.held or mentions(each.columns[0], YEAR)), None)
     return Calendar(scale, "possible", scale.frame, ()) if scale else None
 
 

@@ -50,7 +50,7 @@ def find_ties(
     held, times = structure.entities.held, structure.axis.columns if structure.axis else ()
     also = [*times, *structure.entities.other_ids, *([target.name] if target else [])]
     also = [name for name in also if name not in inputs]
-    copies = find_copies(survey, inputs, also, near=not times, coarse=not (held or times))
+    copies = find_copies(survey, inputs, also, structure.main, near=not times, coarse=not (held or times))
     space, positions = find_space(survey, coordinates, target, inputs)
     asked = [_priced(entities, probe) for entities in structure.entities.others[:MOST_QUESTIONS]]
     order = None

@@ -33,6 +33,7 @@ FEWEST_UNNAMED_DATES = 40
 
 _NEARLY = {parts.DAY_OF_YEAR: 365, parts.WEEK: 52, parts.MONTH: 12, parts.QUARTER: 4}
 """The parts of a year. Without a name, a column must reach this value to pass for one."""
+_CLOCK_UNITS = frozenset({"ms", "s", "sec", "seconds", "min", "minutes", "h", "hr", "hours"})
 _DAY_WORD_YEAR = re.compile(r"\d\d?\W+[^\W\d]{3,}\W+(?:19|20)\d\d\b")
 _YEAR_IN_TEXT = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d\D+\d+\D+\d|^[^\W\d]{3,}\W\d\d$")
 
@@ -43,6 +44,8 @@ class Scale(Times):
     named: bool
     """Its names speak of time and of nothing else."""
     frame: pd.DataFrame
+    bounds_a_follow_up: bool = False
+    """The outcome is a time to an event, so a date is likely to be when a follow-up began or ended."""
 
     @classmethod
     def of(cls, times: Times, form: Form, named: bool, frame: pd.DataFrame) -> Self:
@@ -138,6 +141,8 @@ def _single(survey: Survey, name: str) -> Scale | None:
 
 def _form_of(survey: Survey, name: str) -> Form | None:
     """What the sample could be."""
+    if survey.kinds[name] == "duration":
+        return "counter" if _names_a_clock(name) else None
     if survey.kinds[name] != "number":
         are_digits = survey.kinds[name] == "text" and names.mentions(name, names.CLOCK)
         is_date = survey.kinds[name] == "datetime" or (are_digits and numbers_in(survey.sample[name]) is not None)
@@ -149,7 +154,12 @@ def _form_of(survey: Survey, name: str) -> Form | None:
         return "short year"
     if low > 100 and high >= 10_000 and _is_packed_date(survey, name):
         return "date"
-    return "counter" if names.says_only(name, names.CLOCK) else None
+    return "counter" if _names_a_clock(name) else None
+
+
+def _names_a_clock(name: str) -> bool:
+    """Such as week_no or "Time (s)"."""
+    return names.mentions(name, names.CLOCK) and names.says_only(name, names.CLOCK | _CLOCK_UNITS)
 
 
 def _is_packed_date(survey: Survey, name: str) -> bool:
@@ -198,10 +208,19 @@ def _split_dates(survey: Survey, columns: list[str], years: list[Scale]) -> Iter
         [name], named = year.columns, all(part.named for part in rest.values())
         # Twelve firms by year look just like months. Only a name, or rows in that order, make them a date.
         if all(part.name != name for part in rest.values()) and (named or not year.named):
+            is_a_set = _share_a_stem({parts.YEAR: name} | {unit: part.name for unit, part in rest.items()})
             with suppress(UnclearDatesError):  # the year alone is still in order
-                date = _joined(survey, {parts.YEAR: _PartColumn(name, years_of(year), year.named), **rest})
+                date = _joined(survey, {parts.YEAR: _PartColumn(name, years_of(year), year.named or is_a_set), **rest})
                 if named or parts.ticking(date.ranks.astype(float)) >= parts.MOSTLY:
                     yield date
+
+
+def _share_a_stem(columns: dict[Unit, str]) -> bool:
+    """Whether the names are those of a year, month and day with one thing added, as in arrival_year."""
+    of_time = names.CLOCK.union({"of", "number"}, *(unit.words for unit in columns))
+    stems = {tuple(word for word in names.words(name) if word not in of_time) for name in columns.values()}
+    is_whole = len(columns) == 3 and len(stems) == 1
+    return is_whole and all(names.mentions(name, unit.words) for unit, name in columns.items())
 
 
 def _joined(survey: Survey, columns: dict[Unit, _PartColumn]) -> Scale:

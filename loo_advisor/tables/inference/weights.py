@@ -26,6 +26,8 @@ WEIGHTS = {
     "others follow it": -2,
     "counts up": -1.5,
     "only counts": -2,
+    "only sorted": -1,
+    "characterised": 1.5,
     # How many rows its values have.
     "under 10 values": -1.5,
     "under 5 values": -1,
@@ -39,6 +41,7 @@ WEIGHTS = {
     "in a grid": 2.5,
     "once a visit": 2.5,
     "once a date": 2,
+    "long series": 1,
     # Resemblance. Any useful category shows it, so these three together stay under STRONG.
     "alike": 1,
     "an attribute": 1,
@@ -54,11 +57,19 @@ MANY = 20
 """Categories are seldom coded with this many numbers."""
 TOO_MANY_TO_MEASURE = 100
 """Among this many entities some would share a measured whole number, which would then fix no other column."""
+MANY_PROPERTIES = 6
+"""A category may come with a few numbers. What was measured in this many ways is the thing under study."""
 NEARLY_ALL = 0.8
 """The share of the values that must follow a numbering, which allows for dropouts."""
+FIRST_DROPOUTS = 3
+"""A numbering may start this late, as its first few are often trial runs."""
+LONG_SERIES = 50
+"""Few treatments have this many numbered replicates. A battery or a well has this many readings."""
 LONG_CODE = 10_000
 """Few measurements have five digits that all vary and yet repeat exactly."""
-_CODE = r"[^\s<>(\[]*\d\S*"
+MOST_UNITS = 3
+"""One quantity is written in no more units than this, such as MB, GB and TB."""
+_CODE = r"[^\s<>(\[]*\d\S*|\[\d+\]"
 _QUANTITY = r"[<>~$€£]?=? ?[\d.,]*\d ?(?:[-–x/] ?[\d.,]+ ?)?(?:[^\W\d]{1,6}|[%+\"])|\d{1,3} ?[-–] ?\d{1,3}"
 """Such as 1.37kg, 20-29 or 65+."""
 
@@ -95,11 +106,12 @@ def weigh(
         numbered = not quantity and _are_codes(signs, values.to_numpy(dtype=float))
     else:
         texts = pd.Series([str(value) for value in values[:: len(values) // 200 + 1]])
-        quantity = texts.str.fullmatch(_QUANTITY).mean() >= NEARLY_ALL
+        quantity = _are_quantities(texts)
         numbered = not quantity and texts.str.fullmatch(_CODE).mean() >= NEARLY_ALL
-    # Numbers that were handed out come in order. Those that come in batches are measured, once for each batch.
+    # Numbers that were handed out come in order. Those whose runs do not are measured, once for each run.
     in_batches = order_counts and signs.in_batches
-    in_runs = order_counts and signs.in_runs and (has_name or numbered or not (signs.ordered and in_batches))
+    is_measured = signs.ordered and signs.unsorted and not (has_name or (numbered and in_batches))
+    in_runs = order_counts and signs.in_runs and not is_measured
     # IDs count up too where one wave follows another, but they bring their attributes along.
     numbers_rows = names.names_a_row(name)
     is_counter = signs.counts_up and (numbers_rows or not signs.attributes)
@@ -112,6 +124,9 @@ def weigh(
     fewest_values, fewest_rows_each = (SEVERAL, 2) if numbered and in_runs else (MANY, 2.5)
     are_many = signs.levels >= fewest_values and signs.rows >= fewest_rows_each * signs.levels
     are_listed = (numbered and not is_classification) or in_runs or (are_labels and has_visits)
+    are_few_codes = numbered and not signs.ordered and signs.levels < SEVERAL
+    are_two = np.sort(signs.sizes)[-2:].sum() >= 0.95 * signs.rows  # and a few strays
+    shows_more = signs.alike or signs.attributes or signs.balanced or has_visits
     shown = named | {
         "numbered": numbered,
         "many values": are_many and are_listed and not signs.trends,
@@ -119,17 +134,20 @@ def weigh(
         "others follow it": signs.trends and not quantity,
         "counts up": is_counter,
         "only counts": is_counter and (numbers_rows or not signs.alike),
+        "only sorted": in_runs and signs.levels >= MANY and not (has_name or shows_more),
         "under 10 values": signs.levels < SEVERAL,
         "under 5 values": signs.levels < SEVERAL / 2,
         "balanced": signs.balanced,
         "lopsided": signs.lopsided,
         "mostly single": not signs.ordered and np.median(signs.sizes) == 1,  # some names coincide
-        "one value dominates": signs.sizes.max() > signs.rows / 2,
+        "one value dominates": signs.sizes.max() > signs.rows / 2 or are_two,
         "in runs": in_runs,
         "in batches": are_labels and in_batches and signs.others.sum() > 1,  # the only input is a treatment
         "in a grid": are_labels and not (has_visits or times) and signs.completes_a_grid(target),
+        "characterised": are_labels and signs.measured_attributes >= MANY_PROPERTIES,
         "once a visit": has_visits,
         "once a date": signs.key_with in times and not signs.ordered,  # a number could be the hour
+        "long series": are_few_codes and has_visits and in_runs and signs.sizes.min() >= LONG_SERIES,
         "alike": signs.alike,
         "an attribute": len(signs.attributes) >= 1,
         "three attributes": len(signs.attributes) >= 3,
@@ -167,13 +185,19 @@ def _name_signs(name: str) -> dict[str, bool]:
     }
 
 
+def _are_quantities(texts: "pd.Series[str]") -> bool:
+    """Numbers with a unit or two. In codes such as 2019BA, the letters vary too."""
+    units = texts[texts.str.fullmatch(_QUANTITY)].str.replace(r"[\W\d]", "", regex=True).str.lower()
+    return bool(units.value_counts().head(MOST_UNITS).sum() >= NEARLY_ALL * len(texts))
+
+
 def _are_codes(signs: Signs, values: Floats) -> bool:
     """Whether sorted values fill their range from 0, 1 or a round start, or are many, or long, arbitrary numbers."""
     if values[0] < 0 or (values % 1).any():
         return False
     if (np.diff(values) == 1).mean() >= NEARLY_ALL:
-        return bool(values[0] % 100 <= 1 or values[0] >= LONG_CODE)
+        return bool(values[0] <= FIRST_DROPOUTS or values[0] % 100 <= 1 or values[0] >= LONG_CODE)
     long_codes = values[0] >= LONG_CODE and values[-1] < 10 * values[0] and (values % 5 == 0).mean() < 0.5
     # No amount fixes three other columns that do not even follow its order.
     is_key = signs.levels >= TOO_MANY_TO_MEASURE and len(signs.attributes) >= 3
-    return bool(long_codes and signs.rows >= 2 * signs.levels) or is_key
+    return (bool(long_codes and signs.rows >= 2 * signs.levels) or is_key) and not signs.orders_an_attribute
