@@ -390,6 +390,7 @@ def test_a_few_codes_with_a_long_series_each_are_entities(rng):
 
 
 def test_a_number_that_describes_a_text_yields_to_it(rng):
-    town = np.r_[rng.integers(40, size=400), np.zeros(200, int)][rng.permutation(600)]
-    frame = clustered(rng, town).assign(g=rng.permutation(WORDS)[town], c=rng.integers(20_000, 90_000, 40)[town])
+    town = rng.permutation(np.r_[rng.integers(40, size=900), np.zeros(300, int)])
+    numbers = rng.choice(np.arange(20_001, 90_000, 5), 40, replace=False)
+    frame = clustered(rng, town).assign(g=rng.permutation(WORDS)[town], c=numbers[town], a=rng.normal(size=40)[town])
     assert held(profile_of(frame)) == ["g"]
