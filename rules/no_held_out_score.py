@@ -8,7 +8,8 @@ def no_held_out_score(design: Design) -> Outcomes:
 
     Such a score measures memory: a forest or a nearest neighbour gets it almost perfect on pure noise. It is the
     same when a model that was fitted on a training set is scored on the whole table. A training score beside a
-    held-out one is fine. Where other models in the file have held-out scores, this is a note.
+    held-out one is fine. Where other models in the file have held-out scores, this is a note. So is the fit of a plain
+    `LinearRegression` to a whole table, which usually describes that table.
 
     ## Bad
 

@@ -40,6 +40,8 @@ DependenceKind = Literal[
     "derived",
 ]
 ExposureKind = Literal["fit", "early-stopping", "warm-start", "frozen"]
+TrainingScore = Literal["alone", "beside-others", "descriptive"]
+"""`descriptive` is the fit of ordinary least squares to a whole table."""
 Obstacle = Literal["no-groups", "stratified-rows", "no-partition", "spent-folds"]
 """Why scikit-learn raises on a plan, or gives it no score."""
 
@@ -113,7 +115,7 @@ class CodeFacts(Record):
     exposures: tuple[Exposure, ...] = ()
     fit_followed: bool = True
     """False where it is not known which rows the model has learned from."""
-    training_score: Literal["alone", "beside-others"] | None = None
+    training_score: TrainingScore | None = None
     """The model is scored only on rows that it was fitted on. Other models in the file may have held-out scores."""
     tuned_at: Location | None = None
     """Where the evaluated recipe was chosen, on rows that this evaluation holds out."""

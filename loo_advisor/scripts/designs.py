@@ -1,10 +1,9 @@
 """Evaluations, as the designs that rules read."""
 
 from collections import defaultdict
-from typing import Literal
 
 from loo_advisor.concepts.schemes import SCHEMES
-from loo_advisor.core.code import CodeFacts, Dependence, EarlyStep, Exposure
+from loo_advisor.core.code import CodeFacts, Dependence, EarlyStep, Exposure, TrainingScore
 from loo_advisor.core.design import Design, FoldFacts, InnerLoop, MetricUse, ModelFacts, Plan
 from loo_advisor.core.options import Options
 from loo_advisor.core.paths import shown_path
@@ -102,9 +101,11 @@ class _Writer:
             spread_at=evaluation.spread_at and self._at(evaluation.spread_at),
         )
 
-    def _training_score(self, evaluation: ScriptEvaluation) -> Literal["alone", "beside-others"] | None:
+    def _training_score(self, evaluation: ScriptEvaluation) -> TrainingScore | None:
         if not evaluation.on_training_rows:
             return None
+        if evaluation.model.name == "LinearRegression" and evaluation.inputs and not evaluation.inputs.parts:
+            return "descriptive"
         return "beside-others" if self.relations.has_held_out_score else "alone"
 
     def _picks_on_test(self, choice: ScriptEvaluation) -> bool:

@@ -312,7 +312,8 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
         data.table = data.table and data.table._replace(recoded=True, all_columns=False)
     if data.kind in ("number", "carried"):
         data.kind = "rows"
-    data.sources = union([data.sources, stored.sources])
+    if not (data.table and data.table.all_columns):  # a file's rows stay its own, whatever fills a column
+        data.sources = union([data.sources, stored.sources])
 
 
 def _columns_read(data: Data, name: str, rows: list[Index], value: Value) -> frozenset[str] | None:
