@@ -15,7 +15,7 @@ from loo_advisor.tables import packed_dates
 from loo_advisor.tables.codes import MISSING, Codes, Floats, encode, levels, one_row_each, varies_within
 from loo_advisor.tables.date_parts import Unit
 from loo_advisor.tables.packed_dates import UnclearDatesError
-from loo_advisor.tables.periods import month_numbers, period_numbers
+from loo_advisor.tables.periods import label_numbers, month_numbers, period_numbers
 from loo_advisor.tables.survey import Survey, as_floats
 
 STEP_TOLERANCE = 0.11
@@ -79,6 +79,8 @@ def read_time_column(column: "pd.Series[Any]", name: str) -> Times | None:
     if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
         return Times((name,), as_floats(column.cat.codes.where(column.notna())))
     numbers = numbers_in(column)
+    if numbers is None and names.mentions(name, names.YEAR):  # such as FY2024
+        numbers = label_numbers(column)
     if numbers is None:
         periods = period_numbers(column)
         return None if periods is None else Times((name,), periods)

@@ -313,3 +313,19 @@ def test_dates_that_either_reading_puts_in_one_order_do_not_stop_a_check(rng, tm
     dataset = saved_dataset(noise(rng, 200).assign(date=stamps), tmp_path)
     assert dataset.time.tolist() == list(range(200))
     assert "Either puts the rows in the same order" in dataset.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("frequency", "parts"),
+    [
+        ("D", {"year": "y{0.year}", "month": "m{0.month}", "day": "d{0.day}"}),
+        ("QS", {"fiscal_year": "FY{0.year}", "quarter": "Q{0.quarter}"}),
+        ("QS", {"year": "{0.year}", "quarter": "Q{0.quarter}"}),
+    ],
+)
+def test_the_parts_of_a_date_may_be_numbered_labels(rng, tmp_path, frequency, parts):
+    dates = pd.date_range("1990", periods=800 if frequency == "D" else 80, freq=frequency).to_series()
+    dates = dates.sample(frac=1, random_state=0)
+    frame = noise(rng, len(dates)).assign(**{name: dates.map(form.format).to_numpy() for name, form in parts.items()})
+    calendar = saved_dataset(frame, tmp_path).profile.calendar
+    assert (calendar.columns, calendar.points, calendar.regular) == (tuple(parts), len(dates), True)

@@ -394,3 +394,13 @@ def test_a_number_that_describes_a_text_yields_to_it(rng):
     numbers = rng.choice(np.arange(20_001, 90_000, 5), 40, replace=False)
     frame = clustered(rng, town).assign(g=rng.permutation(WORDS)[town], c=numbers[town], a=rng.normal(size=40)[town])
     assert held(profile_of(frame)) == ["g"]
+
+
+def test_a_prefix_that_only_restates_a_category_is_no_entity():
+    rng = np.random.default_rng(0)
+    kind = rng.integers(30, size=900)
+    frame = noise(rng, 900).assign(ref=[f"{each}-{row}" for row, each in enumerate(kind)])
+    frame = frame.assign(x0=frame["x0"] + 2 * rng.normal(size=30)[kind], size=rng.normal(size=30)[kind])
+    assert [group.column for group in profile_of(frame).groups if group.pattern] == ["ref"]
+    names = np.array(["".join(rng.choice(list("abcdefgh"), 8)) for _ in range(30)])
+    assert not [group for group in profile_of(frame.assign(product_type=names[kind])).groups if group.pattern]

@@ -484,3 +484,11 @@ def test_a_named_event_may_be_the_commoner_value(rng):
     frame = followed(rng, "cycles", "failed")
     assert frame["failed"].mean() > 0.5
     assert profile_of(frame, target="failed").censoring.duration == "cycles"
+
+
+def test_the_column_before_an_event_flag_may_be_its_follow_up(rng):
+    frame = noise(rng, 300).assign(stay=rng.exponential(20, 300), event=rng.integers(2, size=300))
+    censoring = profile_of(frame, target="event").censoring
+    assert (censoring.duration, censoring.certain) == ("stay", False)
+    assert not profile_of(frame.rename(columns={"event": "sold"}), target="sold").censoring
+    assert not profile_of(frame.rename(columns={"stay": "age"}), target="event").censoring

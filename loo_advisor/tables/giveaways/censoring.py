@@ -1,6 +1,7 @@
 """A follow-up time and its event flag. Values alone cannot tell them from other columns, so names lead."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ CLEARLY_SHORTER = 4.0
 
 _EVENT = re.compile(r"event|cens(or(ed|ing)?)?|death|dead|died|deceased|alive|relapse|recurrence|f(u)?stat(us)?")
 _BARE_EVENT = frozenset({"status", "observed", "delta", "e", "failure", "failed", "fail", "broken"})
+_ONLY_IN_SURVIVAL_DATA = frozenset({"event", "cens", "censor", "censored"})
 _EVENT_LABEL = re.compile(r"alive|dead|died|deceased|living|censored", re.IGNORECASE)
 _FOLLOW_UP = re.compile(r"surv(ival|t|time)?|follow(up)?|fu|futime|\w*fol|tte|os|pfs|dfs|rfs")
 _LENGTH = re.compile(r"\w{0,4}time|time\w{1,4}|t|stop|dur(ation)?|tenure|(day|week|month|year)s|week|yrs?")
@@ -111,12 +113,17 @@ def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
     return False
 
 
+def _follows(survey: Survey, name: str, other: str) -> bool:
+    return (other, name) in pairwise(survey.kinds)
+
+
 def _may_be_a_follow_up(survey: Survey, name: str, flag: str) -> bool:
-    """A time that events cut short, or one at whose end a class piles up, as those do who outlast a study."""
+    """A time that events cut short, one at whose end a class piles up, or the column just before `event`."""
     low, high = survey.bounds[name]
-    is_a_length = _has(name, _UNIT) and "age" not in names.words(name) and 0 <= low < high / 2
-    if not is_a_length or survey.distinct[name] < FEWEST_TIMES:
+    if "age" in names.words(name) or not 0 <= low < high / 2 or survey.distinct[name] < FEWEST_TIMES:
         return False
+    if not _has(name, _UNIT):
+        return _follows(survey, flag, name) and names.says_only(flag, _ONLY_IN_SURVIVAL_DATA)
     at_end = (survey.sample[name] == high).groupby(survey.sampled_codes(flag)).mean()
     if at_end.max() >= max(PILED_UP, 3 * at_end.min()):
         return True

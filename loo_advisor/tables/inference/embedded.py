@@ -10,7 +10,7 @@ from loo_advisor.concepts.names import names_an_entity
 from loo_advisor.tables.codes import MISSING, Codes, sizes
 from loo_advisor.tables.groupings import captures
 from loo_advisor.tables.inference.scorer import EntityScorer
-from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, IN_RUNS, Signs
+from loo_advisor.tables.inference.signs import FEWEST_ENTITIES, IN_RUNS, NEARLY_ALL, Signs
 from loo_advisor.tables.inference.weights import Evidence, weigh
 from loo_advisor.tables.table import TEXT
 
@@ -39,12 +39,20 @@ def embedded_entity(scorer: EntityScorer, name: str) -> tuple[str, Evidence] | N
             continue  # cat_1 and dog_1 are each the first of their class, and no more
         if _is_serial_number(signs, values):
             continue
+        if any(_restates(scorer, rows, other, len(values)) for other in signs.attributes):
+            continue
         # Any sorted IDs have prefixes in runs, and any serial numbers have balanced ones, so more is asked for.
         word = re.sub(r"[\W\d_]+", " ", str(values[0])).strip()
         name_in_value = word if names_an_entity(word) else ""
         if name_in_value or (signs.measurable and (signs.alike or signs.attributes)):
             found.append((pattern, weigh(name_in_value, signs, values, scorer.target_name, order_counts=False)))
     return max(found, key=lambda entry: entry[1].points, default=None)
+
+
+def _restates(scorer: EntityScorer, rows: Codes, attribute: str, values: int) -> bool:
+    """Whether the part is just a code for a text that has its own column, which is weighed by its own signs."""
+    survey = scorer.survey
+    return survey.kinds[attribute] == "text" and survey.frame[attribute].take(rows).nunique() >= NEARLY_ALL * values
 
 
 def _is_serial_number(signs: Signs, values: "pd.Index[str]") -> bool:

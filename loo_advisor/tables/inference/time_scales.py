@@ -18,7 +18,7 @@ from loo_advisor.tables import packed_dates
 from loo_advisor.tables.codes import MISSING, Codes, Floats, levels, sizes
 from loo_advisor.tables.date_parts import Unit
 from loo_advisor.tables.packed_dates import UnclearDatesError
-from loo_advisor.tables.periods import month_numbers
+from loo_advisor.tables.periods import label_numbers, month_numbers, period_numbers
 from loo_advisor.tables.survey import Survey, as_floats
 from loo_advisor.tables.time_columns import Times, dates, joined, numbers_in, read_time_column, years_of
 
@@ -85,7 +85,8 @@ def time_scales(survey: Survey, excluded: Collection[str]) -> list[Scale]:
         and survey.present[name] >= len(survey.sampled) / 2
     ]
     singles = list(islice((scale for name in columns if (scale := _single(survey, name))), MOST_SCALES))
-    years = [scale for scale in singles if scale.form in ("year", "short year") and scale.columns[0] in survey.whole]
+    years = [scale for scale in singles if scale.form in ("year", "short year")]
+    years = [year for year in years if year.columns[0] in survey.whole or survey.kinds[year.columns[0]] == "text"]
     return [*_split_dates(survey, columns, years[:MOST_PARTS]), *singles]
 
 
@@ -146,7 +147,7 @@ def _form_of(survey: Survey, name: str) -> Form | None:
     if survey.kinds[name] != "number":
         are_digits = survey.kinds[name] == "text" and names.mentions(name, names.CLOCK)
         is_date = survey.kinds[name] == "datetime" or (are_digits and numbers_in(survey.sample[name]) is not None)
-        return "date" if is_date else None
+        return "date" if is_date else "year" if _holds_labelled_years(survey, name) else None
     low, high = survey.bounds[name]
     if parts.YEARS[0] <= low and high <= parts.YEARS[1]:
         return "year"
@@ -155,6 +156,12 @@ def _form_of(survey: Survey, name: str) -> Form | None:
     if low > 100 and high >= 10_000 and _is_packed_date(survey, name):
         return "date"
     return "counter" if _names_a_clock(name) else None
+
+
+def _holds_labelled_years(survey: Survey, name: str) -> bool:
+    """Such as FY2024."""
+    years = label_numbers(survey.sample[name].dropna()) if names.mentions(name, names.YEAR) else None
+    return years is not None and bool(parts.YEARS[0] <= years.min() and years.max() <= parts.YEARS[1])
 
 
 def _names_a_clock(name: str) -> bool:
@@ -242,7 +249,11 @@ def _greatest_part(survey: Survey, name: str) -> float | None:
     """The greatest value of a column that counts from 1 as the parts of a date do."""
     if survey.kinds[name] == "text":
         named = survey.distinct[name] <= 12 and (names.mentions(name, parts.MONTH.words) or survey.distinct[name] == 12)
-        return 12 if named and month_numbers(survey.sample[name]) is not None else None
+        if named and month_numbers(survey.sample[name]) is not None:
+            return 12
+        is_named = any(names.mentions(name, unit.words) for unit in _NEARLY)  # such as Q3, M07 or "week 12"
+        numbers = label_numbers(survey.sample[name].dropna()) if is_named else None
+        return numbers.max() if numbers is not None and numbers.min() >= 1 else None
     if name not in survey.whole or survey.bounds[name][0] < 1 or survey.bounds[name][1] > 366:
         return None
     return survey.bounds[name][1]
@@ -259,7 +270,7 @@ def _parts(survey: Survey, tops: dict[str, float], part: Unit, nearly: int) -> l
     found = []
     for name in named[:MOST_PARTS] or islice(unnamed, MOST_PARTS):
         column = survey.frame[name]
-        values = month_numbers(column) if survey.kinds[name] == "text" else as_floats(column)
-        if values is not None and (part is parts.MONTH or survey.kinds[name] != "text"):
+        read = as_floats if survey.kinds[name] != "text" else period_numbers if part is parts.MONTH else label_numbers
+        if (values := read(column)) is not None:
             found.append(_PartColumn(name, values, bool(named)))
     return found
