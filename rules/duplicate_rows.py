@@ -14,7 +14,8 @@ def duplicate_rows(design: Design) -> Outcomes:
 
     A flexible model answers a test row by recalling its copy. Copies that a few discrete columns produce by chance
     are no leak, and get a note at most. Tight families with one outcome each, such as augmented samples, analogues
-    or homologous sequences, count as near copies. Group schemes keep each set of copies on one side.
+    or homologous sequences, count as near copies. Group schemes keep each set of copies on one side. In the table that
+    a script reads, near copies are a note.
 
     ## Bad
 

@@ -1,6 +1,7 @@
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.phrasing import as_options
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
+from loo_advisor.concepts.schemes import scheme_of
 from loo_advisor.core.design import Design
 from loo_advisor.core.profile import Identifier
 from loo_advisor.core.record import Severity
@@ -13,6 +14,7 @@ def identifier_as_feature(design: Design) -> Outcomes:
     An ID says nothing about a new row, but it often follows the order in which the data was collected or sorted,
     and a model will use that. A group's ID lets the model recognise the group, which is of no use on new groups.
     It is a fair input when the model will only meet the same groups again, as when forecasting for known stores.
+    In a backtest a row number may stand for a trend, and is a note.
 
     Other IDs are left out of the inputs by default, so this arises when you list the inputs yourself.
 
@@ -37,7 +39,9 @@ def identifier_as_feature(design: Design) -> Outcomes:
             continue
         name = identifier.column
         how = "" if design.code else f" ({as_options({'drop': name})})"
-        yield Problem(_severity(identifier), _message(identifier), f"leave {name} out of the inputs{how}.", (name,))
+        may_be_a_trend = identifier.of != "group" and scheme_of(design.plan).forward
+        severity = "note" if may_be_a_trend else _severity(identifier)
+        yield Problem(severity, _message(identifier), f"leave {name} out of the inputs{how}.", (name,))
 
 
 def _severity(identifier: Identifier) -> Severity:

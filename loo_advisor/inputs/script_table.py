@@ -71,6 +71,8 @@ class ScriptTables:
             )
         if data and not use.inputs_known:
             data = _for_inputs(data, set()).replace(features=data.features)
+        if data and not use.has_copies:
+            data = data.replace(duplicates=None)
         if data and not roles.target:  # the classes of a target that is not named look like entities
             named = (each for each in data.groups if each.origin == "declared" or names_an_entity(each.column))
             data = data.replace(groups=tuple(named))
@@ -210,8 +212,8 @@ def _roles(use: TableUse, declared: Options, design: Design) -> Options:
 def _with_open_questions(data: Profile, roles: Options, inputs_known: bool) -> Profile:
     """The profile in which guesses are only questions, unless the script bears them out.
 
-    A place, a setting or an entity that the model is given may well be the same in use. Dates show no forecast
-    unless they, or earlier targets, are inputs.
+    A place, a setting or an entity that the model is given may well be the same in use, and so may near copies, such
+    as analogues. Dates show no forecast unless they, or earlier targets, are inputs.
     """
 
     def is_input(name: str) -> bool:
@@ -226,7 +228,11 @@ def _with_open_questions(data: Profile, roles: Options, inputs_known: bool) -> P
     time = data.time
     if time and time.origin == "inferred" and not (data.target_lags or any(map(is_input, time.columns))):
         time = time.replace(origin="possible")
+    duplicates = data.duplicates
+    if duplicates and not duplicates.exact:
+        duplicates = duplicates.replace(sets=duplicates.sets.replace(origin="possible"))
     return data.replace(
+        duplicates=duplicates,
         groups=tuple(each.replace(origin="possible") if each.column in doubted else each for each in data.groups),
         identifiers=tuple(each for each in data.identifiers if each.column not in doubted),
         time=time,

@@ -30,7 +30,9 @@ MOST_FUNCTIONS = 6
 def some_rows(data: Data, key: object = None) -> Data:
     """A subset of the rows about which no more is known. Equal keys select the same subset."""
     part = Part(object() if key is None else key, "some")
-    table = data.table and (data.table._replace(path=None) if data.table.all_columns else data.table.untraced)
+    table = data.table
+    if table:
+        table = table._replace(path=None, cut_from=table.path) if table.all_columns else table.untraced
     return data.but(parts=union([data.parts, frozenset([part])]), table=table)
 
 
@@ -214,7 +216,7 @@ def _either_data(first: Data, second: Data) -> Data:
         reads=first.reads if first.reads == second.reads else None,
         columns=first.columns
         | {name: union([own, first.columns.get(name, own)]) for name, own in second.columns.items()},
-        table=first.table if first.table == second.table else first.table and first.table.untraced,
+        table=first.table and first.table.or_else(second.table),
     )
     if first.kind != second.kind and not first.has_rows and second.kind != "carried":
         merged.kind = "number"

@@ -27,6 +27,7 @@ Kind = Literal[
     "batches",  # what a data loader yields
     "carried",  # what an earlier pass of a loop left in a variable
 ]
+_SAME_TABLE = ("path", "cut_from", "reading", "is_frame", "renamed")
 Picked = tuple[int | None, int | None] | int | Literal["numbers"]
 
 
@@ -56,6 +57,10 @@ class TableView(NamedTuple):
     inputs_known: bool = True
     in_file_order: bool = True
     has_all_rows: bool = True
+    has_copies: bool = True
+    """False once repeated rows are dropped."""
+    cut_from: str | None = None
+    """The file, where it has no path because its rows were taken from the file's in one step."""
     widened: bool = False
     """It has more columns than the file, such as one for each category."""
     recoded: bool = False
@@ -73,6 +78,25 @@ class TableView(NamedTuple):
     @property
     def untraced(self) -> "TableView":
         return TableView(is_frame=self.is_frame)
+
+    def or_else(self, other: "TableView | None") -> "TableView":
+        """What holds of both. A column that one drops counts as dropped, as after `if "id" in table.columns`."""
+        if other is None or any(getattr(self, key) != getattr(other, key) for key in _SAME_TABLE):
+            return self.untraced
+        has_same_columns = (self.kept, self.picked) == (other.kept, other.picked)
+        return self._replace(
+            kept=self.kept if has_same_columns else None,
+            picked=self.picked if has_same_columns else None,
+            inputs_known=has_same_columns and self.inputs_known and other.inputs_known,
+            dropped=tuple(dict.fromkeys((*self.dropped, *other.dropped))),
+            removed=tuple(dict.fromkeys((*self.removed, *other.removed))),
+            in_file_order=self.in_file_order and other.in_file_order,
+            has_all_rows=self.has_all_rows and other.has_all_rows,
+            has_copies=self.has_copies and other.has_copies,
+            all_columns=self.all_columns and other.all_columns,
+            widened=self.widened or other.widened,
+            recoded=self.recoded or other.recoded,
+        )
 
 
 @dataclass(eq=False, kw_only=True)

@@ -13,7 +13,8 @@ from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
 from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumber
 from loo_advisor.scripts.operations import catalog
-from loo_advisor.scripts.values import all_marks, only
+from loo_advisor.scripts.operations.series import names_time
+from loo_advisor.scripts.values import Const, all_marks, only
 
 _REPEATS = catalog.words("trial session epoch segment window recording repetition replicate")
 
@@ -46,6 +47,8 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
             first.setdefault("lags", Tie("lags", mark.name, mark.place))
         elif split.scheme == "time-series-split" and split.gap is not None and split.gap < (mark.steps or 0) - 1:
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
+    if mixes_rows and isinstance(date := fit.inputs.variable, str) and names_time(Const(date)):
+        first.setdefault("lags", Tie("lags", f"A model of {date} alone", fit.place))
     if (pooled := first.get("subjects")) and not pooled.subject:
         del first["subjects"]
         if "windows" not in first:  # which has the same cure

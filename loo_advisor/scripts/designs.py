@@ -166,6 +166,8 @@ def _scheme(evaluation: ScriptEvaluation) -> str | None:
     split, (sources, parts) = evaluation.split, evaluation.tested
     if split.scheme == "kfold" and split.count and split.count.sources <= split.indexed and parts <= {split.test}:
         return "loo"
+    if evaluation.is_random_holdout_by_hand:
+        return "holdout"
     is_loaded = any(isinstance(part.of, Unfollowed) and split.test in part.of.given for part in parts)
     selects_rows = split.test not in parts or not (is_loaded or split.indexed.isdisjoint(sources))
     return split.scheme if selects_rows or SCHEMES[split.scheme or "custom"].by_group else None

@@ -268,6 +268,10 @@ class ScriptEvaluation:
         return self.tested._replace(parts=self.tested.parts - {self.split.test})
 
     @property
+    def is_random_holdout_by_hand(self) -> bool:
+        return self.split.implicit and self.split.shuffles and not self.on_training_rows
+
+    @property
     def inputs(self) -> Data | None:
         return self.fit.inputs if self.fit else None
 

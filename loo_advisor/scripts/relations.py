@@ -101,7 +101,8 @@ class Relations:
         place = evaluation.best_shown_at
         if not place and evaluation.shown and self._roles_of(evaluation.tested) == {"test"}:
             place = evaluation.winner_shown_at if evaluation.split.is_holdout else None
-        is_range = evaluation.picks_split and ("mean" in evaluation.summaries or {"min", "max"} <= evaluation.summaries)
+        has_mean, has_ends = "mean" in evaluation.summaries, {"min", "max"} <= evaluation.summaries
+        is_range = (has_mean or has_ends) if evaluation.picks_split else (has_mean and has_ends)
         return place if place and not (evaluation.picks_epoch or is_range or self.has_test_set(evaluation)) else None
 
     def may_have_test_set(self, evaluation: ScriptEvaluation) -> bool:

@@ -11,7 +11,7 @@ from loo_advisor.scripts.rows import Rows
 
 def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
     fit = evaluation.fit
-    if not (fit and (table := fit.inputs.table) and table.path and _has_the_files_rows(evaluation, fit.inputs)):
+    if not (fit and (table := fit.inputs.table) and (path := _file_split(evaluation, fit.inputs, table))):
         return None
     target, group = _column_of(fit.target, table), _column_of(evaluation.split.groups, table)
     if table.renamed is None:
@@ -31,7 +31,7 @@ def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
         "drop": [name for name in dict.fromkeys(table.dropped) if name not in (target, group) and not features] or None,
     }
     return TableUse(
-        path=table.path,
+        path=path,
         options=Options.parse(facts),
         renamed=table.renamed or (),
         input_span=table.picked if isinstance(table.picked, tuple) else None,
@@ -40,6 +40,7 @@ def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
         target_position=_position_of(fit.target, table),
         in_file_order=table.in_file_order,
         has_all_rows=table.has_all_rows,
+        has_copies=table.has_copies,
         inputs_known=table.inputs_known and table.kept != (),
     )
 
@@ -62,6 +63,13 @@ def columns_kept(step: Learned, evaluation: ScriptEvaluation) -> int | None:
     return step.keeps if (given.kept, given.dropped, given.picked) == (used.kept, used.dropped, used.picked) else None
 
 
+def _file_split(evaluation: ScriptEvaluation, inputs: Data, table: TableView) -> str | None:
+    """The file whose rows the evaluation splits."""
+    if evaluation.is_random_holdout_by_hand and len(inputs.parts) == 1:
+        return table.cut_from
+    return table.path if _has_the_files_rows(evaluation, inputs) else None
+
+
 def _has_the_files_rows(evaluation: ScriptEvaluation, inputs: Data) -> bool:
     """Setting a random test set aside leaves the table's structure as it was. Other subsets may not."""
     if evaluation.split.implicit and (evaluation.tested.parts or not evaluation.test_table):
@@ -75,11 +83,16 @@ def _has_the_files_rows(evaluation: ScriptEvaluation, inputs: Data) -> bool:
 
 
 def _column_of(data: Data | None, table: TableView) -> str | None:
-    if data and data.table and data.table.path == table.path and data.table.kept == (data.column,):
+    if data and data.table and _are_of_one_file(data.table, table) and data.table.kept == (data.column,):
         return data.column
     return None
 
 
 def _position_of(data: Data | None, table: TableView) -> int | None:
     own = data and data.table
-    return own.picked if own and own.path == table.path and not own.recoded and isinstance(own.picked, int) else None
+    is_as_read = own and _are_of_one_file(own, table) and not own.recoded
+    return own.picked if own and is_as_read and isinstance(own.picked, int) else None
+
+
+def _are_of_one_file(first: TableView, second: TableView) -> bool:
+    return (first.path, first.cut_from) == (second.path, second.cut_from)

@@ -275,6 +275,55 @@ def test_dates_are_a_question_unless_the_model_is_given_them(project, inputs, se
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO102"] == [severity]
 
 
+@pytest.mark.parametrize(
+    "cleaning",
+    ["if 'note' in t.columns:\n    t = t.drop(columns='note')", "t = t.drop(index=0)", "t = t.drop_duplicates()"],
+)
+def test_a_table_is_inspected_after_light_cleaning(project, cleaning):
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\n{cleaning}\n{SHUFFLED.format(['dose'])}"
+    rows = VISITS.replace("\n", ",a\n")
+    called = project({"t.csv": f"patient,dose,outcome,note\n{rows}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["code"] for each in findings(called) if each["severity"] != "note"] == ["LOO101"]
+
+
+@pytest.mark.parametrize(
+    ("split", "codes"),
+    [
+        ("a = t.sample(frac=0.8); b = t.drop(a.index)", ["LOO101"]),
+        ("drawn = np.random.rand(len(t)) < 0.8; a, b = t[drawn], t[~drawn]", ["LOO101"]),
+        ("t = t.sample(frac=1); a, b = t[:100], t[100:]", ["LOO101"]),
+        ("a, b = t[:100], t[100:]", []),
+        ("t = t.groupby('patient').head(1).sample(frac=1); a, b = t[:20], t[20:]", []),
+        ("t = t.sample(frac=1); held = t.patient.isin([1, 2]); a, b = t[~held], t[held]", []),
+    ],
+)
+def test_a_random_split_by_hand_is_held_to_its_table(project, split, codes):
+    scoring = "print(SVR().fit(a[['dose']], a['outcome']).score(b[['dose']], b['outcome']))"
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\n{split}\n{scoring}\n"
+    called = project({"t.csv": f"patient,dose,outcome\n{VISITS}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["code"] for each in findings(called) if each["severity"] != "note"] == codes
+
+
+@pytest.mark.parametrize(
+    ("jitter", "cleaning", "severities"), [(0, "", ["warning"]), (1e-4, "", ["note"]), (0, ".drop_duplicates()", [])]
+)
+def test_only_exact_copies_that_the_script_keeps_fail(project, jitter, cleaning, severities):
+    draw = random.Random(0)
+    rows = [[draw.gauss() for _ in range(5)] for _ in range(100)] * 2
+    text = "".join(",".join(f"{cell + jitter * draw.gauss():.6f}" for cell in row) + "\n" for row in rows)
+    script = f"{IMPORTS}t = pd.read_csv('t.csv'){cleaning}\n{SHUFFLED.format([*'abcd'])}"
+    called = project({"t.csv": f"a,b,c,d,outcome\n{text}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO103"] == severities
+
+
+@pytest.mark.parametrize(("cv", "severity"), [("KFold(shuffle=True)", "warning"), ("TimeSeriesSplit()", "note")])
+def test_a_row_number_may_be_a_trend_in_a_backtest(project, cv, severity):
+    rows = "".join(f"{row},{row * 7 % 13}.5\n" for row in range(80))
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\nprint(cross_val_score(SVR(), t[['Index']], t['y'], cv={cv}))\n"
+    called = project({"t.csv": f"Index,y\n{rows}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO105"] == [severity]
+
+
 def test_a_format_in_python_2_is_no_magic(scan):
     assert scan("title('depth = %s' % 3)\nprint cross_val_score(SVC(), X, y).mean()\n").designs
 

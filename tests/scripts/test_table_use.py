@@ -74,7 +74,7 @@ def test_reordering_is_noted(table, change):
         "t = pd.read_csv('t.csv', nrows=100)",
         "t = pd.read_csv('t.csv', header=3)",
         "t = pd.read_csv('t.csv').drop_duplicates('subject')",
-        "t = pd.read_csv('t.csv'); t.drop_duplicates(inplace=True)",
+        "t = pd.read_csv('t.csv')[['subject', 'y']].drop_duplicates()",
         "t = pd.read_csv('t.csv').groupby('subject').mean()",
         "t = pd.read_csv('t.csv').groupby('subject').first()",
         "t = pd.read_csv('t.csv').groupby('subject').agg({'a': 'mean', 'y': 'max'})",

@@ -81,6 +81,8 @@ def _subset(call: Call, data: Data) -> Value:
         data = data.but(marks=data.marks - {step for step in only(Learned, data.marks) if step.makes_exact_copies})
     if call.name == "drop_duplicates" and data.column:
         data = data.but(kind="unique")
+    elif call.name == "drop_duplicates" and not call.arg(0, "subset") and data.table and data.table.kept is None:
+        return retabled(data, has_all_rows=False, has_copies=False)
     if call.name.endswith("split") and data.has_rows:  # its items are blocks, not single rows
         data = data.but(kind="rows")
         if call.name == "array_split":

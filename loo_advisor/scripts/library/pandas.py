@@ -1,11 +1,11 @@
 """Making, reading and writing tables with pandas and Polars."""
 
-from loo_advisor.scripts.combine import side_by_side
+from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, files, indexing, labels, series, stacking
+from loo_advisor.scripts.operations import arrays, files, indexing, labels, scores, series, stacking
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
@@ -45,7 +45,9 @@ def _construct(call: Call) -> Value | None:
 
 @handles("pandas", "crosstab")
 def _crosstab(call: Call) -> Value:
-    """Counts of one column by another, which may be the target."""
+    """Counts of one column by another, which may be the target. With its predictions, they are a confusion matrix."""
+    if len(call.args) > 1 and scores.pairs_with_target(*map(as_data, call.args[:2])):
+        return scores.score(call.context, None, call.args[:2])
     counts = side_by_side(call.args[:2])
     return Data("summary", frozenset(), marks=counts.marks | labels.from_pairs(call.context, "crosstab()", call.args))
 

@@ -9,6 +9,7 @@ from loo_advisor.scripts.facts import Loop, ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import NetworkOutput, Ordered, ScoreStage
 from loo_advisor.scripts.operations import arrays, estimators, files, indexing, scores, splitting, stacking
+from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.operations.validation import as_model
 from loo_advisor.scripts.values import Const, Instance, Items, all_marks, constant, only
 
@@ -71,6 +72,9 @@ def _loader(call: Call) -> Value:
     rows, sampler = _rows(call), call.arg(None, "sampler", "batch_sampler")
     if isinstance(sampler, Data):
         rows = indexing.select_rows(call.context, rows, sampler)
+    for split, _ in folds_in(rows):
+        if not split.declared:  # what a loop holds out and then cuts into batches is many rows
+            split.holds_out_groups()
     return rows.but(kind="batches")
 
 

@@ -8,7 +8,7 @@ from loo_advisor.concepts.models import kind_of
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptModel, family
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptModel, ScriptSplit, family
 from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
 from loo_advisor.scripts.operations.validation import predictor
 from loo_advisor.scripts.values import Items, all_marks, contents, is_constant, marked, only
@@ -132,4 +132,11 @@ def thresholded(predictions: Data, cut: Data) -> Marks:
         Thresholds(outcome.evaluation)
         for outcome in only(ScoreStage, predictions.marks)
         if outcome.stage == "prediction" and tried.difference(outcome.evaluation.loops)
+        if not _are_set_aside_to_tune(predictions, outcome.evaluation)
     )
+
+
+def _are_set_aside_to_tune(predictions: Data, evaluation: ScriptEvaluation) -> bool:
+    """Whether the predictions were split again, and these are the training side."""
+    later = predictions.parts - evaluation.tested.parts
+    return any(side == "train" and isinstance(of, ScriptSplit) and of.declared for of, side in later)

@@ -26,6 +26,9 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
         container = view(container, "values", only_others=isinstance(index, Const))
         if constant(index, int) is not None and _has_one_for_each_pass(container):
             return _one_of(container, constant(index, int), inherited)
+        is_among_some = isinstance(index, Data) and any(side == "some" for _, side in index.parts)  # as `keys[:-1]` are
+        if is_among_some and not masks.folds_in(as_data(index)) and _has_one_for_each_pass(container):
+            return marked(_some_of(series.taken_out(typical(container.items)), index), inherited)
     elif (position := constant(index, int)) is not None:
         if container.ranked_by is not None and position in (0, -1):
             inherited |= choices.choose(context, container)

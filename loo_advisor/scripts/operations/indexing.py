@@ -113,6 +113,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         )
     copies = frozenset(mark for mark in only(Learned, selector.marks) if mark.kind.endswith("sampling"))
     subset = some_rows(data, index).but(shuffled=data.rows if selector.shuffled else data.shuffled)
+    if selector.kind == "mask" and not selector.sources.isdisjoint(data.sources):  # their values pick them, not chance
+        subset.shuffled = data.shuffled and subset.rows
     if selector.kind == "positions" and data.parts < selector.parts and data.sources == selector.sources:
         subset.parts = selector.parts  # `y.loc[X_train.index]` has the rows of `X_train`
     marks = {mark._replace(rows=subset.rows) for mark in copies} | labels.trimmed(context, data, selector)
@@ -358,7 +360,10 @@ def _as_whole_column(marks: Marks, index: Value | None) -> Marks:
 def drop_rows(context: Context, data: Data, index: Value) -> Data:
     position = as_data(index)
     if not folds_in(position) or position.parts <= data.parts:
-        return some_rows(data.but(marks=data.marks | labels.dropped(context, data, index)))
+        rest = data.but(marks=data.marks | labels.dropped(context, data, index))
+        if rest.table and (constant(index, int) is not None or labels.are_few_rows(index)):
+            return rest.but(table=rest.table._replace(has_all_rows=False))
+        return some_rows(rest)
     for split, _ in folds_in(position):
         split.indexed |= data.sources
     kept = complement(position)

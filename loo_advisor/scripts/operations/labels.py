@@ -95,6 +95,12 @@ def listed_rows(index: Value) -> int:
     return 0 if None in numbers or numbers == list(range(len(numbers))) else len(numbers)
 
 
+def are_few_rows(index: Value) -> bool:
+    """Typed in by number, such as headings or known errors. The table is much the same without them."""
+    is_listed = isinstance(index, Items) and index.exact and len(index.items) < MANY_LISTED_ROWS
+    return isinstance(index, Items) and is_listed and all(constant(item, int) is not None for item in index.items)
+
+
 def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> Marks:
     """The marks of a table that is stacked from classes of which some were cut down."""
     shared = frozenset.intersection(*(block.parts for block in blocks))

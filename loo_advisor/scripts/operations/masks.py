@@ -95,7 +95,8 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
         result = scores.compared(result, "accuracy")
         if left.kind == right.kind == "rows":
             scores.presume_tested(context, [result])
-    if not right.marks:  # a rate that is held against a fixed bound picks an operating point, not the best score
+    # A rate that is held against a fixed bound picks an operating point, not the best score.
+    if not right.marks and operator not in ("Eq", "NotEq"):
         result.marks = without(result.marks, Thresholds)
     if not result.has_rows:
         return result

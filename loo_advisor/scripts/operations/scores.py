@@ -116,6 +116,15 @@ def are_predictions_and_truth(first: Value, second: Value) -> bool:
     return is_predicted and is_against_truth(as_data(first), as_data(second))
 
 
+def pairs_with_target(first: Data, second: Data) -> bool:
+    """Whether one holds predictions and the other what was predicted, as in `(predicted == 1) & (y == 1)`."""
+    return any(
+        stage == "prediction" and evaluation.target and evaluation.target.variable == truth.variable
+        for predictions, truth in ((first, second), (second, first))
+        for evaluation, stage, _ in only(ScoreStage, predictions.marks - truth.marks)
+    )
+
+
 def compared(data: Data, loss: str | None = None) -> Data:
     """Predictions less the true values or, with a loss, tested against them."""
     confirm(data.marks)

@@ -40,8 +40,8 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
     if data.kind == "window" or (data.has_rows and not along_rows):
         return data.but(
             kind="rows",
-            marks=all_marks(data),
-            columns={},
+            marks=data.marks if data.kind == "window" else all_marks(data),
+            columns=data.columns if data.kind == "window" else {},
             column=None,
             reads=data.reads if data.kind == "window" else _names_of_columns(data),
             table=data.table and data.table.untraced,
@@ -150,6 +150,8 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
         scores.paired(context, left, right)
     if "mask" in result.kind and isinstance(operator, ast.BitOr):
         result.parts = left.parts & right.parts
+    if isinstance(operator, ast.BitAnd) and scores.pairs_with_target(left, right):
+        return scores.compared(result, "accuracy")
     if isinstance(operator, ast.Sub) and _are_class_summaries(left, right):
         return rating(context, "mean", [left.but(kind="rows"), right.but(kind="rows")])
     if isinstance(operator, ast.Sub) and scores.is_against_truth(left, right):
