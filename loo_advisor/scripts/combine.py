@@ -72,7 +72,8 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
         return data
     walked = next((loop.rows for loop in across if loop.rows), None)
     if walked and not data.sources and not only(ScoreStage, data.marks):  # such as a text or a label for each row
-        data = data.but(kind="rows", sources=walked.sources, parts=walked.parts)
+        picked = frozenset(part for part in data.parts if part.side == "some" and data.kind == "key")
+        data = data.but(kind="rows", sources=walked.sources, parts=walked.parts | picked)
     splits = {split for loop in across for split in loop.splits}
 
     def lasts(mark: Mark) -> bool:  # a step inside the loop learned from one pass's rows, not from the whole

@@ -117,7 +117,8 @@ def _person_with_repeats(fit: ScriptFit) -> str | None:
     if not (is_whole and any(names.says_only(name, _REPEATS) for name in dropped)):
         return None
     target = fit.target and fit.target.column
-    return next((name for name in dropped if name != target and names.says_only(name, names.PEOPLE)), None)
+    people = (name for name in dropped if names.says_only(name, names.PEOPLE) or names.words(name) == ("id",))
+    return next((name for name in people if name != target), None)
 
 
 def _has_column(data: Data, column: str) -> bool:

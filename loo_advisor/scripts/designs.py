@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import CodeFacts, Dependence, EarlyStep, Exposure, TrainingScore
-from loo_advisor.core.design import Design, FoldFacts, InnerLoop, MetricUse, ModelFacts, Plan
+from loo_advisor.core.design import Design, FoldFacts, InnerLoop, MetricUse, Plan
 from loo_advisor.core.options import Options
 from loo_advisor.core.paths import shown_path
 from loo_advisor.core.record import Location
@@ -12,6 +12,7 @@ from loo_advisor.scripts import leaks
 from loo_advisor.scripts.dependence import dependences
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Use
 from loo_advisor.scripts.flow.interpreter import Interpreter
+from loo_advisor.scripts.marks import Learned
 from loo_advisor.scripts.model_facts import model_facts
 from loo_advisor.scripts.relations import MOST_COMPARED, Relations
 from loo_advisor.scripts.rows import Unfollowed
@@ -19,17 +20,14 @@ from loo_advisor.scripts.table_use import columns_kept, share_of, table_use
 
 
 def designs_of(script: Interpreter, options: Options) -> tuple[Design, ...]:
-    """One design for each evaluation. Those that differ only in their models are one."""
+    """One design for each evaluation. Those that differ only in their models or their early steps are one."""
     relations = Relations(list(script.evaluations.values()), script.names_of_rows)
     writer = _Writer(relations, script, options)
-    models: dict[Design, dict[ModelFacts, None]] = defaultdict(dict)
+    alike: dict[Design, list[ScriptEvaluation]] = defaultdict(list)
     for evaluation in (*relations.evaluations, *relations.training_scores):
         if not relations.is_inner(evaluation):
-            models[writer.design(evaluation)][model_facts(evaluation.model)] = None
-    designs = [
-        design.replace(plan=design.plan.replace(models=tuple(facts) if all(each.name for each in facts) else ()))
-        for design, facts in models.items()
-    ]
+            alike[writer.design(evaluation)].append(evaluation)
+    designs = [writer.completed(design, evaluations) for design, evaluations in alike.items()]
     return tuple(sorted(designs, key=lambda design: (design.location.cell or 0, design.location.line or 0)))
 
 
@@ -43,6 +41,24 @@ class _Writer:
         folds = _folds(evaluation.split) if plan.scheme not in (None, "loo") else None
         location = self._at(evaluation.place.caller or evaluation.place)
         return Design(location=location, options=self.options, plan=plan, folds=folds, code=code)
+
+    def completed(self, design: Design, evaluations: list[ScriptEvaluation]) -> Design:
+        """With the models and the early steps of all these evaluations."""
+        models = tuple(dict.fromkeys(model_facts(each.model) for each in evaluations))
+        steps = dict.fromkeys(self._step(step, each) for each in evaluations for step in leaks.early_steps(each))
+        return design.replace(
+            plan=design.plan.replace(models=models if all(each.name for each in models) else ()),
+            code=design.code and design.code.replace(early_steps=tuple(steps)),
+        )
+
+    def _step(self, step: Learned, evaluation: ScriptEvaluation) -> EarlyStep:
+        return EarlyStep(
+            name=step.name,
+            kind=step.kind,
+            location=self._at(step.place),
+            keeps=columns_kept(step, evaluation),
+            share=share_of(step.rows, evaluation) if step.keeps else None,
+        )
 
     def _at(self, place: Place) -> Location:
         return Location(
@@ -61,22 +77,11 @@ class _Writer:
             for kind, subject, place in found
             if not (only_tunes and kind in ("lags", "windows", "label-horizon"))
         ]
-        steps = [
-            EarlyStep(
-                name=step.name,
-                kind=step.kind,
-                location=self._at(step.place),
-                keeps=columns_kept(step, evaluation),
-                share=share_of(step.rows, evaluation) if step.keeps else None,
-            )
-            for step in leaks.early_steps(evaluation)
-        ]
         choice = tuner or evaluation
         is_counted = choice.chooses and not (choice.sweeps or choice.chooses_by_fold)
         return CodeFacts(
             takes_shortcuts=evaluation.takes_shortcuts,
             table=table_use(evaluation),
-            early_steps=tuple(dict.fromkeys(steps)),
             shuffles=evaluation.split.shuffles,
             unfollowed_step=leaks.unfollowed_step(evaluation),
             dependences=tuple(ties),
@@ -111,7 +116,7 @@ class _Writer:
     def _picks_on_test(self, choice: ScriptEvaluation) -> bool:
         if choice.is_search or self.relations.may_have_test_set(choice):
             return False
-        return choice.chooses_by_fold or choice.split.is_holdout
+        return choice.chooses_by_fold or choice.split.is_holdout or (choice.picks_threshold and choice.is_rescored)
 
     def _plan(self, evaluation: ScriptEvaluation, is_reported: bool) -> Plan:
         split = evaluation.split

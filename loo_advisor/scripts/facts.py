@@ -149,6 +149,7 @@ class ScriptFit:
     weights: Marks = frozenset()
     predicted: set[Rows] = field(default_factory=set)
     """The rows that the fitted model has been asked about."""
+    has_untraced_score: bool = False
 
     def __post_init__(self) -> None:
         for split, side in self.inputs.parts:
@@ -234,6 +235,9 @@ class ScriptEvaluation:
     """How many it chooses among, if that is known."""
     sweeps: bool = False
     """It also chooses among a loop's passes or among thresholds, which are not counted."""
+    picks_threshold: bool = False
+    is_rescored: bool = False
+    """Its predictions are scored again with what they chose."""
     picks_split: bool = False
     """It takes the best of several holdouts or seeds."""
     summaries: set[str] = field(default_factory=set)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from loo_advisor.core.code import DependenceKind, StepKind
 from loo_advisor.scripts.data import Data, TableView
-from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel
+from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptFit, ScriptModel
 from loo_advisor.scripts.rows import Part, Rows
 
 
@@ -117,6 +117,13 @@ class Confirms:
     """Predictions of a chosen recipe, for rows that took no part in the choice."""
 
     evaluation: ScriptEvaluation
+
+
+@dataclass(frozen=True, slots=True)
+class Untraced:
+    """Predictions for rows of which it is not known whether the fit saw them."""
+
+    fit: ScriptFit
 
 
 Stage = Literal["prediction", "error", "loss", "fold", "rooted", "mean", "best"]

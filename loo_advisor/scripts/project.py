@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from loo_advisor.scripts.skimming import Skimmed, skim
 from loo_advisor.scripts.source import read_source
 
 MOST_MODULES = 24
@@ -19,11 +20,7 @@ MOST_NEIGHBOURS = 100
 MOST_WRITERS = 2
 MOST_FOLDERS, MOST_ENTRIES = 100, 1_000
 """Folders that are searched for a table that has moved, and the entries that are read in each."""
-_LARGEST_NEIGHBOUR = 20_000_000
 _NEARBY = ("*.py", "*.ipynb", "*/*.py", "*/*.ipynb")
-_SAVING = re.compile(
-    rb"\.(?:save\w*|dump|to_(?:csv|parquet|pickle|excel|feather))\([^\n]{0,300}|(?:open|File)\([^\n]{0,200}?\bwb?\b"
-)
 
 
 def project_root(start: Path) -> Path | None:
@@ -38,8 +35,8 @@ class Project:
     def __init__(self) -> None:
         self.read = lru_cache(maxsize=8 * MOST_MODULES)(read_source)
         self.root_of = lru_cache(maxsize=None)(_root_of)
-        self._neighbours = lru_cache(maxsize=16)(self._scripts_that_save)
-        self._content = lru_cache(maxsize=4 * MOST_NEIGHBOURS)(_if_it_saves)
+        self._neighbours = lru_cache(maxsize=16)(self._scripts_near)
+        self._skimmed = lru_cache(maxsize=4 * MOST_NEIGHBOURS)(skim)
         self._top_folders = lru_cache(maxsize=None)(_top_folders)
         self.find_module = lru_cache(maxsize=None)(self._find_module)
 
@@ -59,19 +56,26 @@ class Project:
                 is_there = path.is_dir() if path == place else path.is_file()
                 if is_there and (found := path.resolve()).is_relative_to(self.root_of(folder)):
                     return found
-        is_moved = added and not level and "." not in name  # what it added may be a folder of another machine
-        return self.only_file_named(f"{name}.py", self.root_of(folder)) if is_moved else None
+        is_moved = added and not level  # what it added may be a folder of another machine
+        return self.only_file_named(f"{name.rpartition('.')[2]}.py", self.root_of(folder)) if is_moved else None
 
     def only_file_named(self, name: str, root: Path) -> Path | None:
         found = [folder / name for folder in self._top_folders(root) if os.access(folder / name, os.F_OK)]
         return found[0] if len(found) == 1 and found[0].is_file() and not found[0].is_symlink() else None
 
     def writers(self, name: str, folder: Path) -> list[Path]:
-        """The nearby scripts that may save a file of this name."""
-        stem = max(re.findall(r"[A-Za-z_-]+", name.rpartition(".")[0] or name), key=len, default="").encode()
-        return [path for path, text in self._neighbours(folder) if len(stem) > 2 and stem in text][:MOST_WRITERS]
+        """The nearby scripts that may save a file of this name, spelled out or kept in a variable."""
+        stem = max(re.findall(r"[A-Za-z_-]+", name.rpartition(".")[0] or name), key=len, default="")
+        if len(stem) <= 2:
+            return []
+        nearby = self._neighbours(folder)
+        holders = {path: script.variables_for(name) for path, script in nearby}
+        constants = {variable for variables in holders.values() for variable in variables if variable.isupper()}
+        direct = [path for path, script in nearby if stem in script.saving]
+        indirect = [path for path, script in nearby if not script.words.isdisjoint(holders[path] | constants)]
+        return list(dict.fromkeys(direct + indirect))[:MOST_WRITERS]
 
-    def _scripts_that_save(self, folder: Path) -> list[tuple[Path, bytes]]:
+    def _scripts_near(self, folder: Path) -> list[tuple[Path, Skimmed]]:
         """Those in this folder, the one above it, and the folders in either."""
         root = self.root_of(folder)
         bases = [base for base in (folder, folder.parent) if base.is_relative_to(root)]
@@ -82,7 +86,7 @@ class Project:
             for path in sorted(islice(base.glob(pattern), MOST_NEIGHBOURS))
         )
         nearby = islice(dict.fromkeys(path for path in paths if not path.parent.name.startswith(".")), MOST_NEIGHBOURS)
-        return [(path, text) for path in nearby if not path.is_symlink() and (text := self._content(path))]
+        return [(path, self._skimmed(path)) for path in nearby if not path.is_symlink()]
 
 
 def _top_folders(root: Path) -> list[Path]:
@@ -94,15 +98,6 @@ def _top_folders(root: Path) -> list[Path]:
             found = sorted(Path(each) for each in inside if each.is_dir(follow_symlinks=False))
             folders += found[: MOST_FOLDERS - len(folders)]
     return folders
-
-
-def _if_it_saves(path: Path) -> bytes:
-    """The lines of a script that save or open a file."""
-    try:
-        content = path.read_bytes() if path.stat().st_size < _LARGEST_NEIGHBOUR else b""
-    except OSError:
-        return b""
-    return b"\n".join(_SAVING.findall(content))
 
 
 def _root_of(folder: Path) -> Path:

@@ -64,7 +64,8 @@ class Relations:
         left_out = {part.of for part in inputs.parts - evaluation.tested.parts} if inputs else set()
         # Watching the test rows during a fit does not excuse a final score on all rows.
         recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
-        has_other = not recipes.isdisjoint({name, ""}) or (recipes and not name)
+        is_untraced = evaluation.fit and evaluation.fit.has_untraced_score
+        has_other = is_untraced or not recipes.isdisjoint({name, ""}) or (recipes and not name)
         return _is_claimed(evaluation) and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:

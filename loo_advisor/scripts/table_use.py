@@ -11,7 +11,13 @@ from loo_advisor.scripts.rows import Rows
 
 def table_use(evaluation: ScriptEvaluation) -> TableUse | None:
     fit = evaluation.fit
-    if not (fit and (table := fit.inputs.table) and (path := _file_split(evaluation, fit.inputs, table))):
+    if not fit:
+        return None
+    table, path = fit.inputs.table, _file_split(evaluation, fit.inputs)
+    if not path and fit.target and fit.target.table:  # inputs that were not followed still have the target's rows
+        table = fit.target.table._replace(kept=None, dropped=(), picked=None, inputs_known=False)
+        path = _file_split(evaluation, fit.target)
+    if not (table and path):
         return None
     target, group = _column_of(fit.target, table), _column_of(evaluation.split.groups, table)
     if table.renamed is None:
@@ -63,11 +69,11 @@ def columns_kept(step: Learned, evaluation: ScriptEvaluation) -> int | None:
     return step.keeps if (given.kept, given.dropped, given.picked) == (used.kept, used.dropped, used.picked) else None
 
 
-def _file_split(evaluation: ScriptEvaluation, inputs: Data, table: TableView) -> str | None:
+def _file_split(evaluation: ScriptEvaluation, fitted: Data) -> str | None:
     """The file whose rows the evaluation splits."""
-    if evaluation.is_random_holdout_by_hand and len(inputs.parts) == 1:
-        return table.cut_from
-    return table.path if _has_the_files_rows(evaluation, inputs) else None
+    if fitted.table and evaluation.is_random_holdout_by_hand and len(fitted.parts) == 1:
+        return fitted.table.cut_from
+    return fitted.table.path if fitted.table and _has_the_files_rows(evaluation, fitted) else None
 
 
 def _has_the_files_rows(evaluation: ScriptEvaluation, inputs: Data) -> bool:

@@ -324,6 +324,44 @@ def test_a_row_number_may_be_a_trend_in_a_backtest(project, cv, severity):
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO105"] == [severity]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"make.py": "path = folder / 'picked.npy'\nnp.save(path, prepare(X, y))"},
+        {"make.py": "for start in ('pi', 'lo'):\n    path = f'{start}cked.npy'\n    np.save(path, prepare(X, y))"},
+        {"make.py": "import settings\nnp.save(settings.PICKED, prepare(X, y))", "settings.py": "PICKED = 'picked.npy'"},
+    ],
+)
+def test_saved_data_is_traced_through_a_variable_that_holds_its_name(project, files):
+    files = files | {"make.py": f"{SELECT}X, y = np.load('X.npy'), np.load('y.npy')\n{files['make.py']}\n"}
+    study = f"{IMPORTS}print(cross_val_score(SVC(), np.load('picked.npy'), np.load('y.npy')).mean())\n"
+    called = project(files | {"study.py": study}, "study.py", "--format", "json")
+    assert [each["code"] for each in findings(called)] == ["LOO402"]
+
+
+def test_a_module_that_is_imported_may_also_have_saved_the_data(project):
+    make = f"{SELECT}PATH = 'picked.npy'\nif __name__ == '__main__':\n    np.save(PATH, prepare(X, y))\n"
+    study = f"{IMPORTS}import make\nprint(cross_val_score(SVC(), np.load(make.PATH), np.load('y.npy')).mean())\n"
+    called = project({"make.py": make, "study.py": study}, "study.py", "--format", "json")
+    assert [each["code"] for each in findings(called)] == ["LOO402"]
+
+
+def test_the_table_is_found_by_its_target_where_the_inputs_are_not_followed(project):
+    scoring = "print(cross_val_score(SVR(), embed(t['dose']), t['outcome'], cv=KFold(shuffle=True)).mean())"
+    script = f"{IMPORTS}from elsewhere import embed\nt = pd.read_csv('t.csv')\n{scoring}\n"
+    called = project({"t.csv": f"patient,dose,outcome\n{VISITS}", "s.py": script}, "s.py", "--format", "json")
+    assert [each["code"] for each in findings(called) if each["severity"] != "note"] == ["LOO101"]
+
+
+def test_selectors_that_feed_one_evaluation_are_one_finding(project):
+    script = IMPORTS + (
+        "def score(inputs):\n    print(cross_val_score(SVC(), inputs, y).mean())\n"
+        "score(SelectKBest(k=3).fit_transform(X, y))\nscore(SelectKBest(k=9).fit_transform(X, y))\n"
+    )
+    (finding,) = findings(project({"s.py": script}, "s.py", "--format", "json"))
+    assert [each["location"]["line"] for each in finding["related"]] == [7, 8]
+
+
 def test_a_format_in_python_2_is_no_magic(scan):
     assert scan("title('depth = %s' % 3)\nprint cross_val_score(SVC(), X, y).mean()\n").designs
 
@@ -334,6 +372,8 @@ def test_a_format_in_python_2_is_no_magic(scan):
         ("roc_auc_score(yb, risk)", ["LOO201"]),
         ("roc_auc_score(yb, risk, multi_class='ovr')", []),
         ("roc_curve(yb, risk[:, 1], pos_label=1)", []),
+        ("roc_curve(yb == 'b', risk[:, 1])", []),
+        ("roc_curve(label_binarize(yb, classes=list('abc'))[:, 1], risk[:, 1])", []),
     ],
 )
 def test_auc_with_three_classes(project, scoring, codes):

@@ -105,6 +105,8 @@ def unknown(call: Call, *receiver: Value) -> Data:
             model.fit.predicted.add(result.rows)
     marks = union([marks, labels.from_pairs(context, f"{call.name or 'a function'}()", call.values)])
     returned = Data("rows", result.sources, result.parts, marks=marks)
+    if series.asks_for_overlapping_windows(call):
+        returned = series.as_windows(context, returned)
     return some_rows(returned, Unfollowed(result.parts, call.name if call.name and not receiver else None))
 
 

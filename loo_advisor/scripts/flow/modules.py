@@ -28,6 +28,7 @@ class Modules(Statements):
         self.followed: dict[Path, list[Cell]] = {}
         self.notices: list[str] = []
         self._borrowed = 0
+        self._run_as_scripts = {self.resolved_path}
 
     def imported(self, name: str, level: int = 0) -> Imported | Module:
         """A library that has handlers is never looked for in the project, where a script may share its name."""
@@ -101,7 +102,8 @@ class Modules(Statements):
 
     def saved_elsewhere(self, name: str) -> Value | None:
         for path in self.project.writers(name, self.resolved_path.parent):
-            if path not in self.modules and not files.saved_as(self.saved, name):
+            if path not in self._run_as_scripts and not files.saved_as(self.saved, name):
+                self._run_as_scripts.add(path)  # one that was imported has not yet run its main block
                 self.follow(path, "__main__")
         value = files.saved_as(self.saved, name)
         return None if isinstance(value, ScriptModel | Instance) else value

@@ -11,6 +11,7 @@ from loo_advisor.scripts.facts import MOST_STEPS, Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
+from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.values import (
     Const,
     Entries,
@@ -22,7 +23,10 @@ from loo_advisor.scripts.values import (
     constant,
     marked,
     only,
+    strings,
 )
+
+_MEDIA = words("png jpg jpeg tif tiff bmp dcm wav mp3 flac")
 
 handles("builtins tqdm", "range trange")(iteration.counting)
 handles("builtins", "zip enumerate")(iteration.together)
@@ -41,6 +45,13 @@ def _pass_through(call: Call) -> Value | None:
 @handles("joblib", "Parallel")
 def _parallel(call: Call) -> Value:
     return Imported("builtins.list")
+
+
+@handles("threading multiprocessing", "Thread Process")
+def _worker(call: Call) -> Value:
+    if target := call.arg(None, "target"):
+        call.context.call(target, iteration.unpack(call.arg(None, "args") or Items([]), 0), {})
+    return Data()
 
 
 @handles("dataclasses", "field")
@@ -120,6 +131,14 @@ def _listing(call: Call, folder: Value | None = None) -> Value:
 
 handles("os glob", "listdir scandir glob iglob")(_listing)
 handles_method("glob rglob iterdir")(_listing)
+
+
+@handles_method("endswith")
+def _has_suffix(call: Call, name: Value) -> Value | None:
+    """A folder holds many pictures or sounds, so such a test does not pick one file of it."""
+    suffixes = strings(call.arg(0))
+    is_media = suffixes and all(each.lower().lstrip(".") in _MEDIA for each in suffixes)
+    return Data("number", frozenset()) if is_media else None
 
 
 @handles("os", "walk")

@@ -51,6 +51,7 @@ def choose(context: Context, value: Value) -> Marks:
         else:
             continue
         evaluation.chooses = True
+        evaluation.picks_threshold |= by_threshold
         rivals.append(evaluation)
     return frozenset(map(Choice, rivals))
 

@@ -8,7 +8,17 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Learned, Nested, NetworkOutput, Ordered, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import (
+    Choice,
+    Learned,
+    Nested,
+    NetworkOutput,
+    Ordered,
+    ScoreStage,
+    Statistic,
+    Untraced,
+    Varies,
+)
 from loo_advisor.scripts.operations import catalog, files, scores, splitting, statistics, stopping, validation
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
@@ -257,16 +267,27 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     if model.name in catalog.STEP_KINDS and not task_of_class(model.name):  # cluster labels, used as an input
         return transform(context, model, inputs)
     if model.fit:
+        inputs = _without_training_side(inputs, model.fit)
         model.fit.predicted.add(inputs.rows)
     marks = context.varying | validation.confirmations(model, inputs.rows) | set(only(Choice, model.marks))
     if evaluation := model.scored_in or _evaluation_of(context, model, inputs):
         marks |= {ScoreStage(evaluation, "prediction")}
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
+        marks |= {Untraced(model.fit)} if model.fit and model.fit.inputs.sources != inputs.sources else set()
     if model.fit and model.fit.target and model.fit.inputs.rows.include(inputs.rows):  # they may become an input
         name, target = f"A prediction of {model.name or 'a model'}", model.fit.target
         marks |= {context.learned(name, "supervised-features", model.fit.inputs.rows, target.variable)}
     return Data("rows", inputs.sources, inputs.parts, marks=marks)
+
+
+def _without_training_side(inputs: Data, fit: ScriptFit) -> Data:
+    """What is computed from both sides of a split, such as a kernel matrix, has a row for each test row."""
+    held_out = (
+        split for split, _ in folds_in(inputs) if split.declared and split.test in inputs.parts - fit.inputs.parts
+    )
+    sides = {split.train for split in held_out} & inputs.parts & fit.inputs.parts
+    return inputs.but(parts=inputs.parts - sides) if sides else inputs
 
 
 def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> ScriptEvaluation | None:

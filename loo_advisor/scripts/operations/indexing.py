@@ -83,6 +83,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     passed_on |= {mark for mark in only(Ordered, selector.marks) if mark.kind == "subjects"}  # a label's code
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
         passed_on = choices.choose(context, data)
+    if data.kind == "summary" and any(split.declared for split, _ in folds_in(selector)):
+        data = data.but(kind="rows")  # such as a mean for each subject: whatever a splitter divides is rows
     if not data.has_rows:
         if isinstance(index, Const):
             data = data.but(marks=statistics.against_target(data.marks))

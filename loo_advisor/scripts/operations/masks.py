@@ -1,13 +1,13 @@
 """Comparisons, and the masks that hand-written loops make of them to hold rows out."""
 
-from loo_advisor.scripts.combine import side_by_side
+from loo_advisor.scripts.combine import side_by_side, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
 from loo_advisor.scripts.rows import Part, Rows, Unfollowed
-from loo_advisor.scripts.values import all_marks, marked, only, without
+from loo_advisor.scripts.values import Const, all_marks, marked, only, without
 
 
 def folds_in(data: Data) -> list[tuple[ScriptSplit, str]]:
@@ -136,5 +136,9 @@ def steering(test: Value) -> Marks:
 def kept_if(item: Value, test: Value) -> Value:
     """An item of a comprehension that passed a test, as in `[j for j in range(n) if j != i]`."""
     if isinstance(item, Data) and isinstance(test, Data) and test.kind == "fold-mask":
-        return item.but(parts=item.parts | test.parts)
+        kept = item.but(parts=item.parts | test.parts)
+        is_a_side = any(split.real for split, _ in folds_in(test))
+        return kept if is_a_side or item.kind != "key" else some_rows(kept)
+    if isinstance(item, Data) and item.kind == "key" and not isinstance(test, Const):
+        item = some_rows(item)
     return marked(item, steering(test))

@@ -7,7 +7,7 @@ from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Use
-from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Varies
+from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Untraced, Varies
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, is_given, only, union, without
 
 _MSE = "mean_squared_error"
@@ -77,15 +77,24 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     if metric not in (None, "correlation", "spearman") and not evaluations:
         presume_tested(context, arrays)
         evaluations = _of_unknown_model(context, arrays)
+        for mark in only(Untraced, marks):
+            mark.fit.has_untraced_score = True
     outcomes: list[Mark] = [mark for mark in marks if isinstance(mark, Varies | NetworkOutput | Thresholds)]
     for evaluation in evaluations:
         per_fold = all(_in_one_fold(context, array, evaluation) for array in arrays if array.has_rows)
         evaluation.scored = True
-        _use(context, evaluation, metric, per_fold, **details)
+        is_one_class = metric == "roc_auc" and _is_recoded(arrays[0], evaluation.target)
+        _use(context, evaluation, "auc" if is_one_class else metric, per_fold, **details)
         outcomes.append(ScoreStage(evaluation, "fold" if per_fold else "mean", metric))
         if Choice(evaluation) in marks:  # the winner is scored again on the rows that chose it
+            evaluation.is_rescored = True
             outcomes.append(ScoreStage(evaluation, "best", metric))
     return Data("number", frozenset(), whole.parts, marks=frozenset(outcomes))
+
+
+def _is_recoded(truth: Data, target: Data | None) -> bool:
+    """Whether these are no longer the target's own classes, as after `y == 2` or `label_binarize`."""
+    return bool(target and target.table and (truth.kind == "mask" or truth.variable != target.variable))
 
 
 def _of_unknown_model(context: Context, arrays: list[Data]) -> list[ScriptEvaluation]:

@@ -9,12 +9,23 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Length, Marks, Position, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.values import LARGEST_NUMBER, Items, all_marks, constant, is_constant, marked, only, without
+from loo_advisor.scripts.values import (
+    LARGEST_NUMBER,
+    Const,
+    Items,
+    all_marks,
+    constant,
+    is_constant,
+    marked,
+    only,
+    without,
+)
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
 _LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
+_CUTTING = frozenset({"window", "windows", "segment", "segments"})
 _CLOSING_PRICES = ("Close", "Adj Close", "close")
 _SOME_OF_IT = 0.5
 """What is taken to be left of a length when an unknown overlap is subtracted."""
@@ -82,6 +93,17 @@ def exceeds(width: Value, step: Value) -> bool:
     """Whether windows of this width overlap."""
     first, second = _length(width), _length(step)
     return first.times > second.times if first.unit == second.unit else second.unit is not None or second.times == 1
+
+
+def asks_for_overlapping_windows(call: Call) -> bool:
+    """Whether an unknown function is named for cutting windows, and its arguments say that they overlap."""
+    if not names.mentions(call.name.replace("windowed", "window"), _CUTTING):
+        return False
+    settings = {word: value for key, value in call.kwargs.items() for word in names.words(key)[:1]}
+    if overlap := settings.get("overlap"):
+        return isinstance(overlap, Const) and bool(overlap.value)
+    width, step = settings.get("window"), settings.get("stride") or settings.get("step") or settings.get("hop")
+    return isinstance(width, Const) and isinstance(step, Const) and exceeds(width, step)
 
 
 def as_windows(context: Context, data: Data, loop: Loop | None = None) -> Data:

@@ -1,0 +1,40 @@
+"""A quick look at a script's text for the files that it may save. Only those that may are then parsed."""
+
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+_LARGEST_FILE = 20_000_000
+_SAVING = re.compile(
+    r"(?:save\w{0,40}|\.dump|\.to_(?:csv|parquet|pickle|excel|feather))\([^\n]{0,300}"
+    r"|(?:open|File)\([^\n]{0,200}?\bwb?\b"
+)
+_FILE_NAME = re.compile(r"""\.(?:csv|parquet|feather|xlsx|np[yz]|pkl|pickle|joblib|mat|h5|hdf5)\\?['"]""")
+_ASSIGNMENT = re.compile(r"""[\s"]*(?:\w+\.)?(\w+)(?:: ?\w+)? *=(?!.*(?:read|load)\w*\().*['"/\\]([^'"/\\]+)$""")
+_SLOT = re.compile(r"\{[^{}]*\}|%\d*[sd]")
+_LONGEST_LINE = 300
+
+
+class Skimmed(NamedTuple):
+    saving: str = ""
+    """The calls that save or open a file."""
+    words: frozenset[str] = frozenset()
+    """The words in those calls."""
+    paths: tuple[tuple[str, str], ...] = ()
+    """The variables that are assigned a file's name, each with that name. `*` stands for what is filled in."""
+
+    def variables_for(self, name: str) -> set[str]:
+        return {variable for variable, stem in self.paths if fnmatchcase(name.rpartition(".")[0] or name, stem)}
+
+
+def skim(path: Path) -> Skimmed:
+    try:
+        text = path.read_text("utf-8", "replace") if path.stat().st_size < _LARGEST_FILE else ""
+    except OSError:
+        return Skimmed()
+    saving = "\n".join(_SAVING.findall(text))
+    before = (text[max(0, each.start() - _LONGEST_LINE) : each.start()] for each in _FILE_NAME.finditer(text))
+    assignments = filter(None, (_ASSIGNMENT.match(each.rpartition("\n")[2]) for each in before))
+    paths = ((each[1], _SLOT.sub("*", each[2])) for each in assignments)
+    return Skimmed(saving, frozenset(re.findall(r"\w+", saving)), tuple(each for each in paths if each[1].strip("*_")))
