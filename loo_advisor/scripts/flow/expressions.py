@@ -232,6 +232,8 @@ class Expressions(Context):
             return end_to_end([first, second])
         power = right.value if isinstance(op, ast.Pow) and isinstance(right, Const) else None
         result = statistics.arithmetic(self, first, op, second, power)
+        if isinstance(op, ast.BitAnd):  # `(time >= start) & (time < stop)`
+            return series.between(self, result, left, right)
         result.position = series.moved(left, op, right)
         result.length = series.computed(left, op, right)
         if result.kind == "key":

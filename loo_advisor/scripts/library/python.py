@@ -15,6 +15,7 @@ from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.values import (
     Const,
     Entries,
+    Function,
     Imported,
     Instance,
     Items,
@@ -68,6 +69,12 @@ def _partial(call: Call) -> Value | None:
 @handles("builtins", "map")
 def _map(call: Call) -> Value | None:
     return containers.mapped(call.context, call.args[0], call.args[1:]) if call.args else None
+
+
+@handles_method("map imap imap_unordered")
+def _map_in_pool(call: Call, pool: Value) -> Value | None:
+    is_pool = isinstance(pool, Data) and len(call.args) > 1 and isinstance(call.args[0], Function | Partial)
+    return _map(call) if is_pool else None
 
 
 @handles("builtins", "len")

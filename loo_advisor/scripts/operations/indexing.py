@@ -81,6 +81,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     selector = as_data(index)
     passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
     passed_on |= {mark for mark in only(Ordered, selector.marks) if mark.kind == "subjects"}  # a label's code
+    passed_on |= series.of_indices(selector, data)
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
         passed_on = choices.choose(context, data)
     if data.kind == "summary" and any(split.declared for split, _ in folds_in(selector)):

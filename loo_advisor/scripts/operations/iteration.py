@@ -113,7 +113,7 @@ def counting(call: Call) -> Value:
         )
     kind = stop.kind if stop.kind == "group-count" else "number"
     counter = Data(kind, frozenset(), position=series.stepping(call.arg(2) or Const(1)), marks=call.marks)
-    each = _over_data(call.context, counter, count)
+    each = _over_data(call.context, series.between(call.context, counter, call.arg(0), call.arg(1)), count)
     return _series(call.context, each)
 
 

@@ -103,6 +103,7 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
     if operator not in ("Eq", "NotEq", "In", "NotIn"):  # rows past a moving bound are not a fold
         result.parts = left.parts if left.kind != "key" else right.parts
         result.marks |= choices.thresholded(left, right)
+        result.position = right.position
     return result.but(kind="mask", table=result.table and result.table.untraced, column=left.column or right.column)
 
 

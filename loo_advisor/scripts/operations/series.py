@@ -123,6 +123,18 @@ def cut(context: Context, data: Data, start: Value | None, stop: Value | None) -
     return as_windows(context, data, moving) if _overlap(start.position, stop.position) else None
 
 
+def between(context: Context, index: Data, start: Value | None, stop: Value | None) -> Data:
+    """Indices or a mask that take the place of a slice with these ends."""
+    windows = cut(context, Data("number", frozenset()), start, stop)
+    return index.but(marks=index.marks | windows.marks) if windows else index
+
+
+def of_indices(index: Data, data: Data) -> Marks:
+    """The marks of the windows that these indices cut from the data."""
+    cuts = (mark for mark in only(Ordered, index.marks) if mark.kind == "windows" and not mark.rows.sources)
+    return frozenset(mark._replace(rows=data.rows) for mark in cuts)
+
+
 def note_recordings(loops: tuple[Loop, ...], signal: Data) -> None:
     """A loop goes through recordings if what changes with it is cut into pieces."""
     loop = next((loop for loop in reversed(loops) if Varies(loop) in signal.marks), None)
