@@ -6,7 +6,7 @@ from itertools import chain, islice
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Varies
-from loo_advisor.scripts.rows import Part
+from loo_advisor.scripts.rows import Collected, Part
 from loo_advisor.scripts.values import (
     MOST_CONTENTS,
     Const,
@@ -85,7 +85,7 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
     parts = frozenset(part for part in data.parts if part.of not in splits or _outlasts(part, data))
     # A plain loop may skip passes, so what it collects need not be every row.
     parts |= {
-        Part((part.of,), "some")
+        Part(Collected(part.of), "some")
         for part in data.parts - parts
         if isinstance(part.of, ScriptSplit) and not part.of.declared
     }

@@ -140,7 +140,7 @@ def _holds_target(inputs: Data, target: Data) -> bool:
 
 
 def _position_held(inputs: Data, target: Data) -> int | None:
-    """The target's position in its table, if the slice that gives the inputs takes it in."""
+    """The target's position in its table, if the inputs are all of that or a slice that takes it in."""
     if not (inputs.table and target.table and _are_of_one_table(inputs, target)):
         return None
     match inputs.table.picked, target.table.picked:
@@ -148,6 +148,8 @@ def _position_held(inputs: Data, target: Data) -> int | None:
             is_after_start = position >= (start or 0) or position == -1
             is_before_stop = stop is None or 0 <= position < stop
             return position if is_after_start and is_before_stop else None
+        case None, int(position) if inputs.table.all_columns and inputs.table.inputs_known:
+            return position if inputs.table.kept is None and not inputs.table.removed else None
     return None
 
 

@@ -5,7 +5,7 @@ import re
 import sys
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from loo_advisor.scripts.skimming import Skimmed, skim
@@ -37,6 +37,7 @@ class Project:
         self.root_of = lru_cache(maxsize=None)(_root_of)
         self._neighbours = lru_cache(maxsize=16)(self._scripts_near)
         self._skimmed = lru_cache(maxsize=4 * MOST_NEIGHBOURS)(skim)
+        self._listing = lru_cache(maxsize=4 * MOST_FOLDERS)(_listing)
         self._top_folders = lru_cache(maxsize=None)(_top_folders)
         self.find_module = lru_cache(maxsize=None)(self._find_module)
 
@@ -76,17 +77,17 @@ class Project:
         return list(dict.fromkeys(direct + indirect))[:MOST_WRITERS]
 
     def _scripts_near(self, folder: Path) -> list[tuple[Path, Skimmed]]:
-        """Those in this folder, the one above it, and the folders in either."""
+        """Those in this folder, the one above it and the folders in either, and then those nearest to the root."""
         root = self.root_of(folder)
-        bases = [base for base in (folder, folder.parent) if base.is_relative_to(root)]
-        paths = (
-            path
-            for base in bases
-            for pattern in _NEARBY
-            for path in sorted(islice(base.glob(pattern), MOST_NEIGHBOURS))
-        )
+        near = [(base, pattern) for base in (folder, folder.parent) if base.is_relative_to(root) for pattern in _NEARBY]
+        far = ((base, pattern) for base in self._top_folders(root) for pattern in _NEARBY[:2])
+        paths = (path for base, pattern in chain(near, far) for path in self._listing(base, pattern))
         nearby = islice(dict.fromkeys(path for path in paths if not path.parent.name.startswith(".")), MOST_NEIGHBOURS)
         return [(path, self._skimmed(path)) for path in nearby if not path.is_symlink()]
+
+
+def _listing(folder: Path, pattern: str) -> list[Path]:
+    return sorted(islice(folder.glob(pattern), MOST_NEIGHBOURS))
 
 
 def _top_folders(root: Path) -> list[Path]:

@@ -176,7 +176,8 @@ def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool
     if evaluation.split.train in other.tested.parts:
         return False
     is_apart = all(map(other.tested.are_apart_from, (evaluation.tested, evaluation.inputs.rows)))
-    return is_apart and not other.is_curve and (not other.chooses or other.split.order > evaluation.split.order)
+    is_a_test = is_apart and not (other.is_curve or other.is_search)
+    return is_a_test and (not other.chooses or other.split.order > evaluation.split.order)
 
 
 def _settings_tried(evaluation: ScriptEvaluation) -> dict[str, Value]:

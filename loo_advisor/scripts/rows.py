@@ -31,6 +31,12 @@ class Unfollowed:
     function: str | None = None
 
 
+class Collected(NamedTuple):
+    """The rows that a plain loop has gathered. It may have skipped some."""
+
+    split: object
+
+
 class Rows(NamedTuple):
     sources: frozenset[object]
     parts: frozenset[Part]

@@ -12,7 +12,9 @@ from loo_advisor.scripts.ignores import Ignores, find_ignores
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.source import read_source
 
-_MAY_EVALUATE = re.compile(r"fit|split|cross_val|predict|_curve|permutation_test|metrics|backward|train|eval|\.cv\(")
+_MAY_EVALUATE = re.compile(
+    r"fit|split|cross_val|\.score|predict|_curve|permutation_test|metrics|backward|train|eval|\.cv\("
+)
 """Most files in a project have none of these words, and need only be parsed."""
 
 

@@ -362,6 +362,25 @@ def test_selectors_that_feed_one_evaluation_are_one_finding(project):
     assert [each["location"]["line"] for each in finding["related"]] == [7, 8]
 
 
+def test_saved_data_is_traced_to_a_far_folder(project):
+    make = f"{SELECT}np.save('data/picked.npy', prepare(X, y))\n"
+    study = f"{IMPORTS}print(cross_val_score(SVC(), np.load('data/picked.npy'), np.load('y.npy')).mean())\n"
+    called = project({"src/steps/make.py": make, "studies/a/study.py": study}, "studies", "--format", "json")
+    assert [each["code"] for each in findings(called)] == ["LOO402"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "codes"),
+    [("t", ["LOO406"]), ("train_test_split(t, random_state=1)[1]", []), ("pd.read_csv('new.csv')", [])],
+)
+def test_a_saved_model_has_seen_the_rows_of_its_own_script(project, rows, codes):
+    start = f"{IMPORTS}import joblib\nt = pd.read_csv('t.csv')\n"
+    train = f"{start}a, b = train_test_split(t, random_state=1)\njoblib.dump(SVC().fit(a[['x']], a.y), 'model.pkl')\n"
+    score = f"{start}r = {rows}\nprint(joblib.load('model.pkl').score(r[['x']], r.y))\n"
+    called = project({"train.py": train, "score.py": score}, "score.py", "--format", "json")
+    assert [each["code"] for each in findings(called)] == codes
+
+
 def test_a_format_in_python_2_is_no_magic(scan):
     assert scan("title('depth = %s' % 3)\nprint cross_val_score(SVC(), X, y).mean()\n").designs
 

@@ -134,7 +134,7 @@ def _may_train(call: Call) -> None:
 def network(call: Call, callee: Value) -> Value:
     """A call of an object, which may be a network, a loss, or a layer that predictions pass through."""
     context = call.context
-    arrays = [each for each in call.values if isinstance(each, Data) and each.has_rows]
+    arrays = [each for each in map(as_data, call.values) if each.has_rows]
     outputs = [each for each in arrays if only(NetworkOutput, each.marks)]
     if not arrays:
         return unknown(call)

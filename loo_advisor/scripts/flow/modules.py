@@ -6,7 +6,6 @@ from pathlib import Path
 
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.scripts.data import Value
-from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch
 from loo_advisor.scripts.flow.statements import Frame, Statements
 from loo_advisor.scripts.library.registry import known_packages
@@ -106,7 +105,7 @@ class Modules(Statements):
                 self._run_as_scripts.add(path)  # one that was imported has not yet run its main block
                 self.follow(path, "__main__")
         value = files.saved_as(self.saved, name)
-        return None if isinstance(value, ScriptModel | Instance) else value
+        return None if isinstance(value, Instance) else value
 
     @contextmanager
     def visiting(self, scope: Scope, frame: Frame) -> Iterator[None]:

@@ -195,7 +195,7 @@ class Statements(Expressions):
         if self.loops and not (isinstance(current, Data) and current.has_rows):
             current = as_data(current).but(kind="carried")
         if self.loops and isinstance(change, Data):
-            change = change.but(marks=labels.accumulated(self, change.marks))
+            change = change.but(marks=labels.accumulated(self, change))
         self.assign(node.target, self.binary(current, node.op, marked(change, self.control)))
 
     def _delete(self, target: ast.expr) -> None:

@@ -10,7 +10,7 @@ from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
-from loo_advisor.scripts.rows import Part, Rows
+from loo_advisor.scripts.rows import Collected, Part, Rows
 from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only
 
 MANY_LISTED_ROWS = 10
@@ -39,10 +39,9 @@ def _selected_by(part: Part) -> object:
 
 def by_class(context: Context, name: str, data: Data) -> Marks:
     """The marks of a summary of the rows that share a value of some variable."""
+    parts = frozenset(part for part in data.parts if not isinstance(part.of, Collected))
     marks = {
-        context.learned(name, "supervised-features", data.rows._replace(parts=data.parts - {part}), variable)._replace(
-            within=part
-        )
+        context.learned(name, "supervised-features", Rows(data.sources, parts - {part}), variable)._replace(within=part)
         for part in data.parts
         if (variable := _selected_by(part))
     }
@@ -51,9 +50,12 @@ def by_class(context: Context, name: str, data: Data) -> Marks:
     return frozenset(marks)
 
 
-def accumulated(context: Context, marks: Marks) -> Marks:
+def accumulated(context: Context, term: Data) -> Marks:
     """A total over the passes of a loop has learned from the rows of them all."""
     passes = {split.test for split in context.loops[-1].splits if not split.real}
+    marks = term.marks
+    if term.kind == "rows" and passes & term.parts and context.loops[-1].rows:
+        marks |= by_class(context, "A sum", term.but(parts=term.parts - passes))
     return frozenset(
         mark._replace(rows=mark.rows._replace(parts=mark.rows.parts - passes))
         if isinstance(mark, Learned) and mark.within
