@@ -13,7 +13,7 @@ from loo_advisor.core.code import TableUse
 from loo_advisor.core.design import Design, FoldFacts
 from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import READING_OPTIONS, ROLE_OPTIONS, Options
-from loo_advisor.core.profile import Grouping, Profile
+from loo_advisor.core.profile import Duplicates, Grouping, Profile
 from loo_advisor.core.target_facts import TargetFormula
 from loo_advisor.inputs.plans import task_of
 from loo_advisor.inputs.profile import PROFILE_SUFFIX, StaleProfileError, stored_facts
@@ -186,7 +186,9 @@ def _audit(train: Path, test: Path, roles: Options) -> Design | None:
 def _entities_of(audited: Design, training: Profile) -> Profile:
     """The training table's facts, with the entities and the time that the two tables show together."""
     both = audited.data or training
-    return training.replace(groups=both.groups, linked=both.linked, time=both.time, duplicates=both.duplicates)
+    return training.replace(
+        groups=both.groups, linked=both.linked, time=both.time, duplicates=_only_exact(both.duplicates)
+    )
 
 
 def _given(options: Options, keys: tuple[str, ...]) -> dict[str, object]:
@@ -228,15 +230,19 @@ def _with_open_questions(data: Profile, roles: Options, inputs_known: bool) -> P
     time = data.time
     if time and time.origin == "inferred" and not (data.target_lags or any(map(is_input, time.columns))):
         time = time.replace(origin="possible")
-    duplicates = data.duplicates
-    if duplicates and not duplicates.exact:
-        duplicates = duplicates.replace(sets=duplicates.sets.replace(origin="possible"))
     return data.replace(
-        duplicates=duplicates,
+        duplicates=_only_exact(data.duplicates),
         groups=tuple(each.replace(origin="possible") if each.column in doubted else each for each in data.groups),
         identifiers=tuple(each for each in data.identifiers if each.column not in doubted),
         time=time,
     )
+
+
+def _only_exact(duplicates: Duplicates | None) -> Duplicates | None:
+    """With near copies as a question."""
+    if duplicates and not duplicates.exact:
+        return duplicates.replace(sets=duplicates.sets.replace(origin="possible"))
+    return duplicates
 
 
 def _names_rows(data: Profile, column: str) -> bool:

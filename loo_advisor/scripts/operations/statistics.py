@@ -10,7 +10,7 @@ from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Spread, Statistic, Thresholds
 from loo_advisor.scripts.operations import choices, labels, scores, series
 from loo_advisor.scripts.operations.catalog import words
-from loo_advisor.scripts.rows import Part
+from loo_advisor.scripts.rows import Collected, Part
 from loo_advisor.scripts.values import Const, all_marks, is_constant, marked, only, union, without
 
 _CENTRES = words("mean median average mode fmean")
@@ -65,8 +65,15 @@ def rating(context: Context, name: str, operands: list[Value]) -> Data:
     """How columns go with the target. Picking columns by it is feature selection."""
     whole = side_by_side(operands)
     # A t-test is given one class's rows on each side, so only the splits say which rows it saw.
-    rows = whole.rows._replace(parts=frozenset(part for part in whole.parts if _limits_all(part, operands)))
+    parts = (part for part in whole.parts if _limits_all(part, operands) and not _is_one_of_many(context, part))
+    rows = whole.rows._replace(parts=frozenset(parts))
     return Data("summary", frozenset(), marks=all_marks(whole) | {Statistic(name, rows, context.place, _THE_TARGET)})
+
+
+def _is_one_of_many(context: Context, part: Part) -> bool:
+    """A sample for each group, from a loop that has ended, as in `f_oneway(*samples)`."""
+    split = part.of.split if isinstance(part.of, Collected) else part.of
+    return isinstance(split, ScriptSplit) and bool(split.groups) and not (split.real or context.is_in_fold(split))
 
 
 def _limits_all(part: Part, operands: list[Value]) -> bool:
