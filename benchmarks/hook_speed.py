@@ -33,7 +33,8 @@ def start_up(folder: Path) -> None:
     )
     measure([LOO_ADVISOR, "profile", table, "--target", "y", "-o", profile])
     table.unlink()
-    inputs = {f"{len(SCRIPTS)} scripts and notebooks": SCRIPTS, "one profile": [profile]}
+    scripts = [Path(shutil.copy(script, folder)) for script in SCRIPTS]  # away from the examples' tables
+    inputs = {f"{len(scripts)} scripts and notebooks": scripts, "one profile": [profile]}
     commands = [python(BASELINE), *([LOO_ADVISOR, "check", *paths] for paths in inputs.values())]
     baseline, *checks = fastest(commands, rounds=15, exit_codes=CHECKED)
     print("| process | time | ratio | numerical libraries loaded |\n|---|---|---|---|")
