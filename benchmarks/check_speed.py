@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.processes import LOO_ADVISOR, byte_compile, fastest, measure, python
 
-SHAPES = ((1_000, 20, 7), (100_000, 20, 3), (1_000_000, 20, 3), (200, 5_000, 3), (200, 50_000, 1))
+SHAPES = ((1_000, 20, 7), (100_000, 20, 3), (1_000_000, 20, 7), (200, 5_000, 3), (200, 50_000, 1))
 """Rows, columns and timed rounds."""
 LARGE = (10_000_000, 20, 1)
 ROWS_PER_ENTITY = 4

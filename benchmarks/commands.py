@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.processes import LOO_ADVISOR, byte_compile, fastest, measure, python
 
-SHAPES = ((2_000, 5), (1_000_000, 1))
+SHAPES = ((2_000, 5), (1_000_000, 3))
 """Rows and timed rounds."""
 WRITE = """
 import numpy as np, pandas as pd

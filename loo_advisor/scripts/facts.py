@@ -43,6 +43,8 @@ class Loop:
     """The splits whose folds it runs through."""
     watched_fit: "ScriptFit | None" = None
     """The fit whose epochs it runs through and compares. Leaving it early is then early stopping."""
+    in_step: set["Loop"] = field(default_factory=set)
+    """The loops that `zip` runs beside it, not round it."""
     rows: Rows | None = None
     """The rows that it goes through, one in each pass."""
     subject: tuple[str, object] | None = None

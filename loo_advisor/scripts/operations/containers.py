@@ -136,7 +136,8 @@ def method(call: Call, container: Items | Entries) -> Value | None:
         item = call.args[-1]
         container.marks |= labels.repeated(context, container, item)
         if not _may_be_one_file(context, as_data(item)):
-            container.marks |= series.pooled(context, container.born, context.loops[:-1], item)
+            outer = tuple(loop for loop in context.loops[:-1] if loop not in context.loops[-1].in_step)
+            container.marks |= series.pooled(context, container.born, outer, item)
         has_met_a_condition = context.journal is not None and isinstance(item, Data | Items)
         if has_met_a_condition and any(not split.real for split, _ in masks.folds_in(as_data(item))):
             item = _some_of(item, container) if isinstance(item, Items) else some_rows(as_data(item), container)

@@ -128,6 +128,9 @@ def together(call: Call) -> Value:
         return context.new_list([context.new_list(row) for row in numbered])
     firsts = [passes(context, iterable, unroll=False)[0] for iterable in iterables]
     items, loops = [each.item for each in firsts], tuple(dict.fromkeys(loop for each in firsts for loop in each.loops))
+    innermost = {each.loops[-1] for each in firsts if each.loops}
+    for loop in innermost:
+        loop.in_step |= innermost
     if call.name == "enumerate" and items:
         own = frozenset(split.test for loop in loops for split in loop.splits if not split.declared)
         varies = frozenset(map(Varies, loops))
