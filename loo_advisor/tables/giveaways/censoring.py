@@ -39,7 +39,8 @@ def find_censoring(survey: Survey, target: str) -> Censoring | None:
 
 def _with_flag(survey: Survey, flag: str) -> Censoring | None:
     if not (times := [name for name in survey.numbers if _is_duration(survey, name, beside=flag)]):
-        times = [name for name in survey.numbers if _may_be_a_follow_up(survey, name, flag)]
+        hinted = _column_before(survey, flag) if names.says_only(flag, _ONLY_IN_SURVIVAL_DATA) else None
+        times = [name for name in survey.numbers if _may_be_a_follow_up(survey, name, flag, hinted)]
         return Censoring(duration=times[0], event=flag, certain=False) if times else None
     times = [name for name in times if survey.bounds[name][1] > 1] or times  # not a chance of survival
     # Of a start and a stop, or of a relapse and a death, the follow-up is the later.
@@ -113,17 +114,17 @@ def _events_come_earlier(survey: Survey, duration: str, flag: str) -> bool:
     return False
 
 
-def _follows(survey: Survey, name: str, other: str) -> bool:
-    return (other, name) in pairwise(survey.kinds)
+def _column_before(survey: Survey, name: str) -> str | None:
+    return next((before for before, column in pairwise(survey.kinds) if column == name), None)
 
 
-def _may_be_a_follow_up(survey: Survey, name: str, flag: str) -> bool:
-    """A time that events cut short, one at whose end a class piles up, or the column just before `event`."""
+def _may_be_a_follow_up(survey: Survey, name: str, flag: str, hinted: str | None) -> bool:
+    """A time that events cut short, one at whose end a class piles up, or the column whose place is `hinted` at."""
     low, high = survey.bounds[name]
     if "age" in names.words(name) or not 0 <= low < high / 2 or survey.distinct[name] < FEWEST_TIMES:
         return False
     if not _has(name, _UNIT):
-        return _follows(survey, flag, name) and names.says_only(flag, _ONLY_IN_SURVIVAL_DATA)
+        return name == hinted
     at_end = (survey.sample[name] == high).groupby(survey.sampled_codes(flag)).mean()
     if at_end.max() >= max(PILED_UP, 3 * at_end.min()):
         return True
