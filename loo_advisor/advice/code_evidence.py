@@ -17,14 +17,17 @@ class _Wording(NamedTuple):
     fix: str
 
 
+_SPLIT_BY_COLUMN = (
+    "split with GroupKFold or GroupShuffleSplit, and pass {!r} as groups. "
+    "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`."
+)
 _WORDING: dict[DependenceKind, _Wording] = {
     "entity": _Wording(
         "LOO101",
         "warning",
         "grouped here",
         "The script groups its rows by {}, and then splits them by row. One entity's rows fall on both sides.",
-        "split with GroupKFold or GroupShuffleSplit, and pass {!r} as groups. "
-        "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
+        _SPLIT_BY_COLUMN,
     ),
     "subjects": _Wording(
         "LOO101",
@@ -41,8 +44,7 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "fitted here",
         "The script drops {} and a column that numbers each one's repeats, and then splits by row. One subject's rows "
         "fall on both sides.",
-        "split with GroupKFold or GroupShuffleSplit, and pass {!r} as groups. "
-        "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
+        _SPLIT_BY_COLUMN,
     ),
     "pieces": _Wording(
         "LOO101",

@@ -66,13 +66,14 @@ class Project:
 
     def writers(self, name: str, folder: Path) -> list[Path]:
         """The nearby scripts that may save a file of this name, spelled out or kept in a variable."""
-        stem = max(re.findall(r"[A-Za-z_-]+", name.rpartition(".")[0] or name), key=len, default="")
-        if len(stem) <= 2:
+        stem = name.rpartition(".")[0] or name
+        word = max(re.findall(r"[A-Za-z_-]+", stem), key=len, default="")
+        if len(word) <= 2:
             return []
         nearby = self._neighbours(folder)
-        holders = {path: script.variables_for(name) for path, script in nearby}
+        holders = {path: script.variables_for(stem) for path, script in nearby}
         constants = {variable for variables in holders.values() for variable in variables if variable.isupper()}
-        direct = [path for path, script in nearby if stem in script.saving]
+        direct = [path for path, script in nearby if word in script.saving]
         indirect = [path for path, script in nearby if not script.words.isdisjoint(holders[path] | constants)]
         return list(dict.fromkeys(direct + indirect))[:MOST_WRITERS]
 
@@ -82,7 +83,11 @@ class Project:
         near = [(base, pattern) for base in (folder, folder.parent) if base.is_relative_to(root) for pattern in _NEARBY]
         far = ((base, pattern) for base in self._top_folders(root) for pattern in _NEARBY[:2])
         paths = (path for base, pattern in chain(near, far) for path in self._listing(base, pattern))
-        nearby = islice(dict.fromkeys(path for path in paths if not path.parent.name.startswith(".")), MOST_NEIGHBOURS)
+        nearby: dict[Path, None] = {}
+        for path in (path for path in paths if not path.parent.name.startswith(".")):
+            nearby[path] = None
+            if len(nearby) == MOST_NEIGHBOURS:
+                break
         return [(path, self._skimmed(path)) for path in nearby if not path.is_symlink()]
 
 

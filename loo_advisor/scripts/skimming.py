@@ -22,10 +22,15 @@ class Skimmed(NamedTuple):
     words: frozenset[str] = frozenset()
     """The words in those calls."""
     paths: tuple[tuple[str, str], ...] = ()
-    """The variables that are assigned a file's name, each with that name. `*` stands for what is filled in."""
+    """The variables that are assigned a file's name, each with the template of its stem."""
 
-    def variables_for(self, name: str) -> set[str]:
-        return {variable for variable, stem in self.paths if fnmatchcase(name.rpartition(".")[0] or name, stem)}
+    def variables_for(self, stem: str) -> set[str]:
+        return {variable for variable, template in self.paths if fnmatchcase(stem, template)}
+
+
+def as_template(text: str) -> str:
+    """A format string, with `*` for what is filled in."""
+    return _SLOT.sub("*", text)
 
 
 def skim(path: Path) -> Skimmed:
@@ -36,5 +41,5 @@ def skim(path: Path) -> Skimmed:
     saving = "\n".join(_SAVING.findall(text))
     before = (text[max(0, each.start() - _LONGEST_LINE) : each.start()] for each in _FILE_NAME.finditer(text))
     assignments = filter(None, (_ASSIGNMENT.match(each.rpartition("\n")[2]) for each in before))
-    paths = ((each[1], _SLOT.sub("*", each[2])) for each in assignments)
+    paths = ((each[1], as_template(each[2])) for each in assignments)
     return Skimmed(saving, frozenset(re.findall(r"\w+", saving)), tuple(each for each in paths if each[1].strip("*_")))

@@ -31,6 +31,7 @@ from loo_advisor.scripts.operations import (
 from loo_advisor.scripts.operations.catalog import STEP_KINDS, WRAPPERS, words
 from loo_advisor.scripts.operations.validation import as_model
 from loo_advisor.scripts.rows import Unfollowed
+from loo_advisor.scripts.skimming import as_template
 from loo_advisor.scripts.values import (
     LONGEST_TEXT,
     Const,
@@ -208,9 +209,7 @@ def _text_method(call: Call, text: str, marks: Marks) -> Value:
         series.note_subject_in_path(call.context, re.split("[{%]", text)[0], call.args[0])
     if slot and filler and len(call.values) == 1 and len(text) + len(filler) <= LONGEST_TEXT and slot in text:
         return Const(text.replace(slot, filler, 1), marks=marks)
-    return Data(
-        "labels", frozenset(), marks=marks, template=re.sub(r"\{[^{}]*\}|%\d*[sd]", "*", text) if slot else None
-    )
+    return Data("labels", frozenset(), marks=marks, template=as_template(text) if slot else None)
 
 
 def _splitter_method(call: Call, splitter: Splitter) -> Value | None:

@@ -25,10 +25,10 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             return marked(container.known[index.value], inherited)
         container = view(container, "values", only_others=isinstance(index, Const))
         if constant(index, int) is not None and _has_one_for_each_pass(container):
-            return _one_of(container, constant(index, int), inherited)
+            return _one_of(container, (container.across, constant(index, int)), inherited)
         is_among_some = isinstance(index, Data) and any(side == "some" for _, side in index.parts)  # as `keys[:-1]` are
         if is_among_some and not masks.folds_in(as_data(index)) and _has_one_for_each_pass(container):
-            return marked(_some_of(series.taken_out(typical(container.items)), index), inherited)
+            return _one_of(container, index, inherited)
     elif (position := constant(index, int)) is not None:
         if container.ranked_by is not None and position in (0, -1):
             inherited |= choices.choose(context, container)
@@ -37,7 +37,7 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
         elif position > 0 and any(loop.splits for loop in container.across) and not context.loops:
             inherited |= choices.choose(context, container)  # the peak of a sweep over a range, read off a chart
         elif _has_one_for_each_pass(container):
-            return _one_of(container, position, inherited)
+            return _one_of(container, (container.across, position), inherited)
     if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
         if not any(split.real for loop in container.across for split in loop.splits):
             return (
@@ -55,7 +55,7 @@ def _has_one_for_each_pass(container: Items) -> bool:
 
 def _one_of(container: Items, key: object, marks: Marks) -> Value:
     """One session or subject, whose rows are not those of another."""
-    return marked(_some_of(series.taken_out(typical(container.items)), (container.across, key)), marks)
+    return marked(_some_of(series.taken_out(typical(container.items)), key), marks)
 
 
 def _holds_data(container: Items) -> bool:

@@ -364,7 +364,7 @@ def drop_rows(context: Context, data: Data, index: Value) -> Data:
     position = as_data(index)
     if not folds_in(position) or position.parts <= data.parts:
         rest = data.but(marks=data.marks | labels.dropped(context, data, index))
-        if rest.table and (constant(index, int) is not None or labels.are_few_rows(index)):
+        if rest.table and labels.are_few_rows(index):
             return rest.but(table=rest.table._replace(has_all_rows=False))
         return some_rows(rest)
     for split, _ in folds_in(position):

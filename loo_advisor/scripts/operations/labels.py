@@ -93,14 +93,21 @@ def dropped(context: Context, data: Data, index: Value) -> Marks:
 
 def listed_rows(index: Value) -> int:
     """How many row numbers were typed in. A list that starts at the top of the file skips headings."""
-    numbers = [constant(item, int) for item in index.items] if isinstance(index, Items) and index.exact else [None]
-    return 0 if None in numbers or numbers == list(range(len(numbers))) else len(numbers)
+    numbers = _typed_numbers(index) or []
+    return 0 if numbers == list(range(len(numbers))) else len(numbers)
 
 
 def are_few_rows(index: Value) -> bool:
     """Typed in by number, such as headings or known errors. The table is much the same without them."""
-    is_listed = isinstance(index, Items) and index.exact and len(index.items) < MANY_LISTED_ROWS
-    return isinstance(index, Items) and is_listed and all(constant(item, int) is not None for item in index.items)
+    numbers = _typed_numbers(index)
+    return constant(index, int) is not None or (numbers is not None and len(numbers) < MANY_LISTED_ROWS)
+
+
+def _typed_numbers(index: Value) -> list[int | None] | None:
+    if not (isinstance(index, Items) and index.exact):
+        return None
+    numbers = [constant(item, int) for item in index.items]
+    return None if None in numbers else numbers
 
 
 def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> Marks:

@@ -38,14 +38,10 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
         data = as_data(marked(data, choices.choose(context, data)))
     along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
     if data.kind == "window" or (data.has_rows and not along_rows):
-        return data.but(
-            kind="rows",
-            marks=data.marks if data.kind == "window" else all_marks(data),
-            columns=data.columns if data.kind == "window" else {},
-            column=None,
-            reads=data.reads if data.kind == "window" else _names_of_columns(data),
-            table=data.table and data.table.untraced,
-        )
+        rows = data.but(kind="rows", column=None, table=data.table and data.table.untraced)
+        if data.kind == "window":  # each column stays its own
+            return rows
+        return rows.but(marks=all_marks(data), columns={}, reads=_names_of_columns(data))
     if not data.has_rows or data.kind == "key":
         return data.but(kind="summary" if data.kind == "summary" else "number")
     statistic = Statistic(name, data.rows, context.place, data.variable, by_group=data.kind == "grouped")

@@ -26,13 +26,13 @@ MOST_OF_THE_SAVING = 0.8
 
 
 @dataclass(frozen=True)
-class Tie:
+class TiedSet:
     places: list[int]
     keys: Codes
     saving: float
 
 
-def tied_columns(columns: OtherColumns) -> list[Tie]:
+def tied_columns(columns: OtherColumns) -> list[TiedSet]:
     """The sets in whose combinations most rows have a sibling, from the one that saves most."""
     paths, taken = [list(_slow_columns(columns))], set[int]()
     for first in np.argsort(columns.agreement).tolist():
@@ -42,11 +42,11 @@ def tied_columns(columns: OtherColumns) -> list[Tie]:
     return [_coarsest(path) for path in sorted(filter(None, paths), key=lambda path: -_best(path).saving)]
 
 
-def _best(path: Sequence[Tie]) -> Tie:
+def _best(path: Sequence[TiedSet]) -> TiedSet:
     return max(path, key=lambda tie: tie.saving)
 
 
-def _coarsest(path: Sequence[Tie]) -> Tie:
+def _coarsest(path: Sequence[TiedSet]) -> TiedSet:
     """The best set, or a coarser one of many properties that saves nearly as much."""
     best = _best(path)
     close = (tie for tie in path if tie.saving >= MOST_OF_THE_SAVING * best.saving)
@@ -54,7 +54,7 @@ def _coarsest(path: Sequence[Tie]) -> Tie:
     return min(rivals, key=lambda tie: (levels(tie.keys), -tie.saving))
 
 
-def _slow_columns(columns: OtherColumns) -> Iterator[Tie]:
+def _slow_columns(columns: OtherColumns) -> Iterator[TiedSet]:
     """Ever more of the columns that stay the same from row to row. A pointer then only marks where a run starts."""
     rows = columns.codes.shape[1]
     strays = _strays(columns, np.arange(rows - 1), np.arange(1, rows))
@@ -63,10 +63,10 @@ def _slow_columns(columns: OtherColumns) -> Iterator[Tie]:
         runs = 1 + np.count_nonzero(np.diff(keys))
         saving = (rows - runs) * columns.entropy[order[:count]].sum() - runs * (1 + np.log(rows / runs))
         if count > 1 and saving > 0 and levels(keys) >= FEWEST_KEYS and sibling_share(keys) > 0.5:
-            yield Tie(sorted(order[:count]), keys, saving)
+            yield TiedSet(sorted(order[:count]), keys, saving)
 
 
-def _grown_from(columns: OtherColumns, first: int) -> Iterator[Tie]:
+def _grown_from(columns: OtherColumns, first: int) -> Iterator[TiedSet]:
     """The sets on the way from one column, adding next those in which the rows of a combination agree most."""
     rows = columns.codes.shape[1]
     shuffled = np.random.default_rng(0).permutation(rows)
@@ -74,7 +74,7 @@ def _grown_from(columns: OtherColumns, first: int) -> Iterator[Tie]:
     while levels(keys) >= FEWEST_KEYS / 2 and sibling_share(keys) > 0.5:
         saving = (rows - levels(keys)) * columns.entropy[places].sum() - rows * entropy(keys)
         if len(places) > 1 and saving > 0 and levels(keys) >= FEWEST_KEYS:
-            yield Tie(sorted(places), keys, saving)
+            yield TiedSet(sorted(places), keys, saving)
         order = shuffled[np.argsort(keys[shuffled], kind="stable")]
         siblings = np.flatnonzero(np.diff(keys[order]) == 0)
         strays = _strays(columns, order[siblings], order[siblings + 1])
