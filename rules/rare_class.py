@@ -17,7 +17,8 @@ def rare_class(design: Design) -> Outcomes:
     folds can report a perfect score. Where new groups are the goal, what counts is the number of groups that hold
     a class, not its rows.
 
-    In a script, a class that cannot fill the stratified folds is a note, as scikit-learn warns of it too.
+    In a script, a class that cannot fill the stratified folds is a note, as scikit-learn warns of it too. So is a
+    single row among several classes, which can only lower the score.
 
     ## Bad
 
@@ -41,7 +42,8 @@ def rare_class(design: Design) -> Outcomes:
     more = "collect more of it, or merge it with another class."
     if count == 1 or folds_of(design).train_lacks_class:
         fix = more if count == 1 else "use stratified folds or, over time, start after every class has occurred."
-        yield Problem("error", f"{evidence} Some fold trains without a class, and so can never predict it.", fix)
+        lone: Severity = "note" if design.code and count == 1 and len(data.class_counts or ()) > 2 else "error"
+        yield Problem(lone, f"{evidence} Some fold trains without a class, and so can never predict it.", fix)
     elif scheme_of(plan).stratified and plan.k and count < plan.k:
         severity: Severity = "note" if design.code else "warning"  # scikit-learn only warns, and goes on
         yield Problem(severity, f"{evidence} That cannot fill {plan.k} stratified folds.", f"use {count} folds.")

@@ -17,8 +17,8 @@ def selection_not_nested(design: Design) -> Outcomes:
 
     In a script, picking a model, a threshold or a seed on the test set is an error, and so is scoring the winner
     again on the rows that chose it. A cross-validation that only logs or plots its best score is a note. So is a
-    choice in which an inspected table shows that luck adds less than 0.02 or, with no table, one among up to five
-    models on the test set.
+    choice between two models, one in which an inspected table shows that luck adds less than 0.02 and, with no table,
+    naming the best of up to five beside all their scores.
 
     ## Bad
 
@@ -44,7 +44,7 @@ def selection_not_nested(design: Design) -> Outcomes:
     places = {"chosen here": code.tuned_at, "shown here": code.best_score_at}
     related = tuple(Related(label=label, location=place) for label, place in places.items() if place)
     is_small = is_slight(design, code.tried, code.choosing_share)
-    if is_small is None and code.picks_on_test and code.tried:
+    if is_small is None and code.only_names_winner and code.tried:
         is_small = code.tried <= FEW_MODELS
     slight = " Among so few, that is slight." if is_small else ""
     if code.picks_on_test:

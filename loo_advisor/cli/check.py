@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from loo_advisor.advice.registry import selected_rules
+from loo_advisor.api.report import Report
 from loo_advisor.cli import options as spec
 from loo_advisor.cli.boundary import COULD_NOT, FINDINGS, report_error
 from loo_advisor.cli.config import load_config
@@ -56,10 +57,11 @@ def check(
 
         require_page_extra()
         require_writable([html], [*paths, *settings.files])
-    reports, errors = [], []
+    reports: list[Report] = []
+    errors = []
     for work in checks(paths, design, settings, given):
         try:
-            reports += work()
+            reports.extend(work())  # which keeps those that came before a failure
         except AdvisorError as error:
             errors.append(str(error))
     verdicts = [report.verdict for report in reports]

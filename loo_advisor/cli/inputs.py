@@ -1,7 +1,7 @@
 """From what the command line names (paths, counts, configured designs) to reports, or to a request for one table."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,12 +19,12 @@ from loo_advisor.core.options import Options
 from loo_advisor.inputs.plans import plan_of
 from loo_advisor.inputs.profile import PROFILE_SUFFIX, StaleProfileError, stored_facts
 from loo_advisor.inputs.request import Request
-from loo_advisor.inputs.script import SCRIPT_SUFFIXES, ScriptChecker, nothing_checked
+from loo_advisor.inputs.script import SCRIPT_SUFFIXES, PartlyCheckedError, ScriptChecker, nothing_checked
 from loo_advisor.scripts.discovery import find_scripts, is_excluded
 from loo_advisor.scripts.source import UnreadableScriptError
 
-Check = Callable[[], list[Report]]
-"""One input's work. It may fail without stopping the others."""
+Check = Callable[[], Iterable[Report]]
+"""One input's work. It may fail, even after some reports, without stopping the others."""
 
 
 def checks(paths: Sequence[str], design: str | None, config: Config, given: Options) -> Iterator[Check]:
@@ -58,16 +58,20 @@ def _path_checks(paths: Sequence[str], config: Config, given: Options) -> Iterat
         own = config_in(path.parent)
         return own.options_for(path, own.options.overridden_by(given))
 
-    def script(path: Path, was_named: bool) -> list[Report]:
+    def script(path: Path, was_named: bool) -> Iterator[Report]:
         own = config_in(path.parent)
         if is_excluded(path, own.exclude, own.root):  # even if it is named, because the hook names every file
-            return []
+            return
         try:
-            return [Report(verdict) for verdict in checker.check(path, options_for(path), own.tables)]
+            yield from map(Report, checker.check(path, options_for(path), own.tables))
         except UnreadableScriptError as error:
+            verdicts = error.verdicts if isinstance(error, PartlyCheckedError) else []
+            if not was_named:
+                first, *rest = verdicts or [nothing_checked(path, options_for(path), "not read")]
+                verdicts = [first.replace(notices=(str(error), *first.notices)), *rest]
+            yield from map(Report, verdicts)
             if was_named:
                 raise
-            return [Report(nothing_checked(path, options_for(path), "not read").replace(notices=(str(error),)))]
 
     def table(name: str) -> list[Report]:
         [report] = _check_data(name, options_for(Path(name)))

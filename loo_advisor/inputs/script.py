@@ -14,10 +14,19 @@ from loo_advisor.core.report import Finding, Related, Unchecked, Verdict
 from loo_advisor.inputs.script_table import ConfiguredTable, ScriptTables
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.scan import scan_file
+from loo_advisor.scripts.source import UnreadableScriptError
 
 SCRIPT_SUFFIXES = (".py", ".ipynb")
 MOST_LISTED = 10
 """Further evaluations that a finding points to."""
+
+
+class PartlyCheckedError(UnreadableScriptError):
+    """Some statements do not parse. The verdicts are on the others."""
+
+    def __init__(self, fault: str, verdicts: list[Verdict]) -> None:
+        super().__init__(f"{fault} Only the statements that parse were checked." if verdicts else fault)
+        self.verdicts = verdicts
 
 
 class ScriptChecker:
@@ -45,6 +54,8 @@ class ScriptChecker:
                 others = [other for _, other in instances if other is not design]
                 findings.setdefault(id(design), []).append(_listing(gravest, others))
         verdicts = [each.replace(findings=tuple(findings.get(id(each.design), ()))) for each in verdicts]
+        if scan.fault:
+            raise PartlyCheckedError(scan.fault, verdicts)
         first, *rest = verdicts or [nothing_checked(path, options, "no evaluation found")]
         return [first.replace(notices=(*scan.notices, *first.notices)), *rest]
 

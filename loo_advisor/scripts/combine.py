@@ -6,7 +6,7 @@ from itertools import chain, islice
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel, ScriptSplit
 from loo_advisor.scripts.marks import Learned, ScoreStage, Varies
-from loo_advisor.scripts.rows import Collected, Part
+from loo_advisor.scripts.rows import Collected, Part, Stacked
 from loo_advisor.scripts.values import (
     MOST_CONTENTS,
     Const,
@@ -25,6 +25,8 @@ from loo_advisor.scripts.values import (
 
 MOST_FUNCTIONS = 6
 """That are followed in a call of one of several."""
+MOST_BLOCKS = 16
+"""That stacked rows are known to hold."""
 
 
 def some_rows(data: Data, key: object = None) -> Data:
@@ -46,7 +48,7 @@ def as_data(value: Value | None) -> Data:
     data = side_by_side(leaves)
     if isinstance(value, Items):
         data.ranked_by = value.ranked_by
-        data.shuffled = data.rows if value.is_shuffled else data.shuffled
+        data.shuffled = data.shuffled or (data.rows if value.is_shuffled else None)
     records = value.items if isinstance(value, Items) else [value]
     named = [record for record in records if isinstance(record, Entries) and record.known]
     if not named or len(named) < len(records):
@@ -143,8 +145,10 @@ def end_to_end(values: Sequence[Value]) -> Data:
     parts = frozenset.intersection(*(block.parts for block in blocks))
     rest = whole.parts - parts
     whole = whole.but(parts=parts, table=whole.table and whole.table.untraced, kind="rows", offset=None)
-    if not all(isinstance(part.of, ScriptSplit) and {part.of.train, part.of.test} <= rest for part in rest):
-        whole = some_rows(whole)
+    are_sides = all(isinstance(part.of, ScriptSplit) and {part.of.train, part.of.test} <= rest for part in rest)
+    if not are_sides or any(block.sources != whole.sources for block in blocks if block.has_rows):
+        pieces = (piece for block in blocks for piece in block.rows.blocks or [block.rows])
+        whole = some_rows(whole, Stacked(tuple(islice(pieces, MOST_BLOCKS)), parts))
     return whole.but(marks=_copies_spread(whole.marks, whole.parts))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from loo_advisor.core.code import StepKind
-from loo_advisor.scripts.data import Marks, Value
+from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel, ScriptSplit
 from loo_advisor.scripts.marks import GroupBy, Learned, Varies
 from loo_advisor.scripts.rows import Rows
@@ -27,6 +27,8 @@ class Context(ABC):
         self.evaluations: dict[object, ScriptEvaluation] = {}
         self.control: Marks = frozenset()
         """The marks of the conditions that the current statement runs under."""
+        self.condition: Data | None = None
+        """The innermost of those conditions that tests a value of some rows."""
         self.journal: Journal | None = None
         self.module: Path | None = None
         """The file that is being followed, if it is not `path`."""

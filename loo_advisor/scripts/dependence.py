@@ -136,7 +136,9 @@ def _are_of_one_table(inputs: Data, target: Data) -> bool:
 
 def _holds_target(inputs: Data, target: Data) -> bool:
     is_as_read = target.table is not None and not target.table.recoded
-    return is_as_read and _are_of_one_table(inputs, target) and _has_column(inputs, target.column or "")
+    is_stored = target.column in inputs.columns and bool(inputs.table and inputs.table.inputs_known)
+    is_held = is_stored or (is_as_read and _has_column(inputs, target.column or ""))
+    return is_held and _are_of_one_table(inputs, target)
 
 
 def _position_held(inputs: Data, target: Data) -> int | None:

@@ -35,6 +35,8 @@ class Loop:
     values: int | None = None
     """How many numbers it goes through, counted or not."""
     lists_files: bool = False
+    only_repeats: bool = False
+    """It runs a set number of times, and its body does not read its counter."""
     has_indices: bool = False
     """It goes through those of one side of a split."""
     has_recordings: bool = False
@@ -80,6 +82,8 @@ class ScriptSplit:
     strata: object = None
     """The variable that is given to the splitter as `y`."""
     is_unseeded: bool = False
+    is_stratified: bool = False
+    """Of `train_test_split`, which then draws other rows from the same seed."""
     gap: int | None = 0
     obstacle: Obstacle | None = None
     training: tuple[Data, ...] = ()
@@ -224,6 +228,8 @@ class ScriptEvaluation:
     """Only the split was seen, and no prediction."""
     is_presumed: bool = False
     """It is bare, but its test rows are scored or handed to something that trains."""
+    is_lost: bool = False
+    """Only a score was seen. It counts if it chooses something on test rows."""
     is_search: bool = False
     is_curve: bool = False
     """A learning or validation curve, which describes a recipe without claiming a score for it."""

@@ -60,7 +60,7 @@ def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) 
     tested, split = evaluation.tested, evaluation.split
     if split.implicit and (own := tested.sources - fit.inputs.sources):  # any rows of another file are test rows
         tested = Rows(own, tested.parts | {part for part in step.rows.parts if part.side == "some"})
-    is_reached = step.rows.include(tested) or (step.kind in _USES_LABELS and _is_split_again(step.rows, evaluation))
+    is_reached = step.rows.include(tested) or (step.kind in _USES_LABELS and _are_dealt_anew(step.rows, evaluation))
     if not is_reached or step.within in tested.parts:
         return False
     if step.variable is not None:
@@ -90,9 +90,10 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         yield SeenInFit("early-stopping", fit.place)
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:
-        if fit.inputs.sources == evaluation.tested.sources and evaluation.tested.include(fit.inputs.rows):
+        tested, fitted = evaluation.tested, fit.inputs.rows
+        if (fitted.sources == tested.sources and tested.include(fitted)) or fitted.stack(tested):
             yield SeenInFit("fit", fit.place)
-        if any(data.rows == evaluation.tested for data in stops_on):
+        if any(data.sources == tested.sources and tested.include(data.rows) for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)
         return
     # Weights or labels that change with the fold may be how the test rows are kept out.
@@ -124,6 +125,18 @@ def _is_split_again(trained: Rows, evaluation: ScriptEvaluation) -> bool:
     return False
 
 
+def _are_dealt_anew(rows: Rows, evaluation: ScriptEvaluation) -> bool:
+    """Whether these are some of the rows that a splitter deals out, picked with no regard for it."""
+    split = evaluation.split
+    cuts = rows._replace(parts=frozenset(part for part in rows.parts if part.side != "some"))
+    if _is_split_again(cuts, evaluation):
+        return True
+    if not split.declared or split.implicit or split.in_order or SCHEMES[split.scheme or "custom"].forward:
+        return False
+    whole = evaluation.tested._replace(parts=evaluation.tested.parts - {split.test})
+    return whole.include(rows) and all(side == "some" for _, side in rows.parts - whole.parts)
+
+
 def _differ(first: ScriptSplit, second: ScriptSplit) -> bool:
     """Whether they surely hold out different rows. Two loops over folds may draw the same ones."""
     if not (first.declared and first.scheme and second.scheme):
@@ -131,7 +144,7 @@ def _differ(first: ScriptSplit, second: ScriptSplit) -> bool:
     if not (first.training and second.training):
         return first.is_holdout != second.is_holdout
     has_other_seed = None not in (first.seed, second.seed) and first.seed != second.seed
-    return has_other_seed or first.is_unseeded or second.is_unseeded
+    return has_other_seed or first.is_stratified != second.is_stratified or first.is_unseeded or second.is_unseeded
 
 
 def _outlives_folds(evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
@@ -154,7 +167,7 @@ def choices_behind(evaluation: ScriptEvaluation) -> list[ScriptEvaluation]:
     is_stacked = only(ScoreStage, all_marks(evaluation.inputs))  # its inputs are other models' predictions
     marks = all_marks(evaluation.model, None if is_stacked else evaluation.inputs)
     earlier = [choice.evaluation for choice in only(Choice, marks) if choice.evaluation is not evaluation]
-    return sorted(earlier, key=lambda each: each.split.order)
+    return sorted((each for each in earlier if not each.is_lost), key=lambda each: each.split.order)
 
 
 def is_followed(evaluation: ScriptEvaluation) -> bool:

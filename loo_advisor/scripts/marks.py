@@ -50,6 +50,10 @@ class Statistic(NamedTuple):
     by_group: bool = False
 
 
+THE_TARGET = "(the target)"
+"""The `variable` of a statistic that rates columns against the target."""
+
+
 class Ordered(NamedTuple):
     """Each row was made from several of these rows, taken in their order."""
 
@@ -68,6 +72,12 @@ class Nested:
     """The rows of that series lie within a single item, as the frames of one recording do."""
 
     series: Ordered
+
+
+class Bounded(NamedTuple):
+    """The value tells where this variable lies beyond a typed number."""
+
+    variable: object
 
 
 class RowNumber(NamedTuple):

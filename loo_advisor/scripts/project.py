@@ -51,6 +51,7 @@ class Project:
             root = self.root_of(folder)
             above = [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
             bases = [*above, *(base / path for path in added for base in (folder, root)), root / "src"]
+            bases.append(root / name.partition(".")[0])  # a package that is installed from a folder of its own name
         for base in bases:
             place = base.joinpath(*name.split("."))
             for path in (place / "__init__.py", place.parent / f"{place.name}.py", place):

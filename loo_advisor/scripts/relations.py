@@ -25,6 +25,7 @@ _ROLES = {
 class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, set[str]]) -> None:
         self._names_of_rows = names_of_rows
+        found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             each.on_training_rows = each.on_training_rows and not self._passes_for_test_score(each)
@@ -34,7 +35,7 @@ class Relations:
         self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
         reached = [each for each in self.evaluations if not each.tested.are_arguments]
         self.has_held_out_score = any(each.scored and (each.shown or not each.is_search) for each in reached)
-        self._held_out = [each for each in reached if _is_used(each) or each.is_bare][:MOST_COMPARED]
+        self._held_out = [each for each in reached if each.shown or each.is_bare][:MOST_COMPARED]
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
@@ -49,6 +50,8 @@ class Relations:
         """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""
         tested = evaluation.tested
         is_set_aside = any(side == "test" and isinstance(of, ScriptSplit) and of.training for of, side in tested.parts)
+        if evaluation.inputs and evaluation.inputs.rows.stack(tested):
+            return _is_claimed(evaluation) and self._are_test_rows(tested)
         said = self._words_for(tested)
         left_out = evaluation.inputs.parts - tested.parts if evaluation.inputs else ()
         is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
@@ -66,7 +69,8 @@ class Relations:
         recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
         is_untraced = evaluation.fit and evaluation.fit.has_untraced_score
         has_other = is_untraced or not recipes.isdisjoint({name, ""}) or (recipes and not name)
-        return _is_claimed(evaluation) and not (has_other or evaluation.epochs or evaluation.tested.are_arguments)
+        may_be_others = evaluation.tested.are_arguments and not left_out
+        return _is_claimed(evaluation) and not (has_other or evaluation.epochs or may_be_others)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:
         """The scored splits whose training rows it runs within."""
@@ -121,6 +125,9 @@ class Relations:
         """What the names of the script's variables say that these rows are for."""
         return {_ROLES[word] for word in self._words_for(rows) if word in _ROLES}
 
+    def _are_test_rows(self, rows: Rows) -> bool:
+        return self._roles_of(rows) == {"test"} and "train" not in self._words_for(rows)
+
     def _words_for(self, rows: Rows) -> set[str]:
         return {word for name in self._names_of_rows.get(rows.whole, ()) for word in words(name)}
 
@@ -173,7 +180,8 @@ def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool
     """Whether `other` is trained on this one's data, and tested on rows that this one has never seen."""
     if not (other.inputs and evaluation.inputs) or other.inputs.sources.isdisjoint(evaluation.inputs.sources):
         return False
-    if evaluation.split.train in other.tested.parts:
+    is_same_code = other.split.place == evaluation.split.place and other.fit is not evaluation.fit
+    if evaluation.split.train in other.tested.parts or (is_same_code and not other.split.implicit):
         return False
     is_apart = all(map(other.tested.are_apart_from, (evaluation.tested, evaluation.inputs.rows)))
     is_a_test = is_apart and not (other.is_curve or other.is_search)

@@ -37,15 +37,42 @@ class Collected(NamedTuple):
     split: object
 
 
+@dataclass(eq=False)
+class Stacked:
+    """The rows of these blocks, end to end."""
+
+    blocks: tuple["Rows", ...]
+    shared: frozenset[Part]
+
+
 class Rows(NamedTuple):
     sources: frozenset[object]
     parts: frozenset[Part]
 
     def include(self, other: "Rows") -> bool:
+        return self._span(other) or self.stack(other)
+
+    def _span(self, other: "Rows") -> bool:
         return self.parts <= other.parts and not self.sources.isdisjoint(other.sources)
+
+    def stack(self, other: "Rows") -> bool:
+        """Whether the others are one of the blocks that these were stacked from, or a split's side of it."""
+        matches = [
+            block._span(other) and all(side in ("train", "test") for _, side in other.parts - block.parts)
+            for block in self.blocks
+        ]
+        return matches.count(True) == 1  # if several match, the blocks were not told apart
+
+    @property
+    def blocks(self) -> tuple["Rows", ...]:
+        """What they were stacked from, if none has been left out since."""
+        stacks = (of for of, _ in self.parts if isinstance(of, Stacked))
+        return next((each.blocks for each in stacks if len(self.parts - each.shared) == 1), ())
 
     def are_apart_from(self, other: "Rows") -> bool:
         """Whether they come from other files, lie on opposite sides of a split, or were selected in two ways."""
+        if self.stack(other) or other.stack(self):
+            return False
         if self.sources - other.sources and other.sources - self.sources:
             return True
         own, others = self.parts - other.parts, other.parts - self.parts

@@ -24,6 +24,8 @@ class Scan:
     ignores: dict[str, Ignores]
     """For the file, and for each that it was followed into."""
     notices: tuple[str, ...] = ()
+    fault: str | None = None
+    """Why some of the script's statements do not parse."""
 
     def is_ignored(self, code: str, location: Location) -> bool:
         """Whether a comment on the statement at this location ignores the code."""
@@ -31,9 +33,9 @@ class Scan:
 
 
 def scan_file(path: Path, options: Options, project: Project | None = None) -> Scan:
-    cells, notices = read_source(path)
+    cells, notices, fault = read_source(path)
     if not any(_MAY_EVALUATE.search(cell.text) for cell in cells):
-        return Scan((), {}, notices)
+        return Scan((), {}, notices, fault)
     from loo_advisor.scripts.designs import designs_of
     from loo_advisor.scripts.flow.interpreter import interpret
 
@@ -43,4 +45,4 @@ def scan_file(path: Path, options: Options, project: Project | None = None) -> S
     ignores = {str(shown_path(other)): find_ignores(others[other]) for other in others} | {
         str(path): find_ignores(cells)
     }
-    return Scan(designs, ignores, (*notices, *script.notices))
+    return Scan(designs, ignores, (*notices, *script.notices), fault)

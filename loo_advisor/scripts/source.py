@@ -4,8 +4,11 @@ import ast
 import json
 import re
 import warnings
+from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import decode_source
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +20,9 @@ MOST_CODE = 2_000_000
 """Characters of code in one file. Only generated code is longer, and a syntax tree is far larger than its text."""
 MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
+MOST_BROKEN = 5
+"""Statements of a script that are left out so that the rest parses. Each takes further parses of the whole."""
+_STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
 
 
 class Cell(NamedTuple):
@@ -30,18 +36,27 @@ class Cell(NamedTuple):
 class ParsedFile(NamedTuple):
     cells: list[Cell]
     notices: tuple[str, ...] = ()
-    """What was skipped."""
+    """The cells that were skipped."""
+    fault: str | None = None
+    """Why a script does not parse. Its cell then holds the statements that do."""
 
 
 class UnreadableScriptError(AdvisorError):
     """The file is not Python that can be parsed, or is too large to be."""
 
 
+class _ParseError(UnreadableScriptError):
+    def __init__(self, place: Location, cause: str) -> None:
+        remedy = "The cell was skipped." if place.cell else "Correct it, or add the file to `exclude`."
+        super().__init__(f"{place}: does not parse as Python: {cause}. {remedy}")
+        self.line = place.line
+
+
 def read_source(path: Path) -> ParsedFile:
     is_notebook = path.suffix.lower() == ".ipynb"
     content = _read(path, MOST_NOTEBOOK_BYTES if is_notebook else MOST_CODE)
     if not is_notebook:
-        return ParsedFile([_parse(path, None, _decode(path, content))])
+        return _script(path, _decode(path, content))
     texts = list(_code_cells(path, content))
     if sum(len(text) for _, text in texts) > MOST_CODE:
         raise _too_large(path, f"{MOST_CODE:,} characters of code")
@@ -52,6 +67,32 @@ def read_source(path: Path) -> ParsedFile:
         except UnreadableScriptError as error:
             notices.append(str(error))
     return ParsedFile(cells, tuple(notices))
+
+
+def _script(path: Path, text: str) -> ParsedFile:
+    """Broken top-level statements are left out, as cells are. They may only be in a newer Python than this one."""
+    lines = text.split("\n")
+    errors: list[_ParseError] = []
+    while len(errors) <= MOST_BROKEN:
+        try:
+            return ParsedFile([_parse(path, None, "\n".join(lines))], fault=str(errors[0]) if errors else None)
+        except _ParseError as error:
+            errors.append(error)
+            if not (error.line and (broken := _statement_at(path, lines, error.line - 1))):
+                break
+            lines[broken.start : broken.stop] = [""] * len(broken)
+    raise errors[0]
+
+
+def _statement_at(path: Path, lines: list[str], line: int) -> range | None:
+    """The lines of the top-level statement that fails here. It starts where all that comes before it parses."""
+    starts = [number for number, each in enumerate(lines) if _STATEMENT_START.match(each)]
+    before = bisect_right(starts, line)
+    for start, stop in reversed([*pairwise([*starts, len(lines)])][max(0, before - 3) : before]):
+        with suppress(_ParseError):
+            _parse(path, None, "\n".join(lines[:start]))
+            return range(start, stop)
+    return None
 
 
 def _read(path: Path, most_bytes: int) -> bytes:
@@ -109,6 +150,4 @@ def _parse(path: Path, number: int | None, text: str) -> Cell:
         line, cause = None, str(error)
     except (RecursionError, MemoryError):
         line, cause = None, "nested too deeply"
-    place = Location(path=str(path), cell=number, line=line)
-    remedy = "The cell was skipped." if number else "Correct it, or add the file to `exclude`."
-    raise UnreadableScriptError(f"{place}: does not parse as Python: {cause}. {remedy}")
+    raise _ParseError(Location(path=str(path), cell=number, line=line), cause)

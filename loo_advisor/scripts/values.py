@@ -81,6 +81,8 @@ class Entries(Value):
     others: Items
     factory: Value | None = None
     """What a `defaultdict` calls for a missing key."""
+    by_prefix: tuple[str, Value] | None = None
+    """The value of any other key that starts with this."""
 
 
 @dataclass(eq=False)

@@ -212,7 +212,7 @@ def test_a_choice_is_not_reported_again_at_its_caller(project):
         (4000, 0.5, SPLIT.format(0.02) + PICK, "error"),
         (4000, 0.05, SPLIT.format(0.5) + PICK, "error"),
         (4000, 0.5, SPLIT.format(0.5) + SWEEP, "error"),
-        (4000, 0.5, "X = X.dropna()\n" + SPLIT.format(0.02) + PICK, "note"),
+        (4000, 0.5, "X = X.dropna()\n" + SPLIT.format(0.5) + PICK, "error"),
         (4000, 0.5, "X = X.dropna()\n" + KEEP.format(2), "error"),
         (4000, 0.5, KEEP.format(2), "note"),
         (100, 0.5, KEEP.format(2), "error"),

@@ -5,7 +5,7 @@ from loo_advisor.core.errors import AdvisorError
 from loo_advisor.core.options import Options
 from loo_advisor.core.record import Location
 from loo_advisor.scripts.scan import scan_file
-from loo_advisor.scripts.source import MOST_CODE
+from loo_advisor.scripts.source import MOST_BROKEN, MOST_CODE
 
 EVALUATE = "print(cross_val_score(Ridge(), X, y, cv=loo))"
 
@@ -106,7 +106,7 @@ def test_an_ignore_stays_in_its_cell(scan_notebook):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.py", b"x = 1\nif x\n", r"a\.py:2: does not parse"),
+        ("a.py", b"x = 1\n" + b"if x\n" * (MOST_BROKEN + 1), r"a\.py:2: does not parse"),
         ("a.py", b"x = 1\0", r"a\.py.*does not parse"),
         ("a.py", b"\n\n\nx = '\xe9'", r"a\.py: Python could not decode"),
         ("a.py", b"# coding: nonsense", r"a\.py: Python could not decode"),

@@ -38,6 +38,7 @@ from loo_advisor.scripts.values import (
     Entries,
     Function,
     Imported,
+    Instance,
     Items,
     Method,
     Partial,
@@ -76,7 +77,9 @@ def unknown(call: Call, *receiver: Value) -> Data:
     context = call.context
     for pair in pairwise(call.args[:3]) if _METRIC.search(call.name) else ():
         if scores.are_predictions_and_truth(*pair):
-            return scores.score(context, None, [*pair])
+            cut = side_by_side([each for each in call.values if each not in pair])
+            swept = choices.thresholded(side_by_side(pair), cut)
+            return scores.score(context, None, [marked(each, swept) for each in pair])
     if call.name in ("print", "info"):
         scores.announce(context, *call.values)
     if call.name == "text":  # the other arguments are its position
@@ -222,7 +225,7 @@ def _splitter_method(call: Call, splitter: Splitter) -> Value | None:
 
 def _data_method(call: Call, data: Data) -> Value | None:
     name, first = call.name, call.arg(0, "X", "x")
-    takes_data = isinstance(first, Data | Items)
+    takes_data = isinstance(first, Data | Items | Instance)
     if (name in estimators.METHODS and (takes_data or data.estimator)) or (name == "sample" and data.estimator):
         return estimators.method(call, as_model(data))
     if name == "split" and isinstance(first, Data) and first.has_rows:
@@ -237,6 +240,8 @@ def _data_method(call: Call, data: Data) -> Value | None:
     if name in ("append", "_append", "extend", "insert", "remove"):
         data.marks = union([data.marks, call.marks, frozenset(only(Statistic, call.context.control))])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
+    if name == "update":
+        data.marks = union([data.marks, statistics.ratings(call.marks)])
     if name == "size":
         return arrays.size_of(data)
     if name == "plot":

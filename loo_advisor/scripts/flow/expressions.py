@@ -15,7 +15,18 @@ from loo_advisor.scripts.combine import as_data, either, end_to_end, side_by_sid
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptModel
-from loo_advisor.scripts.operations import containers, estimators, files, indexing, masks, series, stacking, statistics
+from loo_advisor.scripts.flow.syntax import takes_the_better
+from loo_advisor.scripts.operations import (
+    choices,
+    containers,
+    estimators,
+    files,
+    indexing,
+    masks,
+    series,
+    stacking,
+    statistics,
+)
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.values import (
     LARGEST_NUMBER,
@@ -234,6 +245,7 @@ class Expressions(Context):
         result = statistics.arithmetic(self, first, op, second, power)
         if isinstance(op, ast.BitAnd):  # `(time >= start) & (time < stop)`
             return series.between(self, result, left, right)
+        result.marks |= series.inner_steps(self, left, op, right)
         result.position = series.moved(left, op, right)
         result.length = series.computed(left, op, right)
         if result.kind == "key":
@@ -284,6 +296,8 @@ class Expressions(Context):
         if (truth := truth_of(test)) is not None:
             return marked(self.evaluate(node.body if truth else node.orelse), test.marks)
         value = either(self.evaluate(node.body), self.evaluate(node.orelse))
+        if takes_the_better(node) and (chosen := choices.choose(self, test)):
+            return marked(test, chosen)
         if isinstance(value, Data) and value.kind == "number":  # such as `1 if risk > 0.5 else 0`
             return side_by_side([test, value])
         return marked(value, masks.steering(test))

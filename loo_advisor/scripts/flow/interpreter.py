@@ -316,7 +316,8 @@ class Interpreter(Modules):
             self.call(self.method_of(instance, "fit"), call.args, call.kwargs)
             return self.call(self.method_of(instance, "transform"), call.args[:1], {})
         found = dispatch.registered_member(call, f"{call.name}()", instance)
-        return found or (instance.estimator and estimators.method(call, instance.estimator)) or dispatch.unknown(call)
+        model = instance.estimator or instance.learner
+        return found or (model and estimators.method(call, model)) or dispatch.unknown(call)
 
     def _may_enter(self, function: Function) -> bool:
         is_recursive = any(each.node is function.node for each in self.active)

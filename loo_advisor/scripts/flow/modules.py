@@ -81,10 +81,12 @@ class Modules(Statements):
             names={"__file__": Const(path.as_posix()), "__name__": Const(name)}, module=path
         )
         try:
-            cells = self.project.read(path).cells
+            cells, _, fault = self.project.read(path)
         except AdvisorError:
             self.notices.append(f"{path.name} was not followed, because it cannot be read as Python.")
             return
+        if fault:
+            self.notices.append(f"{path.name} was only partly followed, because some of it cannot be read as Python.")
         size = sum(len(cell.text) for cell in cells)
         if self._borrowed + size > MOST_BORROWED_CODE:
             return

@@ -19,11 +19,15 @@ from loo_advisor.scripts.flow.syntax import (
     changes_in,
     exits,
     initialises,
+    is_bound,
     keeps_the_best,
+    reads_its_variable,
+    skips_the_pass,
+    stops_at_a_bound,
     subject_folders,
     subject_of,
 )
-from loo_advisor.scripts.marks import ScoreStage, Thresholds, Varies
+from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
 from loo_advisor.scripts.operations.series import indexed_by_time, names_time, note_subject, stepping
@@ -74,14 +78,19 @@ class Statements(Expressions):
 
     def run(self, body: Sequence[ast.stmt]) -> bool:
         """Execute statements, and tell whether control can run past the last of them."""
-        for node in body:
+        outer, goes_on = self.control, True
+        for position, node in enumerate(body, 1):
             self.line = node.lineno
             self.descend()
-            goes_on = self._execute(node)
+            if isinstance(node, ast.If):
+                goes_on = self._if(node, body[position:] if skips_the_pass(node) else None)
+            else:
+                goes_on = self._execute(node) is not False
             self.depth -= 1
-            if goes_on is False:
-                return False
-        return True
+            if not goes_on:
+                break
+        self.control = outer
+        return goes_on
 
     def _execute(self, node: ast.stmt) -> bool | None:
         match node:
@@ -111,12 +120,10 @@ class Statements(Expressions):
                 return False
             case ast.Raise() | ast.Continue():
                 return False
-            case ast.If():
-                return self._if(node)
             case ast.For() | ast.AsyncFor():
                 self._for(node)
             case ast.While():
-                self.repeat(node, Pass(self.evaluate(node.test), (Loop(),)), lambda _: self.run(node.body))
+                self.repeat(node, Pass(self.evaluate(node.test), (Loop(),)), lambda _: self._until(node))
             case ast.With() | ast.AsyncWith():
                 for item in node.items:
                     value = self.evaluate(item.context_expr)
@@ -162,6 +169,14 @@ class Statements(Expressions):
                     containers.store(self, owner, indices[0] if len(indices) == 1 else Data(), value)
                 elif isinstance(owner, Data):
                     indexing.store(self, owner, with_rows_first(target, indices), value)
+                    self._store_in_matrix(target.value, indices, value)
+
+    def _store_in_matrix(self, row: ast.expr, indices: list[indexing.Index], value: Value) -> None:
+        """`scores[i][j] = value` changes `scores`."""
+        if isinstance(row, ast.Subscript) and isinstance(row.value, ast.Name):
+            matrix = self.look_up(row.value.id)
+            if isinstance(matrix, Data) and not matrix.table:
+                indexing.store(self, matrix, [*self.indices(row.slice), *indices], value)
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
         items = iteration.unpack(value, len(targets))
@@ -216,24 +231,42 @@ class Statements(Expressions):
             else:
                 self.bind(alias.asname or alias.name, Imported(f"{module.path}.{alias.name}"))
 
-    def _if(self, node: ast.If) -> bool:
+    def _if(self, node: ast.If, guarded: Sequence[ast.stmt] | None) -> bool:
+        """`guarded` are the statements that a `continue` in its body skips."""
         ways: list[Callable[[], bool]] = []
-        control = self.control
+        control, condition = self.control, self.condition
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(branch := rest[0], ast.If):  # `elif` chains, without recursion
             test = self.evaluate(after_the_first_time(branch) if self.loops else branch.test)
             truth = None if self.loops and branch.orelse and initialises(branch) else truth_of(test)
-            chosen = choices.choose(self, test) if truth is None and keeps_the_best(branch) else frozenset()
+            chosen = choices.choose(self, test) if truth is None and keeps_the_best(branch, guarded) else frozenset()
+            if truth is None and not chosen and stops_at_a_bound(branch):
+                chosen = self._settle_for(branch.test, test)
             control = union([control, masks.steering(test), scores.hits(test), chosen])
+            condition = test if isinstance(test, Data) and test.kind == "mask" else condition
             rest = branch.body if truth else branch.orelse
             if truth:
                 break
             if truth is None:
                 ways.append(partial(self.run, branch.body))
-        outer, self.control = self.control, control
+        outer, self.control, self.condition = (self.control, self.condition), control, condition
         goes_on = self._any_of([*ways, partial(self.run, rest)])
-        self.control = outer
+        self.control, self.condition = outer
+        if guarded:
+            self.control |= {mark for mark in control if isinstance(mark, Statistic | Choice)}
         return goes_on
+
+    def _until(self, node: ast.While) -> None:
+        self.run(node.body)
+        if is_bound(node.test):
+            self._settle_for(node.test, self.evaluate(node.test))
+
+    def _settle_for(self, test: ast.expr, outcome: Value) -> Marks:
+        """A loop that ends once a score is good enough has picked that score."""
+        chosen = choices.choose(self, outcome)
+        for name in {node.id for node in ast.walk(test) if isinstance(node, ast.Name)} if chosen else ():
+            self.bind(name, marked(self.look_up(name), chosen))
+        return chosen
 
     def _match(self, node: ast.Match) -> bool:
         subject = self.evaluate(node.subject)
@@ -292,6 +325,8 @@ class Statements(Expressions):
         for each in passes:
             if each.loops and name:
                 each.loops[-1].subject = name, as_data(each.item).variable
+            if each.loops and (each.loops[-1].passes or 0) > 1 and isinstance(loop, ast.For):
+                each.loops[-1].only_repeats = not reads_its_variable(loop)
         if folders := subject_folders(loop.iter):
             return [each._replace(loops=(Loop(subject=(folders, None)), *each.loops)) for each in passes]
         return passes

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from loo_advisor.concepts import names
@@ -59,6 +60,11 @@ def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
     return next((name for name in targets if over_subjects or names.mentions(name, SUBJECTS)), None)
 
 
+def reads_its_variable(loop: ast.For) -> bool:
+    read = (node for statement in loop.body for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return any(node.id == _variable(loop.target) for node in read)
+
+
 def subject_folders(listing: ast.expr) -> str | None:
     """The folders of a pattern such as `Actor_*/*.wav`, which lists all the files of each subject."""
     texts = (node.value for node in ast.walk(listing) if isinstance(node, ast.Constant) and isinstance(node.value, str))
@@ -99,15 +105,33 @@ def fields_read(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -
     return frozenset(fields) if fields and uses == len(fields) else None
 
 
-def keeps_the_best(branch: ast.If) -> bool:
+def keeps_the_best(branch: ast.If, guarded: Sequence[ast.stmt] | None) -> bool:
     """Whether it has the form `if score > best: best = score`: what it compares with is what it assigns."""
-    assigned = _assigned_in([*branch.body, *branch.orelse])
+    assigned = _assigned_in([*branch.body, *branch.orelse, *(guarded or ())])
     return any(
         _variable(operand) in assigned
         for node in (ast.walk(branch.test) if assigned else ())
-        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+        if is_bound(node)
         for operand in ast.walk(node)
     )
+
+
+def takes_the_better(choice: ast.IfExp) -> bool:
+    """Whether it has the form `score if score > best else best`."""
+    compared = {_variable(node) for node in ast.iter_child_nodes(choice.test)} - {None}
+    return is_bound(choice.test) and compared == {_variable(choice.body), _variable(choice.orelse)}
+
+
+def is_bound(test: ast.AST) -> bool:
+    return isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+
+
+def stops_at_a_bound(branch: ast.If) -> bool:
+    return isinstance(branch.body[-1], ast.Break) and any(map(is_bound, ast.walk(branch.test)))
+
+
+def skips_the_pass(branch: ast.If) -> bool:
+    return isinstance(branch.body[-1], ast.Continue)
 
 
 def initialises(branch: ast.If) -> bool:
@@ -131,7 +155,13 @@ def _is_unset(test: ast.expr, branch: ast.If) -> bool:
 
 
 def _assigned_in(body: list[ast.stmt]) -> set[str]:
-    targets = [target for node in body if isinstance(node, ast.Assign) for target in node.targets]
+    targets: list[ast.expr] = []
+    for statement in body:
+        match statement:
+            case ast.Assign():
+                targets += statement.targets
+            case ast.Expr(ast.Call(ast.Attribute(record, "update"))):
+                targets.append(record)
     return {name for target in targets for node in getattr(target, "elts", [target]) if (name := _variable(node))}
 
 

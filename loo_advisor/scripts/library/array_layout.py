@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
 from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Statistic
-from loo_advisor.scripts.operations import choices, indexing, series, statistics
+from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
@@ -27,8 +27,9 @@ from loo_advisor.scripts.values import (
 
 _SUBSETS = words(
     "head tail first last query drop_duplicates nlargest nsmallest choice compress extract split array_split "
-    "pivot pivot_table melt crosstab wide_to_long merge_asof"
+    "pivot melt crosstab wide_to_long merge_asof"
 )
+_HEAD = 5
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("groupby", "resample"), "grouped"),
     **dict.fromkeys(("rolling", "expanding", "ewm"), "window"),
@@ -42,7 +43,9 @@ def _ranked(call: Call, data: Data) -> Data:
     names = [name for value in call.values for name in strings(value) or () if name in data.columns]
     keys = union(data.columns[name] for name in names)
     ranked_by = keys | data.marks if names else all_marks(data)
-    return data.but(ranked_by=ranked_by, marks=data.marks | set(only(Statistic, keys)))
+    return data.but(
+        ranked_by=ranked_by, marks=data.marks | set(only(Statistic, scores.with_ratings(keys if names else ranked_by)))
+    )
 
 
 @handles(*_KINDS)
@@ -74,7 +77,11 @@ def _subset(call: Call, data: Data) -> Value:
     if call.name in ("nlargest", "nsmallest"):
         data = _ranked(call, data)
     if call.name in ("head", "tail", "nlargest", "nsmallest"):
-        data = choices.shortlisted(call.context, data, call.arg(0, "n"))
+        data = as_data(marked(data, choices.shortlist(call.context, data, call.arg(0, "n") or Const(_HEAD))))
+    if data.kind == "grouped" and call.name == "head" and data.grouped_by and not is_constant(call.arg(0, "n"), 1):
+        data = data.but(
+            marks=data.marks | {call.context.learned("head()", "undersampling", data.rows, data.grouped_by)}
+        )
     if data.kind == "grouped" or (call.name == "drop_duplicates" and call.arg(0, "subset")):
         data = series.one_for_each_group(data).but(kind="rows")
     if call.name == "drop_duplicates":
@@ -88,6 +95,28 @@ def _subset(call: Call, data: Data) -> Value:
         if call.name == "array_split":
             series.note_recordings(call.context.loops, data)
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
+@handles("explode")
+def _explode(call: Call, data: Data) -> Value:
+    copies = some_rows(data)
+    return copies.but(marks=copies.marks | {call.context.learned("explode()", "oversampling", copies.rows)})
+
+
+@handles("pivot_table")
+def _pivot_table(call: Call, data: Data) -> Value:
+    values, keys = call.arg(0, "values"), call.arg(1, "index")
+    if not (strings(values) and keys and values) or call.arg(2, "columns"):
+        return _subset(call, data)
+    groups = as_data(_regarded(Call(call.context, "groupby", [keys], {}), data))
+    return statistics.reduce(
+        Call(call.context, "mean", [], {}), indexing.select_columns(call.context, groups, values), None
+    )
+
+
+@handles("intersection")
+def _intersection(call: Call, data: Data) -> Value:
+    return data.but(marks=data.marks | call.marks) if data.kind == "labels" else elementwise(call, data)
 
 
 @handles("repeat", "tile")
@@ -122,9 +151,10 @@ def _transpose(call: Call, data: Data) -> Value:
     is_one_item = any(not split.real for split, _ in folds_in(data))
     if keeps_rows or is_one_item or not data.has_rows or only(ScoreStage, all_marks(data)):
         return data
-    by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable}
+    by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable and mark.kind != "selection"}
+    picked = statistics.picked(call.context, statistics.ratings(data.marks))  # rows that ratings picked are now columns
     return data.but(
-        marks=without(all_marks(data), Ordered) - by_column,
+        marks=without(all_marks(data), Ordered) - by_column | picked,
         columns={},
         table=data.table and data.table.untraced,
     )

@@ -4,22 +4,27 @@ from dataclasses import replace
 
 from loo_advisor.scripts.combine import as_data, side_by_side, some_rows
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.flow.syntax import fields_read
 from loo_advisor.scripts.marks import Ordered, ScoreStage, Statistic, Varies
-from loo_advisor.scripts.operations import labels, masks, scores, series, statistics
+from loo_advisor.scripts.operations import indexing, labels, masks, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import OPERATORS, apply, elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import SCALING_FUNCTIONS, TARGET_TESTS
+from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import (
     Const,
+    Entries,
     Function,
     Imported,
+    Items,
     all_marks,
+    constant,
     is_constant,
     is_given,
     marked,
     only,
     strings,
+    union,
     without,
 )
 
@@ -66,6 +71,11 @@ def _decompose(call: Call, data: Data) -> Value:
     context = call.context
     step = context.learned(f"{call.name}()", "projection", data.rows)
     marks = without(all_marks(data, *call.args), Statistic) | labels.by_class(context, step.name, data)
+    summarised = (mark.rows for mark in only(Statistic, all_marks(data, *call.args)))
+    sets = {rows for rows in summarised if rows.sources and all(side != "test" for _, side in rows.parts)}
+    if len(sets) == 2 and Rows.are_apart_from(*sets):  # one class against another, as for spatial filters
+        both = Rows(union(each.sources for each in sets), frozenset.intersection(*(each.parts for each in sets)))
+        marks |= {step._replace(kind="supervised-features", rows=both)}
     return Data("summary", *data.rows, marks=marks | {step})
 
 
@@ -124,11 +134,17 @@ def _rescale(call: Call, data: Data) -> Value:
 @handles("apply", "transform", "map", "pipe", "applymap", "agg", "aggregate")
 def _map(call: Call, data: Data) -> Value:
     context, function = call.context, call.arg(0, "func", "arg")
+    if data.kind == "grouped" and (by_column := _aggregates(call)):
+        columns = {
+            name: indexing.select_columns(context, data, Const(column)) for name, (column, _) in by_column.items()
+        }
+        made = {name: _map(replace(call, args=[by_column[name][1]], kwargs={}), each) for name, each in columns.items()}
+        return Data(columns={name: all_marks(each) for name, each in made.items()}, table=TableView())
     if names := strings(function):
         results = {name: as_data(apply(Call(context, name, [], call.kwargs), data)) for name in names}
         result: Value = results[names[0]]
         if len(names) > 1 and data.kind == "grouped" and not only(ScoreStage, all_marks(data)):
-            return result
+            return result.but(marks=all_marks(*results.values()))
         if len(names) > 1 and only(ScoreStage, all_marks(data)):
             result = results[names[0]].but(
                 marks=frozenset(), columns={n: all_marks(each) for n, each in results.items()}
@@ -140,12 +156,13 @@ def _map(call: Call, data: Data) -> Value:
         return retabled(result, recoded=True)
     elif call.name == "pipe":
         return context.call(function, [data, *call.args[1:]], call.kwargs)
-    elif data.kind == "grouped" or (data.column is None and call.name != "map" and call.arg(1, "axis") is None):
+    elif data.kind == "grouped" or (_has_columns(data) and call.name != "map" and call.arg(1, "axis") is None):
         result = context.call(function, [data], {})  # it is given whole columns
     else:
         piece = some_rows(data.but(kind="rows"))
         marks = statistics.encoded(context, all_marks(context.call(function, [piece], {})))
-        mapped = data.but(marks=marks - set(only(Ordered, marks - all_marks(data))))  # a series within one row
+        own = only(Ordered, all_marks(data))  # any other series lies within one row
+        mapped = data.but(marks=without(marks, Ordered).union(own))
         if call.name == "apply" and is_constant(call.arg(1, "axis"), 1) and "result_type" not in call.kwargs:
             mapped = retabled(mapped, is_frame=False)  # one value for each row
             mapped.reads = fields_read(function.node) if isinstance(function, Function) else None
@@ -155,12 +172,24 @@ def _map(call: Call, data: Data) -> Value:
     return some_rows(as_data(result).but(kind="rows")) if data.kind == "grouped" else result
 
 
+def _has_columns(data: Data) -> bool:
+    return data.column is None and (not data.table or data.table.is_frame)
+
+
+def _aggregates(call: Call) -> dict[str, tuple[str, Value]]:
+    """The column and the function behind each result of `agg({"y": "mean"})` or `agg(level=("y", "mean"))`."""
+    if isinstance(by_column := call.arg(0, "func"), Entries) and call.name.startswith("agg"):
+        return {name: (name, function) for name, function in by_column.known.items() if isinstance(name, str)}
+    pairs = {name: pair.items for name, pair in call.kwargs.items() if isinstance(pair, Items) and len(pair.items) == 2}
+    return {name: (column, how) for name, (source, how) in pairs.items() if (column := constant(source, str))}
+
+
 @handles("isin", "in1d", "eq", "equal", "ne")
 def _membership(call: Call, data: Data) -> Value:
     negated = call.name == "ne" or is_constant(call.arg(None, "invert"), True)
     values = call.arg(0, "values") or Data()
     mask = masks.compare(call.context, data, "NotEq" if negated else "Eq", as_data(values))
-    return marked(mask, labels.dropped(call.context, data, values)) if data.kind == "positions" else mask
+    return marked(mask, labels.marked_for_dropping(call.context, data, values)) if data.kind == "positions" else mask
 
 
 @handles("logical_not", "invert")

@@ -6,7 +6,7 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import ScoreStage
-from loo_advisor.scripts.operations import estimators, splitting, validation
+from loo_advisor.scripts.operations import datasets, estimators, splitting, validation
 from loo_advisor.scripts.values import Const, Entries, Splitter, all_marks
 
 _DEFAULT_FOLDS = {"lightgbm": 5, "xgboost": 3}
@@ -16,7 +16,7 @@ handles("lightgbm", "early_stopping")(estimators.build)
 
 @handles("lightgbm xgboost catboost", "Dataset DMatrix QuantileDMatrix Pool")
 def _dataset(call: Call) -> Value:
-    return estimators.labelled(call.arg(0, "data"), call.arg(1, "label"))
+    return datasets.labelled(call.arg(0, "data"), call.arg(1, "label"))
 
 
 def _booster(call: Call) -> ScriptModel:

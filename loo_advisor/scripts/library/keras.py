@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
+from loo_advisor.scripts.combine import some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_attribute, handles_method
 from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, estimators, files, scores
+from loo_advisor.scripts.operations import arrays, datasets, estimators, files, scores
 from loo_advisor.scripts.operations.iteration import unpack
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Entries, Items, only, union
+from loo_advisor.scripts.values import Const, Entries, Items, Method, constant, is_given, only, union
 
-_LOGGED = "val_loss val_accuracy val_acc val_auc val_mae val_mse val_binary_accuracy val_categorical_accuracy"
+_LOGGED = "val_loss val_accuracy val_acc"
+"""The usual ones, for a table that is made of a history."""
 
 handles("keras tensorflow", "to_categorical convert_to_tensor constant expand_dims cast argmax pad_sequences")(
     arrays.on_first_argument
@@ -25,18 +27,42 @@ def _build(call: Call) -> Value | None:
         call.kwargs["filepath"] = call.args[0]
     if call.name == "EarlyStopping" and call.args:
         call.kwargs["monitor"] = call.args[0]
-    return estimators.build(call) if call.name[:1].isupper() else None
+    if not call.name[:1].isupper():
+        return None
+    built, whole = estimators.build(call), call.arg(0, "inputs")
+    if call.name == "Model" and isinstance(whole, Method) and isinstance(whole.receiver, ScriptModel):
+        built.fit = whole.receiver.fit  # `Model(trained.input, layer.output)` shares the trained layers
+    return built
 
 
 @handles("keras tensorflow", "TimeseriesGenerator timeseries_dataset_from_array")
 def _windows(call: Call) -> Value:
-    return estimators.labelled(call.arg(0, "data"), call.arg(1, "targets"))
+    return datasets.labelled(call.arg(0, "data"), call.arg(1, "targets"))
 
 
 @handles("tensorflow", "from_tensor_slices")
 def _dataset(call: Call) -> Value:
     inputs, *rest = unpack(call.arg(0) or Data(), 1) or [Data()]
-    return estimators.labelled(inputs, rest[0] if rest else None)
+    return datasets.labelled(inputs, rest[0] if rest else None)
+
+
+@handles_method("flow")
+def _batches(call: Call, generator: Value) -> Value | None:
+    inputs = call.arg(0, "x")
+    return inputs and _subset(call, datasets.labelled(inputs, call.arg(1, "y")))
+
+
+@handles("keras tensorflow", "image_dataset_from_directory")
+def _folder(call: Call) -> Value:
+    return _subset(call, datasets.rows_in_folder(call.arg(0, "directory")))
+
+
+handles_method("flow_from_directory")(lambda call, generator: _folder(call))
+
+
+def _subset(call: Call, rows: Data) -> Data:
+    subset = call.arg(None, "subset")
+    return some_rows(rows, constant(subset, str)) if is_given(subset) else rows
 
 
 @handles_method("batch prefetch cache shuffle")
@@ -82,5 +108,5 @@ def _history(call: Call, model: Value) -> Value | None:
         for outcome in only(ScoreStage, score.marks):
             outcome.evaluation.is_curve = True
         curve = Items([score], exact=False, across=(epochs,))
-        fit.history = context.new_dict(dict.fromkeys(_LOGGED.split(), curve))
+        fit.history = context.new_dict(dict.fromkeys(_LOGGED.split(), curve)).but(by_prefix=("val_", curve))
     return fit.history

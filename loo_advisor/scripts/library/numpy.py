@@ -39,7 +39,12 @@ def _sequence(call: Call) -> Value:
 def _blank(call: Call) -> Value:
     dtype = call.arg(1, "dtype")
     is_mask = isinstance(dtype, Imported) and dtype.name.startswith("bool")
-    return Data("mask" if is_mask else "rows", marks=frozenset(only(Varies, call.marks)))
+    blank = Data("mask" if is_mask else "rows", marks=frozenset(only(Varies, call.marks)))
+    like = call.arg(0, "shape")
+    like = like.items[0] if isinstance(like, Items) and like.items else like
+    if isinstance(like, Data) and like.sources and like.kind in ("size", "shape", "rows"):  # a row for each of those
+        blank.sources, blank.parts = like.rows
+    return blank
 
 
 @handles("numpy", "apply_along_axis")
@@ -49,11 +54,13 @@ def _apply_along_axis(call: Call) -> Value:
 
 @handles("numpy", "sliding_window_view as_strided")
 def _windows(call: Call) -> Value:
-    return series.as_windows(call.context, as_data(call.arg(0, "x")))
+    data = as_data(call.arg(0, "x"))
+    is_along_rows = call.name == "sliding_window_view" and is_constant(call.arg(2, "axis"), 1) and data.table
+    return data.but() if is_along_rows else series.as_windows(call.context, data)
 
 
 @handles("numpy", "random.*")
-@handles("random", "shuffle sample")
+@handles("random", "shuffle sample choice")
 @handles("torch", "randperm")
 def _random(call: Call) -> Value:
     context, first = call.context, as_data(call.arg(0, "a"))
@@ -77,6 +84,8 @@ def _random(call: Call) -> Value:
     ):
         drawn = some_rows(first.but(kind="positions"))
         return drawn.but(marks=marks | {context.learned("choice()", "oversampling", drawn.rows)})
+    if call.name == "choice" and context.loops and first.kind == "rows" and first.sources and len(call.values) == 1:
+        return first.but(marks=marks | {context.learned("choice()", "oversampling", first.rows)._replace(loops=())})
     if call.name in ("choice", "sample") and first.kind in ("positions", "size"):
         return some_rows(first).but(kind="positions", shuffled=first.rows)
     drawn = Data(marks=without(marks, Learned, Statistic))

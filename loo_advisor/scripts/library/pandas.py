@@ -1,11 +1,11 @@
 """Making, reading and writing tables with pandas and Polars."""
 
-from loo_advisor.scripts.combine import as_data, side_by_side
+from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Varies
-from loo_advisor.scripts.operations import arrays, files, indexing, labels, scores, series, stacking
+from loo_advisor.scripts.operations import arrays, files, indexing, labels, scores, series, stacking, statistics
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
@@ -34,6 +34,8 @@ def _construct(call: Call) -> Value | None:
     if not call.arg(0, "data"):
         return Data(sources=frozenset([Blank()]), marks=frozenset(only(Varies, call.marks)))
     result = arrays.on_first_argument(call)
+    if call.name == "Series" and isinstance(result, Data) and result.has_rows:
+        result.table = (result.table or TableView())._replace(is_frame=False)
     if call.name == "DataFrame" and isinstance(result, Data) and result.has_rows:
         result.table = (result.table or TableView())._replace(is_frame=True)
         if isinstance(records := call.arg(0, "data"), Items) and records.across:
@@ -48,8 +50,8 @@ def _crosstab(call: Call) -> Value:
     """Counts of one column by another, which may be the target. With its predictions, they are a confusion matrix."""
     if len(call.args) > 1 and scores.pairs_with_target(*map(as_data, call.args[:2])):
         return scores.score(call.context, None, call.args[:2])
-    counts = side_by_side(call.args[:2])
-    return Data("summary", frozenset(), marks=counts.marks | labels.from_pairs(call.context, "crosstab()", call.args))
+    rating = statistics.rating(call.context, "crosstab", call.args[:2])
+    return rating.but(marks=rating.marks | labels.from_pairs(call.context, "crosstab()", call.args))
 
 
 @handles("pandas polars", "*")
@@ -83,7 +85,8 @@ def _table_read(call: Call, path: str | None) -> TableView:
     is_plain = len(call.args) <= 1 and given <= _HARMLESS | {*_OPTION_OF_ARGUMENT}
     sheet = call.arg(None, "sheet_name")
     if not is_plain or call.name not in _READERS.split() or (sheet and not constant(sheet, str)):
-        return TableView()
+        picks_columns = not call.kwargs.keys().isdisjoint({"usecols", "columns", "index_col", "**"})
+        return TableView(all_columns=call.name in _READERS.split() and not picks_columns)
     first_sheet = "1" if call.name == "read_excel" else None
     reading: dict[str, object] = {
         "sheet": constant(sheet, str) or first_sheet,

@@ -10,7 +10,7 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import MOST_STEPS, Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
-from loo_advisor.scripts.operations import arrays, containers, estimators, files, iteration
+from loo_advisor.scripts.operations import arrays, choices, containers, estimators, files, iteration, scores
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.values import (
     Const,
@@ -40,7 +40,14 @@ handles("builtins", "next")(containers.first_of)
 @handles("joblib", "delayed")
 @handles("tqdm rich", "tqdm tqdm_notebook track")
 def _pass_through(call: Call) -> Value | None:
-    return call.arg(0)
+    first = call.arg(0)
+    return iteration.view(first, "keys") if call.name == "iter" and isinstance(first, Entries) else first
+
+
+@handles("heapq", "nlargest nsmallest")
+def _top(call: Call) -> Value | None:
+    ranked = _copy(replace(call, name="sorted", args=call.args[1:]))
+    return marked(ranked, choices.shortlist(call.context, ranked, call.arg(0))) if isinstance(ranked, Items) else ranked
 
 
 @handles("joblib", "Parallel")
@@ -53,6 +60,12 @@ def _worker(call: Call) -> Value:
     if target := call.arg(None, "target"):
         call.context.call(target, iteration.unpack(call.arg(None, "args") or Items([]), 0), {})
     return Data()
+
+
+@handles("importlib", "import_module")
+def _import(call: Call) -> Value | None:
+    name = constant(call.arg(0, "name"), str)
+    return Imported(name) if name else None
 
 
 @handles("dataclasses", "field")
@@ -190,6 +203,7 @@ def _dictionary(call: Call) -> Entries:
         entries.factory = call.arg(0)
     elif first := call.arg(0):
         containers.merge_into(context, entries, first)
+        entries.others.ranked_by = first.ranked_by if isinstance(first, Items) else None
     entries.known.update(call.kwargs.items())
     return entries
 
@@ -210,4 +224,5 @@ def _copy(call: Call) -> Value:
     if call.name != "sorted" or not isinstance(copied, Items | Data):
         return copied
     keys = containers.ranking(call, value)
-    return copied.but(ranked_by=keys, marks=copied.marks | set(only(Statistic, keys)))  # the order tells of these
+    told = only(Statistic, scores.with_ratings(keys))  # by the order
+    return copied.but(ranked_by=keys, marks=copied.marks.union(told))

@@ -7,7 +7,7 @@ from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.library.registry import handles
 from loo_advisor.scripts.marks import ScoreStage, Thresholds
-from loo_advisor.scripts.operations import arrays, catalog, estimators, scores, splitting, statistics, validation
+from loo_advisor.scripts.operations import arrays, catalog, estimators, masks, scores, splitting, statistics, validation
 from loo_advisor.scripts.values import Const, ScriptScorer, is_constant, is_given, only, without
 
 _ALIKE = (
@@ -28,6 +28,11 @@ handles(_ALIKE, "normalize label_binarize")(arrays.on_first_argument)
 def _configure(call: Call) -> Value:
     call.context.routes_metadata |= is_constant(call.arg(None, "enable_metadata_routing"), True)
     return Const(None)
+
+
+@handles("sklearn", "binarize")
+def _binarize(call: Call) -> Value:
+    return masks.compare(call.context, as_data(call.arg(0, "X")), "Gt", as_data(call.arg(1, "threshold")))
 
 
 @handles("sklearn", "clone")

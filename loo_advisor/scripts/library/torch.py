@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from loo_advisor.scripts.combine import as_data, some_rows
-from loo_advisor.scripts.context import Call, Context
-from loo_advisor.scripts.data import Data, Position, Value
-from loo_advisor.scripts.facts import Loop, ScriptFit, ScriptModel
+from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.context import Call
+from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.facts import ScriptFit, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
-from loo_advisor.scripts.marks import NetworkOutput, Ordered, ScoreStage
-from loo_advisor.scripts.operations import arrays, estimators, files, indexing, scores, splitting, stacking
+from loo_advisor.scripts.marks import NetworkOutput, ScoreStage
+from loo_advisor.scripts.operations import arrays, files, indexing, scores, splitting, stacking
+from loo_advisor.scripts.operations.datasets import labelled, rows_in_folder, rows_of_dataset
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.operations.validation import as_model
-from loo_advisor.scripts.values import Const, Instance, Items, all_marks, constant, only
+from loo_advisor.scripts.values import Const, Instance, Items, all_marks, only
 
 _ALIKE = "torch torch_geometric"
 _LOSSES = "cross_entropy nll_loss mse_loss l1_loss binary_cross_entropy binary_cross_entropy_with_logits"
@@ -42,7 +43,17 @@ def _loss(call: Call) -> Value:
 
 @handles("torch", "TensorDataset")
 def _dataset(call: Call) -> Value:
-    return estimators.labelled(call.arg(0), call.args[-1] if len(call.args) > 1 else None)
+    return labelled(call.arg(0), call.args[-1] if len(call.args) > 1 else None)
+
+
+@handles("torch", "ConcatDataset")
+def _joined(call: Call) -> Value:
+    return stacking.stack(call)
+
+
+@handles("torchvision", "ImageFolder DatasetFolder")
+def _folder(call: Call) -> Value:
+    return rows_in_folder(call.arg(0, "root"))
 
 
 @handles("torch", "Subset")
@@ -80,27 +91,6 @@ def _loader(call: Call) -> Value:
 
 def _rows(call: Call) -> Data:
     return rows_of_dataset(call.context, call.arg(0, "dataset"))
-
-
-def rows_of_dataset(context: Context, dataset: Value | None) -> Data:
-    """Those of the script's own class are what it returns for a typical index."""
-    if not isinstance(dataset, Instance):
-        return as_data(dataset)
-    if dataset.rows is None:
-        items = Loop()
-        with context.inside(items):
-            index = Data("positions", frozenset(), position=Position(1, 0))
-            item = context.call(context.method_of(dataset, "__getitem__"), [index], {})
-        inputs, *rest = item.items if isinstance(item, Items) and item.items else [item]
-        given = [each for each in dataset.given if isinstance(each, Data | Items) and as_data(each).has_rows]
-        whole = as_data(given[0]) if given else Data()
-        # A word such as "test", or a list of subjects, may tell it which rows to keep.
-        hints = (each if isinstance(each, Items) else constant(each, str) for each in dataset.given)
-        if wanted := tuple(filter(None, hints)):
-            whole = some_rows(whole, wanted).but(table=whole.table)
-        rows = whole.but(marks=whole.marks | frozenset(only(Ordered, all_marks(inputs))))
-        dataset.rows = estimators.labelled(rows, rest[-1] if rest else None)
-    return dataset.rows
 
 
 @handles_method("scale")

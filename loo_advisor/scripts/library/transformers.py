@@ -7,8 +7,8 @@ from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
-from loo_advisor.scripts.library.torch import rows_of_dataset
 from loo_advisor.scripts.operations import estimators
+from loo_advisor.scripts.operations.datasets import rows_of_dataset
 from loo_advisor.scripts.operations.validation import as_model
 from loo_advisor.scripts.values import Const
 

@@ -24,7 +24,7 @@ _AS_ARRAY = words(
     "view view_as type_as unsqueeze permute long contiguous type as_matrix pad_sequences"
 )
 _ROW_BY_ROW = words(
-    "lower upper strip isna isnull notna notnull between ffill bfill dot cumsum rank "
+    "lower upper strip isna isnull notna notnull between ffill bfill cumsum rank "
     "interpolate to_dict to_string contains any all round"
 )
 OPERATORS: dict[str, ast.operator] = {
@@ -32,6 +32,7 @@ OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(("div", "divide", "truediv"), ast.Div()),
     **dict.fromkeys(("pow", "power"), ast.Pow()),
     **dict.fromkeys(("mul", "multiply"), ast.Mult()),
+    **dict.fromkeys(("dot", "matmul"), ast.MatMult()),
 }
 _RECODINGS = words(
     "map apply replace where select digitize cut qcut isin eq ne between isna isnull log log1p log10 sqrt round"

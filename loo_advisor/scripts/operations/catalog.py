@@ -24,7 +24,7 @@ _STEPS: dict[StepKind, str] = {
     "target-encoding": "TargetEncoder LeaveOneOutEncoder CatBoostEncoder WOEEncoder MEstimateEncoder "
     "JamesSteinEncoder MeanEncoder",
     "supervised-features": "LinearDiscriminantAnalysis PLSRegression PLSCanonical PLSSVD CCA "
-    "NeighborhoodComponentsAnalysis",
+    "NeighborhoodComponentsAnalysis Xdawn",
     "oversampling": "SMOTE SMOTENC SMOTEN ADASYN BorderlineSMOTE SVMSMOTE KMeansSMOTE RandomOverSampler SMOTEENN "
     "SMOTETomek",
     "undersampling": "RandomUnderSampler NearMiss TomekLinks EditedNearestNeighbours ClusterCentroids "
@@ -40,7 +40,7 @@ TARGET_TESTS = words(
 """Functions that rate a column by how it goes with the target."""
 RATINGS = re.compile(
     r"(get_)?(\w+_)?(coef|importance|f?scores|fscore|[pt]values|ranking|support)s?_?|get_score|top_features_"
-    r"|x_(weights|loadings)_"
+    r"|x_(weights|loadings)_|[ab]ic|rsquared(_adj)?"
 )
 """What a fitted model calls its rating of the columns."""
 

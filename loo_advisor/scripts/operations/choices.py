@@ -4,14 +4,13 @@ from collections import Counter
 from itertools import dropwhile
 from math import prod
 
-from loo_advisor.concepts.models import kind_of
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptModel, ScriptSplit, family
+from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptFit, ScriptSplit, family
 from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
-from loo_advisor.scripts.operations.validation import predictor
-from loo_advisor.scripts.values import Items, all_marks, contents, is_constant, marked, only
+from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.values import Items, all_marks, constant, contents, marked, only
 
 
 def choose(context: Context, value: Value) -> Marks:
@@ -20,7 +19,7 @@ def choose(context: Context, value: Value) -> Marks:
     marks = ranked_by or all_marks(value)
     outcomes = [each for each in only(ScoreStage, marks) if each.stage != "prediction"]
     outcomes = [each for each in outcomes if not each.evaluation.on_training_rows]
-    if not outcomes:
+    if not outcomes or _mix_two_sets([each.evaluation for each in outcomes]):
         return frozenset()
     running = {*context.loops, *(loop for _, across in contents(value) for loop in across)}
     scored = {each.evaluation for each in outcomes if each.stage in ("mean", "best")}
@@ -48,6 +47,8 @@ def choose(context: Context, value: Value) -> Marks:
             evaluation.sweeps = evaluation.picks_split = True
         elif tasks[_task(evaluation)] > 1:
             evaluation.candidates = max(evaluation.candidates or 0, tasks[_task(evaluation)])
+        elif evaluation.split.is_holdout and running.intersection(_reruns(evaluation)):
+            evaluation.sweeps = evaluation.picks_split = True
         else:
             continue
         evaluation.chooses = True
@@ -56,12 +57,17 @@ def choose(context: Context, value: Value) -> Marks:
     return frozenset(map(Choice, rivals))
 
 
-def shortlisted(context: Context, ranking: Data, count: Value | None) -> Data:
-    """The top of a ranking. A few of the few candidates that are written out may be all of them."""
-    scored = [each.evaluation for each in only(ScoreStage, ranking.ranked_by or frozenset())]
-    if scored and (is_constant(count, 1) or all(map(tries_candidates, scored))):
-        return as_data(marked(ranking, choose(context, ranking)))
-    return ranking
+def _mix_two_sets(evaluations: list[ScriptEvaluation]) -> bool:
+    """Whether they score one fit on a validation set and on a test set. It is then not known which are compared."""
+    tested: dict[ScriptFit | None, Rows] = {}
+    return any(tested.setdefault(each.fit, each.tested).are_apart_from(each.tested) for each in evaluations if each.fit)
+
+
+def shortlist(context: Context, ranking: Data | Items, count: Value | None) -> Marks:
+    """The marks of the top of a ranking. A few of the few candidates that are written out may be all of them."""
+    scored = {each.evaluation for each in only(ScoreStage, ranking.ranked_by or frozenset())}
+    is_cut = 0 < abs(constant(count, int) or 0) < len(scored) or (count and all(map(tries_candidates, scored)))
+    return choose(context, ranking) if scored and is_cut else frozenset()
 
 
 def optimise(context: Context, objective: Value, *fixed: Value) -> tuple[Marks, Marks]:
@@ -80,13 +86,13 @@ def _tries_splits(loops: set[Loop], evaluation: ScriptEvaluation) -> bool:
     drawn = split.marks | _seed_marks(evaluation)
     if split.reshuffled:
         drawn |= all_marks(*split.training)
-    if evaluation.fit and _draws_its_own_seed(predictor(evaluation.model)):
-        drawn |= frozenset(map(Varies, evaluation.fit.loops)) - all_marks(evaluation.target)
     return split.is_holdout and any(Varies(loop) in drawn for loop in loops)
 
 
-def _draws_its_own_seed(model: ScriptModel) -> bool:
-    return bool(model.name) and kind_of(model.name).random and model.settings.keys().isdisjoint({"random_state", "**"})
+def _reruns(evaluation: ScriptEvaluation) -> list[Loop]:
+    """The loops that fit again for the same target. If their scores are compared, chance or a setting differs."""
+    loops = evaluation.fit.loops if evaluation.fit and evaluation.target else ()
+    return [loop for loop in loops if Varies(loop) not in all_marks(evaluation.target) and loop in evaluation.loops]
 
 
 def _seed_marks(evaluation: ScriptEvaluation) -> Marks:
@@ -122,7 +128,8 @@ def swept(evaluation: ScriptEvaluation) -> int | None:
 def _tries_candidates_in_each_fold(evaluation: ScriptEvaluation) -> bool:
     loops = evaluation.fit.loops if evaluation.fit else ()
     inside = list(dropwhile(lambda loop: evaluation.split not in loop.splits, loops))[1:]
-    return any(Varies(loop) in evaluation.model.marks for loop in inside) and tries_candidates(evaluation)
+    has_settings = any(Varies(loop) in evaluation.model.marks for loop in inside) and tries_candidates(evaluation)
+    return has_settings or any(loop.only_repeats for loop in inside if loop in _reruns(evaluation))
 
 
 def thresholded(predictions: Data, cut: Data) -> Marks:

@@ -14,7 +14,7 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
     if isinstance(index, Span):
         if isinstance(index.start, Data) and (windows := series.cut(context, as_data(container), *index[:2])):
             return windows
-        return _slice_of(container, index) if isinstance(container, Items) else container
+        return _slice_of(context, container, index) if isinstance(container, Items) else container
     inherited = union([container.marks, without(all_marks(index), ScoreStage)])
     if isinstance(container, Entries):
         if container.factory and not (
@@ -23,7 +23,9 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             _store_default(context, container, index, context.call(container.factory, [], {}))
         if isinstance(index, Const) and index.value in container.known:
             return marked(container.known[index.value], inherited)
-        container = view(container, "values", only_others=isinstance(index, Const))
+        if container.by_prefix and (constant(index, str) or "").startswith(container.by_prefix[0]):
+            return marked(container.by_prefix[1], inherited)
+        container = view(container, "values", only_others=isinstance(index, Const) or bool(container.others.items))
         if constant(index, int) is not None and _has_one_for_each_pass(container):
             return _one_of(container, (container.across, constant(index, int)), inherited)
         is_among_some = isinstance(index, Data) and any(side == "some" for _, side in index.parts)  # as `keys[:-1]` are
@@ -34,8 +36,8 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             inherited |= choices.choose(context, container)
         elif container.exact and -len(container.items) <= position < len(container.items):
             return marked(container.items[position], inherited)
-        elif position > 0 and any(loop.splits for loop in container.across) and not context.loops:
-            inherited |= choices.choose(context, container)  # the peak of a sweep over a range, read off a chart
+        elif position > 0 and (peak := _peak_of_sweep(context, container)):
+            inherited |= peak
         elif _has_one_for_each_pass(container):
             return _one_of(container, (container.across, position), inherited)
     if masks.folds_in(as_data(index)) and context.loops:  # `folds[k]`, in a loop over k
@@ -47,6 +49,12 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
             )
         context.loops[-1].splits.update(split for loop in container.across for split in loop.splits)
     return marked(series.taken_out(typical(container.items)), inherited)
+
+
+def _peak_of_sweep(context: Context, scores: Items) -> Marks:
+    """A typed position in the scores of a range of values was read off a chart."""
+    is_sweep = any(loop.splits for loop in scores.across) and not context.loops
+    return choices.choose(context, scores) if is_sweep else frozenset()
 
 
 def _has_one_for_each_pass(container: Items) -> bool:
@@ -62,13 +70,15 @@ def _holds_data(container: Items) -> bool:
     return all(isinstance(item, Data) and item.has_rows for item in container.items)
 
 
-def _slice_of(items: Items, span: Span) -> Value:
+def _slice_of(context: Context, items: Items, span: Span) -> Value:
+    items = items.but(marks=items.marks | choices.shortlist(context, items, span.stop or span.start))
     ends = [constant(end, int) for end in span]
     if items.exact and all(end is None or number is not None for end, number in zip(span, ends, strict=True)):
         return items.but(items=items.items[ends[0] : ends[1] : ends[2] or None])
-    key = object()
+    key, dealt = object(), as_data(items).shuffled
+    shuffled = [item.but(shuffled=dealt) if isinstance(item, Data) and dealt else item for item in items.items]
     return items.but(
-        items=[_some_of(item, key) for item in items.items], exact=False, marks=union([items.marks, all_marks(*span)])
+        items=[_some_of(item, key) for item in shuffled], exact=False, marks=union([items.marks, all_marks(*span)])
     )
 
 
@@ -120,7 +130,7 @@ def extend(context: Context, items: Items, more: Value) -> None:
     if isinstance(more, Items):
         with context.inside(*more.across):
             for item in list(more.items):
-                context.add(items, marked(item, more.marks))
+                context.add(items, marked(item, more.marks.union(only(Statistic, context.control))))
     else:
         context.add(items, more)
     items.exact = items.exact and isinstance(more, Items) and more.exact
@@ -134,13 +144,14 @@ def method(call: Call, container: Items | Entries) -> Value | None:
         return _dict_method(call, container)
     if name in ("append", "add", "insert") and call.args:
         item = call.args[-1]
-        container.marks |= labels.repeated(context, container, item)
+        container.marks |= labels.repeated(context, container, item) | labels.jittered(context, container, item)
         if not _may_be_one_file(context, as_data(item)):
             outer = tuple(loop for loop in context.loops[:-1] if loop not in context.loops[-1].in_step)
             container.marks |= series.pooled(context, container.born, outer, item)
         has_met_a_condition = context.journal is not None and isinstance(item, Data | Items)
         if has_met_a_condition and any(not split.real for split, _ in masks.folds_in(as_data(item))):
-            item = _some_of(item, container) if isinstance(item, Items) else some_rows(as_data(item), container)
+            key = context.condition.but() if context.condition else container
+            item = _some_of(item, key) if isinstance(item, Items) else some_rows(as_data(item), key)
         context.add(container, series.as_one_item(context, marked(item, context.control)))
         container.exact = container.exact and name == "append"
     elif name in ("extend", "update") and first:
@@ -150,9 +161,9 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     elif name in ("pop", "remove", "sort", "reverse", "clear"):
         container.ranked_by = ranking(call, container) if name == "sort" else None
         container.exact = False
-        reasons = only(Statistic, context.control | (container.ranked_by or frozenset()))
+        reasons = only(Statistic, context.control | scores.with_ratings(container.ranked_by or frozenset()))
         container.marks = union([container.marks, call.marks, context.varying, frozenset(reasons)])
-        return typical(container.items)
+        return marked(typical(container.items), only(Statistic, container.marks))
     else:
         return None
     return Const(None)
@@ -231,4 +242,6 @@ def first_of(call: Call) -> Value:
     iterable = call.arg(0) or Data()
     if isinstance(iterable, Items) and not call.context.loops:
         splitting.single_fold(iterable)
-    return passes(call.context, iterable, unroll=False)[0].item
+    is_ranked = isinstance(iterable, Items) and iterable.ranked_by is not None
+    first = passes(call.context, iterable, unroll=False)[0].item
+    return marked(first, choices.choose(call.context, iterable)) if is_ranked else first

@@ -12,7 +12,6 @@ from loo_advisor.scripts.marks import (
     Choice,
     Learned,
     Nested,
-    NetworkOutput,
     Ordered,
     ScoreStage,
     Statistic,
@@ -20,10 +19,11 @@ from loo_advisor.scripts.marks import (
     Varies,
 )
 from loo_advisor.scripts.operations import catalog, files, scores, splitting, statistics, stopping, validation
+from loo_advisor.scripts.operations.datasets import rows_of_dataset
 from loo_advisor.scripts.operations.indexing import Index, Span
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
-from loo_advisor.scripts.rows import Rows, Unfollowed
+from loo_advisor.scripts.rows import Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import (
     Const,
     Function,
@@ -39,11 +39,13 @@ from loo_advisor.scripts.values import (
     without,
 )
 
-PREDICTING = catalog.words("predict predict_proba predict_log_proba decision_function predict_classes")
+PREDICTING = catalog.words(
+    "predict predict_proba predict_log_proba decision_function score_samples predict_classes predict_generator"
+)
 FITTING = catalog.words(
     "fit partial_fit train_on_batch fit_generator fit_transform fit_resample fit_sample fit_predict"
 )
-METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate")
+METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate evaluate_generator")
 NETWORKS = ("Sequential", "Model")
 _WRAPPED = ("estimator", "regressor", "base_estimator", "steps", "transformers", "transformer_list", "estimators")
 
@@ -82,19 +84,13 @@ def ignores_seed(model: ScriptModel) -> bool:
     )
 
 
-def labelled(inputs: Value | None, target: Value | None) -> Data:
-    """A library's dataset, which holds the inputs and their labels together."""
-    rows, labels = (each.but(marks=without(each.marks, NetworkOutput)) for each in map(as_data, (inputs, target)))
-    return rows.but(labels=labels if is_given(target) else None)
-
-
 def clone(context: Context, value: Value | None) -> ScriptModel:
     return as_model(value).but(fit=None, search=None, best=None, born=context.loops)
 
 
 def method(call: Call, model: ScriptModel) -> Value | None:
     context, name = call.context, call.name
-    inputs = as_data(call.arg(0, "X", "x", "raw_documents", "data", "exog"))
+    inputs = rows_of_dataset(context, call.arg(0, "X", "x", "raw_documents", "data", "exog", "df", "generator"))
     if name in FITTING:
         fit(call, model, inputs, call.arg(1, "y", "Y"))
     if name in ("fit", "partial_fit", "fit_generator"):
@@ -113,7 +109,7 @@ def method(call: Call, model: ScriptModel) -> Value | None:
         return inputs.but(marks=without(inputs.marks, Learned))
     if name in PREDICTING:
         return predict(context, model, inputs)
-    if name in ("score", "evaluate"):
+    if name == "score" or name.startswith("evaluate"):
         return _own_score(call, model, inputs)
     if name == "set_params":
         model.settings = model.settings | call.kwargs
@@ -151,6 +147,8 @@ def attribute(context: Context, model: ScriptModel, name: str) -> Value | None:
     for watched in model.fit.stops_on if model.fit and name in ("best_score", "best_score_") else ():
         if any(side == "test" and context.is_in_fold(split) for split, side in folds_in(watched)):
             return scores.score(context, None, [predict(context, model, watched)])  # a booster's, where it stopped
+    if name == "oob_score_" and model.fit:
+        model.fit.has_untraced_score = True
     if name.startswith("k_feature_"):
         return Data("labels", frozenset(), marks=_learned_steps(context, model))
     if name == "named_steps":
@@ -186,8 +184,8 @@ def fit(call: Call, model: ScriptModel, inputs: Data, target: Value | None) -> N
     if model.name in catalog.SEARCHES:  # older versions took them by position
         groups = groups or call.arg(2)
     scores.presume_tested(context, call.values, beside_training=True)
-    watched = stopping.watched_data(call.kwargs, last)
-    stops_on = stopping.stopping_data(call.kwargs, last)
+    watched = stopping.watched_data(context, call.kwargs, last)
+    stops_on = stopping.stopping_data(context, call.kwargs, last)
     if context.journal is not None and model.fit and not model.fit.predicted and model.fit.loops == context.loops:
         stops_on += model.fit.stops_on  # that fit was in another branch
     model.fit = ScriptFit(
@@ -275,9 +273,10 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
         marks |= {Untraced(model.fit)} if model.fit and model.fit.inputs.sources != inputs.sources else set()
-    if model.fit and model.fit.target and model.fit.inputs.rows.include(inputs.rows):  # they may become an input
+    fitted = model.fit and model.fit.inputs.rows
+    if fitted and model.fit and model.fit.target and (fitted.include(inputs.rows) or inputs.rows.include(fitted)):
         name, target = f"A prediction of {model.name or 'a model'}", model.fit.target
-        marks |= {context.learned(name, "supervised-features", model.fit.inputs.rows, target.variable)}
+        marks |= {context.learned(name, "supervised-features", fitted, target.variable)}  # as an input
     return Data("rows", inputs.sources, inputs.parts, marks=marks)
 
 
@@ -326,8 +325,11 @@ def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> Script
 def _are_trained_on(rows: Rows, fit: ScriptFit) -> bool:
     """Whether these are the fitted rows, a slice or sample of them, or the whole that a splitter took them from."""
     fitted = fit.inputs.rows
-    are_sides = all(isinstance(part.of, ScriptSplit) and part.of.declared for part in fitted.parts - rows.parts)
+    cuts = (of for of, _ in fitted.parts - rows.parts)
+    are_sides = all(isinstance(of, Stacked) or (isinstance(of, ScriptSplit) and of.declared) for of in cuts)
     is_by_hand = any(isinstance(of, ScriptSplit) and of.real and not of.declared for of, _ in rows.parts)
+    if fitted.stack(rows) and not is_by_hand:
+        return True
     if not rows.sources or rows.sources != fitted.sources or is_by_hand:
         return False
     if fitted.parts < rows.parts:

@@ -6,7 +6,17 @@ from typing import NamedTuple
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Picked, TableView, Value
-from loo_advisor.scripts.marks import Choice, Derived, Learned, Ordered, RowNumber, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import (
+    Choice,
+    Derived,
+    Learned,
+    Ordered,
+    RowNumber,
+    ScoreStage,
+    Statistic,
+    Thresholds,
+    Varies,
+)
 from loo_advisor.scripts.operations import choices, labels, series, statistics
 from loo_advisor.scripts.operations.masks import after, before, complement, folds_in
 from loo_advisor.scripts.rows import Blank, Part, Unfollowed
@@ -56,6 +66,10 @@ def _names_columns(data: Data, index: Value) -> bool:
     selector = as_data(index)
     if strings(index) or selector.kind in ("labels", "summary"):
         return True
+    is_fold = any(split.declared for split, _ in folds_in(selector))
+    is_about_columns = statistics.ratings(all_marks(data)) or only(ScoreStage, all_marks(data))
+    if statistics.ratings(selector.marks) and not (is_fold or is_about_columns):
+        return True
     is_ranking = any(step.variable for step in only(Learned, selector.marks - data.marks))
     may_be_names = selector.kind == "rows" or (selector.kind == "positions" and selector.sources != data.sources)
     is_from_other_side = any(side == "train" and split.test in data.parts for split, side in folds_in(selector))
@@ -77,9 +91,12 @@ def _is_frame(data: Data) -> bool:
 
 def select_rows(context: Context, data: Data, index: Index) -> Data:
     if isinstance(index, Span):
-        return _sliced(data, index)
+        return _sliced(as_data(marked(data, choices.shortlist(context, data, index.stop or index.start))), index)
     selector = as_data(index)
+    if only(ScoreStage, selector.ranked_by or frozenset()):  # as from `argsort`
+        data = data.but(ranked_by=selector.ranked_by)
     passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
+    passed_on |= statistics.ratings(selector.marks)  # the rows may be those of a table about columns
     passed_on |= {mark for mark in only(Ordered, selector.marks) if mark.kind == "subjects"}  # a label's code
     passed_on |= series.of_indices(selector, data)
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):
@@ -122,7 +139,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         subset.parts = selector.parts  # `y.loc[X_train.index]` has the rows of `X_train`
     marks = {mark._replace(rows=subset.rows) for mark in copies} | labels.trimmed(context, data, selector)
     if data.kind == "positions" or selector.kind == "mask":  # `table.index[[4, 17]]` matters once those are dropped
-        marks |= labels.dropped(context, data, index)
+        marks |= labels.marked_for_dropping(context, data, index)
     return subset.but(marks=subset.marks | marks)
 
 
@@ -290,8 +307,10 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     picks_cells = len(indices) > 1 or (isinstance(first, Data | Items) and not strings(first))
     if stored.kind == "summary" and data.has_rows and picks_cells:
         marks = statistics.applied(context, marks, "imputation")
-    if not isinstance(first, Span):
-        marks = union([marks, frozenset(only(Varies, all_marks(first)))])
+    if not isinstance(first, Span):  # `p[p > cut] = 1` rests on the cut
+        marks = union([marks, frozenset(m for m in all_marks(first) if isinstance(m, Varies | Choice | Thresholds))])
+    along_columns = only(Varies, all_marks(*(each for each in indices[1:] if not isinstance(each, Span))))
+    marks = series.within_rows(marks, {each.loop for each in along_columns})
     is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
     marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
     last = indices[-1] if indices else first

@@ -4,18 +4,21 @@ Which array that is shows only when a model is fitted. So each mark names the va
 counts as a leak if that is then the target.
 """
 
+from collections.abc import Callable
+
 from loo_advisor.core.words import counted
-from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.data import Data, Marks, Value
+from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
-from loo_advisor.scripts.marks import Learned, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import THE_TARGET, Bounded, Learned, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Collected, Part, Rows
-from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only
+from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, without
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""
 _STANDARD_SCORES = ("zscore()", "std()")
+_FENCES = ("quantile", "percentile", "std", *_STANDARD_SCORES)
 
 
 def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
@@ -23,17 +26,22 @@ def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
     if name[0].isupper() and name.endswith("()"):  # a class, such as a dataset that merely holds both
         return frozenset()
     arrays = [each for each in values if isinstance(each, Data) and each.kind == "rows"]
+    if not arrays:
+        return frozenset()
+    variables = {other.variable for other in arrays[1:]}
+    if arrays[0].table and arrays[0].table.is_frame:  # as in `select(table, target="y")`
+        variables.update(filter(None, (constant(each, str) for each in values)))
     return frozenset(
-        context.learned(name, "supervised-features", arrays[0].rows, other.variable)._replace(is_guess=True)
-        for other in arrays[1:]
-        if other.variable != arrays[0].variable
+        context.learned(name, "supervised-features", arrays[0].rows, variable)._replace(is_guess=True)
+        for variable in variables - {arrays[0].variable}
     )
 
 
 def _selected_by(part: Part) -> object:
     """The variable whose values picked these rows, as `y` does in `X[y == 1]`."""
     if isinstance(part.of, ScriptSplit):
-        return part.of.groups.variable if part.of.groups and not part.of.real else None
+        groups = None if part.of.real else part.of.groups
+        return groups and (groups.grouped_by or groups.variable)
     return part.of.variable if isinstance(part.of, Data) and part.of.kind == "mask" else None
 
 
@@ -52,16 +60,29 @@ def by_class(context: Context, name: str, data: Data) -> Marks:
 
 def accumulated(context: Context, term: Data) -> Marks:
     """A total over the passes of a loop has learned from the rows of them all."""
-    passes = {split.test for split in context.loops[-1].splits if not split.real}
-    marks = term.marks
+    innermost = {context.loops[-1], *context.loops[-1].in_step}
+    passes = {split.test for loop in innermost for split in loop.splits if not split.real}
+    marks = across_folds(term.marks, context.loops[-1].splits.__contains__)
     if term.kind == "rows" and passes & term.parts and context.loops[-1].rows:
-        marks |= by_class(context, "A sum", term.but(parts=term.parts - passes))
+        terms = term.but(parts=term.parts - passes)
+        marks |= by_class(context, "A sum", some_rows(terms, context.condition) if context.condition else terms)
     return frozenset(
         mark._replace(rows=mark.rows._replace(parts=mark.rows.parts - passes))
         if isinstance(mark, Learned) and mark.within
         else mark
         for mark in marks
     )
+
+
+def across_folds(marks: Marks, is_pooled: Callable[[ScriptSplit], bool]) -> Marks:
+    """The training sides of all folds cover every row, and so does a rating that is pooled over them."""
+    ratings = {mark for mark in only(Statistic, marks) if mark.variable == THE_TARGET}
+
+    def pooled(rows: Rows) -> Rows:
+        folds = (of for of, _ in rows.parts if isinstance(of, ScriptSplit) and of.declared and not of.is_holdout)
+        return rows._replace(parts=rows.parts - {split.train for split in folds if is_pooled(split)})
+
+    return marks - ratings | {mark._replace(rows=pooled(mark.rows)) for mark in ratings} if ratings else marks
 
 
 def trimmed(context: Context, data: Data, mask: Data) -> Marks:
@@ -72,6 +93,11 @@ def trimmed(context: Context, data: Data, mask: Data) -> Marks:
     names = [f"{mark.name}()" for mark in only(Statistic, own) if mark.variable == mask.variable]
     names += [mark.name for mark in only(Learned, own) if mark.name in _STANDARD_SCORES]
     steps = {context.learned(f"A filter on {min(names)}", "trimming", data.rows, mask.variable)} if names else set()
+    for statistic in (mark for mark in own if isinstance(mark, Statistic | Learned) and mark.name in _FENCES):
+        for part in statistic.rows.parts:  # the fences are those of one class
+            if variable := _selected_by(part):
+                rows = Rows(data.sources, frozenset(each for each in data.parts - {part} if each.side != "some"))
+                steps.add(context.learned("A filter on one class's spread", "trimming", rows, variable))
     for outcome in only(ScoreStage, own):
         if outcome.stage in ("error", "loss") and (target := outcome.evaluation.target):
             steps.add(context.learned("A filter on residuals", "trimming", data.rows, target.variable))
@@ -80,8 +106,15 @@ def trimmed(context: Context, data: Data, mask: Data) -> Marks:
 
 def dropped(context: Context, data: Data, index: Value) -> Marks:
     """The marks of the rows that are left when these are dropped."""
-    count = listed_rows(index)
-    steps = {mark for mark in only(Learned, all_marks(index)) if mark.kind in ("trimming", "listed-rows")}
+    picked = without(marked_for_dropping(context, data, index), Bounded)
+    return picked | trimmed(context, data, as_data(index)) | _off_the_trend(context, data, all_marks(index))
+
+
+def marked_for_dropping(context: Context, data: Data, index: Value) -> Marks:
+    """The marks of these rows, or of their labels, which may be dropped next."""
+    count, marks = listed_rows(index), all_marks(index)
+    steps: set[Mark] = {mark for mark in only(Learned, marks) if mark.kind in ("trimming", "listed-rows")}
+    steps.update(only(Bounded, marks))
     if isinstance(index, Data) and index.kind == "positions" and index.shuffled:  # a random sample of one class
         variables = filter(None, map(_selected_by, index.parts - data.parts))
         steps |= {context.learned("drop()", "undersampling", data.rows, each) for each in variables}
@@ -89,6 +122,13 @@ def dropped(context: Context, data: Data, index: Value) -> Marks:
         name = f"A list of {counted(count, 'row')}"
         steps.add(context.learned(name, "listed-rows" if count >= MANY_LISTED_ROWS else "test-rows", data.rows))
     return frozenset(steps)
+
+
+def _off_the_trend(context: Context, data: Data, marks: Marks) -> Marks:
+    """Rows that are dropped for being far out in two variables at once were picked from a plot of those two."""
+    bounds = only(Bounded, marks - data.marks)
+    name = "A filter on two typed bounds"
+    return frozenset(context.learned(name, "trimming", data.rows, each.variable) for each in bounds if len(bounds) == 2)
 
 
 def listed_rows(index: Value) -> int:
@@ -116,7 +156,9 @@ def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> 
     own = [block.parts - shared for block in blocks]
     variables = [{variable for part in parts if (variable := _selected_by(part))} for parts in own]
     is_cut = any(sum(part.side == "some" and not _selected_by(part) for part in parts) for parts in own)
-    if not is_cut or any(step.kind == "oversampling" for step in only(Learned, whole.marks)):
+    slices = [{part.of for part in parts if type(part.of) is tuple} for parts in own]
+    is_split = all(slices) and not set.intersection(*slices)  # each class has a cut of its own
+    if not is_cut or is_split or any(step.kind == "oversampling" for step in only(Learned, whole.marks)):
         return frozenset()
     return frozenset(context.learned(name, "undersampling", whole.rows, each) for each in set.intersection(*variables))
 
@@ -132,6 +174,15 @@ def repeated(context: Context, labels: Items, item: Value) -> Marks:
     if (loops and last and _repeats(last, labels.last_append)) or (in_inner_loop and context.journal is None):
         return _shared("append()", context, rows, label)
     return frozenset()
+
+
+def jittered(context: Context, rows: Items, item: Value) -> Marks:
+    """The marks of a list to which an inner loop that only repeats appends altered copies of one row."""
+    loops, data = [loop for loop in context.loops if loop not in rows.born], as_data(item)
+    if len(loops) < 2 or not loops[-1].only_repeats or data.kind != "rows" or only(ScoreStage, data.marks):
+        return frozenset()
+    walked = next((loop.rows for loop in loops[:-1] if loop.rows and loop.rows.include(data.rows)), None)
+    return frozenset([context.learned("A loop of copies", "oversampling", walked)._replace(loops=())] if walked else ())
 
 
 def copied(context: Context, labels: Items, item: Value, is_counted: bool) -> Marks:

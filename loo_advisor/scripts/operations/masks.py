@@ -4,9 +4,9 @@ from loo_advisor.scripts.combine import side_by_side, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
-from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
+from loo_advisor.scripts.marks import Bounded, Choice, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
-from loo_advisor.scripts.rows import Part, Rows, Unfollowed
+from loo_advisor.scripts.rows import Collected, Part, Rows, Unfollowed
 from loo_advisor.scripts.values import Const, all_marks, marked, only, without
 
 
@@ -95,6 +95,8 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
         result = scores.compared(result, "accuracy")
         if left.kind == right.kind == "rows":
             scores.presume_tested(context, [result])
+    if operator not in ("Eq", "NotEq", "In", "NotIn"):
+        result.marks = scores.with_ratings(result.marks)
     # A rate that is held against a fixed bound picks an operating point, not the best score.
     if not right.marks and operator not in ("Eq", "NotEq"):
         result.marks = without(result.marks, Thresholds)
@@ -104,6 +106,8 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
         result.parts = left.parts if left.kind != "key" else right.parts
         result.marks |= choices.thresholded(left, right)
         result.position = right.position
+        if left.column and right.kind == "number" and not right.marks:
+            result.marks |= {Bounded(left.variable)}
     return result.but(kind="mask", table=result.table and result.table.untraced, column=left.column or right.column)
 
 
@@ -126,7 +130,7 @@ def as_cut(rows: Rows) -> Rows:
 def _is_cut(part: Part) -> bool:
     if isinstance(part.of, ScriptSplit):
         return part.of.declared
-    return part.side == "some" and not isinstance(part.of, Unfollowed | Data)
+    return part.side == "some" and not isinstance(part.of, Unfollowed | Collected | Data)
 
 
 def steering(test: Value) -> Marks:

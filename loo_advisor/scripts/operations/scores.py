@@ -6,10 +6,22 @@ from loo_advisor.concepts.metrics import find_metric, metric_of_function
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
-from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptSplit, Use
-from loo_advisor.scripts.marks import Choice, Confirms, NetworkOutput, ScoreStage, Spread, Thresholds, Untraced, Varies
+from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptModel, ScriptSplit, Use
+from loo_advisor.scripts.marks import (
+    THE_TARGET,
+    Choice,
+    Confirms,
+    NetworkOutput,
+    ScoreStage,
+    Spread,
+    Statistic,
+    Thresholds,
+    Untraced,
+    Varies,
+)
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, is_given, only, union, without
 
+AS_RATING = "A model's score"
 _MSE = "mean_squared_error"
 _ROOTS = {_MSE: "root_mean_squared_error", "mean_squared_log_error": "root_mean_squared_log_error"}
 _SQUARES = {root: square for square, root in _ROOTS.items()}
@@ -79,6 +91,8 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
         evaluations = _of_unknown_model(context, arrays)
         for mark in only(Untraced, marks):
             mark.fit.has_untraced_score = True
+    if not evaluations and metric not in ("correlation", "spearman") and len(arrays) > 1:
+        evaluations = _of_lost_model(context, *arrays[:2])
     outcomes: list[Mark] = [mark for mark in marks if isinstance(mark, Varies | NetworkOutput | Thresholds)]
     for evaluation in evaluations:
         per_fold = all(_in_one_fold(context, array, evaluation) for array in arrays if array.has_rows)
@@ -105,6 +119,16 @@ def _of_unknown_model(context: Context, arrays: list[Data]) -> list[ScriptEvalua
         if side == "test" and isinstance(split, ScriptSplit) and split.real and context.is_in_fold(split)
         if all(split.test in array.parts for array in arrays) and split.train not in arrays[0].parts
     ]
+
+
+def _of_lost_model(context: Context, truth: Data, predicted: Data) -> list[ScriptEvaluation]:
+    """Whatever made these predictions, picking the best of their scores is a choice on these rows."""
+    if not (truth.has_rows and truth.sources) or only(ScoreStage, truth.marks):
+        return []
+    split = ScriptSplit("custom", context.place, k=1, implicit=True)
+    model = ScriptModel(marks=frozenset(only(Varies, predicted.marks - truth.marks)))
+    fresh = ScriptEvaluation(split, model, None, truth.rows, context.place, True, loops=context.loops, is_lost=True)
+    return [context.evaluations.setdefault((truth.rows, context.place, context.loops), fresh)]
 
 
 def presume_tested(context: Context, values: Sequence[Value], beside_training: bool = False) -> None:
@@ -145,6 +169,17 @@ def compared(data: Data, loss: str | None = None) -> Data:
         return ScoreStage(outcome.evaluation, "loss" if loss else "error", loss)
 
     return _advanced(data, step)
+
+
+def as_residuals(predictions: Data) -> Data:
+    """A library's own, which are for diagnosis and claim no score."""
+    return _advanced(predictions, lambda was: was._replace(stage="error"))
+
+
+def with_ratings(marks: Marks) -> Marks:
+    """The marks of whatever these values sort or sift. A score may then rate a column against the target."""
+    scored = (each.evaluation for each in only(ScoreStage, marks) if each.stage in ("fold", "mean"))
+    return marks.union(Statistic(AS_RATING, each.all_tested, each.place, THE_TARGET) for each in scored)
 
 
 def hits(test: Value) -> Marks:

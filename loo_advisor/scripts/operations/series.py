@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Collection
 
 from loo_advisor.concepts import names
 from loo_advisor.scripts.combine import as_data
@@ -81,6 +82,16 @@ def moved(left: Value, operator: ast.operator, right: Value) -> Position | None:
     return Position(stride, offset + other.times if isinstance(operator, ast.Add) else offset - other.times, unit)
 
 
+def inner_steps(context: Context, left: Value, operator: ast.operator, right: Value) -> Marks:
+    """The marks of `i + j`, where `i` moves by one row and an inner loop's `j` goes through a window."""
+    counters = [each for each in (left, right) if isinstance(each, Data) and each.position == Position(1, 0)]
+    if len(counters) < 2 or len(context.loops) < 2 or not isinstance(operator, ast.Add | ast.Sub):
+        return frozenset()
+    moving = [loop for loop in context.loops if any(Varies(loop) in each.marks for each in counters)]
+    is_window = len(moving) == 2 and (moving[1].passes or 2) > 1
+    return as_windows(context, Data("number", frozenset()), moving[0]).marks if is_window else frozenset()
+
+
 def _overlap(start: Position, stop: Position) -> bool:
     """Whether a slice with these ends is longer than the step that the loop moves it by."""
     (stride, first, unit), last = start, stop.offset
@@ -147,6 +158,11 @@ def one_window(context: Context, marks: Marks, loop: Loop) -> Marks:
     windows = {mark for mark in only(Ordered, marks) if mark.kind == "windows" and Nested(mark) not in marks}
     windows = {mark for mark in windows if mark.loop not in context.loops}  # a loop within one goes through channels
     return marks - windows | {mark._replace(loop=loop) for mark in windows} if windows else marks
+
+
+def within_rows(marks: Marks, loops: Collection[Loop]) -> Marks:
+    """The marks without the windows of these loops, which were laid along the columns."""
+    return marks - {mark for mark in only(Ordered, marks) if mark.kind == "windows" and mark.loop in loops}
 
 
 def note_subject(context: Context, name: str, value: Value) -> None:

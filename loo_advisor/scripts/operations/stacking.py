@@ -7,7 +7,7 @@ from loo_advisor.scripts.marks import Nested, Varies
 from loo_advisor.scripts.operations import labels, series
 from loo_advisor.scripts.operations.iteration import typical
 from loo_advisor.scripts.operations.masks import folds_in
-from loo_advisor.scripts.values import Items, is_constant, without
+from loo_advisor.scripts.values import Const, Items, is_constant, without
 
 
 def stack(call: Call) -> Value:
@@ -30,12 +30,13 @@ def _stacked(call: Call) -> Data:
                 split.holds_out_groups()
         if isinstance(given, Items) and _adds_many_rows(call, typical(given.items)):
             whole = whole.but(marks=whole.marks | series.pooled(call.context, (), given.across, typical(given.items)))
+        if isinstance(given, Items) and _lies_side_by_side(call):
+            whole = whole.but(marks=series.within_rows(whole.marks, given.across))
         collected = [as_data(item) for item in given.items] if isinstance(given, Items) else []
         if call.name == "concat" and len(collected) > 1 and not call.arg(1, "axis") and _repeats_rows(collected):
             whole = whole.but(marks=whole.marks | {call.context.learned("concat()", "oversampling", whole.rows)})
         return whole.but(table=whole.table and whole.table.untraced)
-    axis = call.arg(2 if call.name == "append" else 1, "axis", "dim")
-    if call.name in ("column_stack", "c_") or is_constant(axis, 1, -1, "columns"):
+    if _lies_side_by_side(call):
         wider, table = side_by_side(blocks), as_data(blocks[0]).table
         is_whole = table and table.all_columns and table.is_frame and table.kept is None and table.picked is None
         return wider.but(table=table) if is_whole else wider  # it still has the first table's columns
@@ -46,11 +47,19 @@ def _stacked(call: Call) -> Data:
     if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
         return side_by_side(blocks)
     whole = end_to_end(arrays)
-    if _repeats_rows(arrays) and (axis is None or is_constant(axis, 0)):
+    if _repeats_rows(arrays) and is_constant(_axis(call), 0):
         context = call.context
         whole.marks |= {context.learned(f"{call.name}()", "oversampling", whole.rows)}
     whole.marks |= labels.rebalanced(call.context, f"{call.name}()", arrays, whole)
     return whole
+
+
+def _axis(call: Call) -> Value:
+    return call.arg(2 if call.name == "append" else 1, "axis", "dim") or Const(0)
+
+
+def _lies_side_by_side(call: Call) -> bool:
+    return call.name in ("column_stack", "c_") or is_constant(_axis(call), 1, -1, "columns")
 
 
 def _adds_many_rows(call: Call, block: Value) -> bool:

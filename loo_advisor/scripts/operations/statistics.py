@@ -7,7 +7,17 @@ from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
 from loo_advisor.scripts.facts import ScriptSplit
-from loo_advisor.scripts.marks import Learned, Ordered, ScoreStage, Spread, Statistic, Thresholds
+from loo_advisor.scripts.marks import (
+    THE_TARGET,
+    Bounded,
+    Choice,
+    Learned,
+    Ordered,
+    ScoreStage,
+    Spread,
+    Statistic,
+    Thresholds,
+)
 from loo_advisor.scripts.operations import choices, labels, scores, series
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.rows import Collected, Part
@@ -18,8 +28,6 @@ _SPREADS = words("std var stdev pstdev variance")
 _EXTREMES = words("max min amax amin")
 _PICKS = words("argmax argmin idxmax idxmin")
 REDUCTIONS = _CENTRES | _SPREADS | _EXTREMES | _PICKS | words("sum quantile percentile ptp sem corr cov describe")
-_THE_TARGET = "(the target)"
-"""The `variable` of a statistic that rates columns against the target."""
 
 
 def reduce(call: Call, data: Data, axis: Value | None) -> Value:
@@ -36,6 +44,7 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
         data = scores.spread(context, data)
     elif name in _EXTREMES:
         data = as_data(marked(data, choices.choose(context, data)))
+    data = data.but(marks=labels.across_folds(data.marks, lambda split: not context.is_in_fold(split)))
     along_rows = axis is None or (isinstance(axis, Const) and axis.value in (0, None, "index"))
     if data.kind == "window" or (data.has_rows and not along_rows):
         rows = data.but(kind="rows", column=None, table=data.table and data.table.untraced)
@@ -46,10 +55,19 @@ def reduce(call: Call, data: Data, axis: Value | None) -> Value:
         return data.but(kind="summary" if data.kind == "summary" else "number")
     statistic = Statistic(name, data.rows, context.place, data.variable, by_group=data.kind == "grouped")
     marks = series.summarised(context, data.marks) | {statistic} | labels.by_class(context, f"{name}()", data)
+    marks |= _for_each_level(statistic)
     if statistic.by_group:  # a table of its own, with a row for each group
         groups = series.one_for_each_group(data)
         return Data(marks=marks | groups.marks, columns=groups.columns, table=TableView())
     return data.but(kind="summary", marks=marks, table=None)
+
+
+def _for_each_level(statistic: Statistic) -> Marks:
+    """One that a loop takes for each value of a column is one by group."""
+    parts = statistic.rows.parts
+    levels = {part for part in parts if isinstance(part.of, ScriptSplit) and part.of.groups and not part.of.real}
+    by_group = statistic._replace(rows=statistic.rows._replace(parts=parts - levels), by_group=True)
+    return frozenset([by_group] if levels else ())
 
 
 def _names_of_columns(data: Data) -> frozenset[str] | None:
@@ -63,7 +81,7 @@ def rating(context: Context, name: str, operands: list[Value]) -> Data:
     # A t-test is given one class's rows on each side, so only the splits say which rows it saw.
     parts = (part for part in whole.parts if _limits_all(part, operands) and not _is_one_of_many(context, part))
     rows = whole.rows._replace(parts=frozenset(parts))
-    return Data("summary", frozenset(), marks=all_marks(whole) | {Statistic(name, rows, context.place, _THE_TARGET)})
+    return Data("summary", frozenset(), marks=all_marks(whole) | {Statistic(name, rows, context.place, THE_TARGET)})
 
 
 def _is_one_of_many(context: Context, part: Part) -> bool:
@@ -81,7 +99,7 @@ def _limits_all(part: Part, operands: list[Value]) -> bool:
 def against_target(marks: Marks) -> Marks:
     """One column of a correlation matrix rates the others against it."""
     return frozenset(
-        mark._replace(variable=_THE_TARGET) if isinstance(mark, Statistic) and mark.name == "corr" else mark
+        mark._replace(variable=THE_TARGET) if isinstance(mark, Statistic) and mark.name == "corr" else mark
         for mark in marks
     )
 
@@ -94,7 +112,7 @@ def of_column(marks: Marks, name: str) -> Marks:
 
 def applied(context: Context, marks: Marks, kind: StepKind, names: frozenset[str] = REDUCTIONS) -> Marks:
     """The marks that data gets from being changed by these statistics."""
-    return ratings_only(marks) | {
+    return ratings_only(encoded(context, marks) if kind == "imputation" else marks) | {
         _learned(context, mark, kind)
         for mark in only(Statistic, marks)
         if mark.name in names and (kind == "imputation" or not mark.by_group)
@@ -110,20 +128,27 @@ def encoded(context: Context, marks: Marks) -> Marks:
 def picked(context: Context, marks: Marks) -> Marks:
     """The marks that data gets when these values pick its columns."""
     statistics = [mark for mark in only(Statistic, marks) if not mark.by_group]
+    if any(not choice.evaluation.is_lost for choice in only(Choice, marks)):  # a winner is judged as one
+        statistics = [mark for mark in statistics if mark.name != scores.AS_RATING]
     kept = frozenset(
         mark._replace(kind="selection") if isinstance(mark, Learned) and mark.kind == "supervised-features" else mark
         for mark in without(marks, Statistic, Ordered)
     )
     return kept | {
-        _learned(context, mark, "selection" if mark.variable == _THE_TARGET else "filtering")
+        _learned(context, mark, "selection" if mark.variable == THE_TARGET else "filtering")
         for mark in statistics
-        if mark.variable == _THE_TARGET or mark.name in _SPREADS or mark.name == "corr"
+        if mark.variable == THE_TARGET or mark.name in _SPREADS or mark.name == "corr"
     }
+
+
+def ratings(marks: Marks) -> Marks:
+    """The statistics that rate columns against the target."""
+    return frozenset(mark for mark in only(Statistic, marks) if mark.variable == THE_TARGET)
 
 
 def ratings_only(marks: Marks) -> Marks:
     """The marks without the statistics, but for those that rate columns against the target."""
-    return frozenset(mark for mark in marks if not isinstance(mark, Statistic) or mark.variable == _THE_TARGET)
+    return without(marks, Statistic) | ratings(marks)
 
 
 def beyond_constant(test: Data) -> Data:
@@ -132,8 +157,9 @@ def beyond_constant(test: Data) -> Data:
 
 
 def _learned(context: Context, statistic: Statistic, kind: StepKind) -> Learned:
-    name = statistic.name if statistic.name.endswith(("_", "values")) else f"{statistic.name}()"
-    return Learned(name, kind, statistic.rows, statistic.place, context.loops)
+    name = statistic.name if statistic.name.endswith(("_", "values", scores.AS_RATING)) else f"{statistic.name}()"
+    loops = () if statistic.variable == THE_TARGET else context.loops  # a rating may be applied row by row
+    return Learned(name, kind, statistic.rows, statistic.place, loops)
 
 
 def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data, power: object = None) -> Data:
@@ -141,10 +167,11 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
         return _running_total(context, side_by_side([left, right]))
     if isinstance(operator, ast.Div) and _is_variation(right):
         scores.explained(context, left, right)
+    weights = _as_weights(context, left, right) if isinstance(operator, ast.Mult | ast.MatMult) else frozenset()
     if left.has_rows and right.kind == "summary":
         right = right.but(marks=_rescaling(context, operator, all_marks(right)), columns={})
     result = side_by_side([left, right])
-    result = result.but(table=result.table and result.table._replace(recoded=True))
+    result = result.but(table=result.table and result.table._replace(recoded=True), marks=result.marks | weights)
     if isinstance(operator, ast.Mult):
         result.marks |= choices.thresholded(left, right) | choices.thresholded(right, left)
     if isinstance(operator, ast.MatMult):
@@ -152,7 +179,7 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
     if isinstance(operator, ast.Sub):
         scores.paired(context, left, right)
     if "mask" in result.kind and isinstance(operator, ast.BitOr):
-        result.parts = left.parts & right.parts
+        result.parts, result.marks = left.parts & right.parts, without(result.marks, Bounded)
     if isinstance(operator, ast.BitAnd) and scores.pairs_with_target(left, right):
         return scores.compared(result, "accuracy")
     if isinstance(operator, ast.Sub) and _are_class_summaries(left, right):
@@ -168,6 +195,13 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
     return scores.rooted(result) if power == 0.5 else result
 
 
+def _as_weights(context: Context, *factors: Data) -> Marks:
+    """The marks of rows that are weighed by how the columns go with the target, as in `X @ model.coef_`."""
+    weights = [mark for each in factors if not each.has_rows for mark in only(Statistic, ratings(each.marks))]
+    is_applied = any(each.has_rows for each in factors)
+    return frozenset(_learned(context, mark, "supervised-features") for mark in weights if is_applied)
+
+
 def _rescaling(context: Context, operator: ast.operator, marks: Marks) -> Marks:
     if isinstance(operator, ast.Div):
         return applied(context, marks, "scaling", REDUCTIONS - {"sum"})
@@ -179,7 +213,7 @@ def _are_class_summaries(left: Data, right: Data) -> bool:
     """The same statistic of two sets of rows, as in `X[y == 1].mean(0) - X[y == 0].mean(0)`."""
     different = left.parts ^ right.parts
     is_pair = left.kind == right.kind == "summary" and left.sources == right.sources and len(different) == 2
-    return is_pair and all(part.side == "some" for part in different) and not only(ScoreStage, left.marks)
+    return is_pair and all(isinstance(part.of, Data) for part in different) and not only(ScoreStage, left.marks)
 
 
 def _is_variation(data: Data) -> bool:

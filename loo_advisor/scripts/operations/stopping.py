@@ -1,12 +1,13 @@
 """Which rows decide when a fit stops, or which of its epochs is kept."""
 
-from loo_advisor.scripts.combine import as_data
+from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.operations.catalog import words
+from loo_advisor.scripts.operations.datasets import rows_of_dataset
 from loo_advisor.scripts.values import Const, Items, constant, contents, is_given
 
-_WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X")
+_WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X", "train_split")
 """The arguments of a fit that name data to evaluate as it goes."""
 _SWITCHES = words(
     "early_stopping_rounds early_stopping_round early_stopping n_iter_no_change od_wait use_best_model patience"
@@ -20,7 +21,7 @@ def _settings(arguments: dict[str, Value], model: ScriptModel) -> dict[str, Valu
     return {key.rpartition("__")[2]: value for key, value in (model.settings | arguments).items()}
 
 
-def watched_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data, ...]:
+def watched_data(context: Context, arguments: dict[str, Value], model: ScriptModel) -> tuple[Data, ...]:
     settings = _settings(arguments, model)
     key = next((key for key in _WATCHED if is_given(settings.get(key))), None)
     if key is None:
@@ -30,7 +31,8 @@ def watched_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data,
         sets = sets[:1]
     sets = [pair.items[0] if isinstance(pair, Items) and len(pair.items) == 2 else pair for pair in sets]
     # These stop on the last of several sets, and merely log the others.
-    return tuple(as_data(each) for each in (sets[-1:] if model.name.startswith(("XGB", "TabNet")) else sets))
+    sets = sets[-1:] if model.name.startswith(("XGB", "TabNet")) else sets
+    return tuple(rows_of_dataset(context, each) for each in sets)
 
 
 def callbacks(arguments: dict[str, Value], model: ScriptModel, *names: str) -> list[ScriptModel]:
@@ -44,13 +46,13 @@ def callbacks(arguments: dict[str, Value], model: ScriptModel, *names: str) -> l
     ]
 
 
-def stopping_data(arguments: dict[str, Value], model: ScriptModel) -> tuple[Data, ...]:
+def stopping_data(context: Context, arguments: dict[str, Value], model: ScriptModel) -> tuple[Data, ...]:
     """The data that decides when a fit stops. Without early stopping, an evaluation set is only logged."""
     settings = _settings(arguments, model)
     is_on = any(not _is_off(settings[key]) for key in _SWITCHES if key in settings)
     keeps_best = any(model.name.startswith(name) and key not in settings for name, key in _ON_BY_DEFAULT.items())
     stops = is_on or keeps_best or callbacks(arguments, model, "early_stopping", "EarlyStopping")
-    return watched_data(arguments, model) if stops else ()
+    return watched_data(context, arguments, model) if stops else ()
 
 
 def _is_off(switch: Value) -> bool:

@@ -95,7 +95,7 @@ def cross_validate(call: Call) -> Value:
     passed = call.arg(None, "params", "fit_params")
     gets_groups = _passes_groups(context, passed, model)
     fit = ScriptFit(as_data(inputs).but(), as_data(target).but(), context.place, context.loops, gets_groups=gets_groups)
-    fit.stops_on = _stopping_data(passed, model)
+    fit.stops_on = _stopping_data(context, passed, model)
     unread = Data() if "**" in call.kwargs else None
     arrays = [inputs, target, call.arg(None, "groups")]
     split = splitting.draw(context, call.arg(None, "cv") or unread, arrays, predicted_task(model) == "classification")
@@ -147,10 +147,10 @@ def _nest(context: Context, outer: ScriptEvaluation, search: ScriptModel, fit: S
     outer.inner.is_inner = True
 
 
-def _stopping_data(passed: Value | None, model: ScriptModel) -> tuple[Data, ...]:
+def _stopping_data(context: Context, passed: Value | None, model: ScriptModel) -> tuple[Data, ...]:
     if not isinstance(passed, Entries):
         return ()
-    return stopping.stopping_data({str(key): value for key, value in passed.known.items()}, predictor(model))
+    return stopping.stopping_data(context, {str(key): value for key, value in passed.known.items()}, predictor(model))
 
 
 def apply_scoring(context: Context, evaluation: ScriptEvaluation, scoring: Value | None) -> dict[str, Marks]:
