@@ -82,8 +82,9 @@ def preprocessing_before_split(design: Design) -> Outcomes:
     if not (code := design.code):
         return
     steps: dict[StepKind, list[EarlyStep]] = {}
+    grave = {(step.name, step.location) for step in code.early_steps if _WORDING[step.kind].severity != "note"}
     for step in code.early_steps:
-        if _WORDING[step.kind].severity != "note" or not code.only_tunes:
+        if _WORDING[step.kind].severity != "note" or not (code.only_tunes or (step.name, step.location) in grave):
             steps.setdefault(step.kind, []).append(step)
     for kind, (first, *others) in steps.items():
         wording = _WORDING[kind]

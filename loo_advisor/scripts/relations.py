@@ -28,7 +28,10 @@ class Relations:
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
-            each.on_training_rows = each.on_training_rows and not self._passes_for_test_score(each)
+            if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows
+                each.on_training_rows = not (_is_claimed(each) and self._are_test_rows(each.tested))
+            else:
+                each.on_training_rows = each.on_training_rows and not self._passes_for_test_score(each)
         held_out = [each for each in found if not each.on_training_rows]
         self.evaluations = [each for each in held_out if _is_used(each) or _stands_alone(each, with_model)]
         self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
@@ -50,8 +53,6 @@ class Relations:
         """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""
         tested = evaluation.tested
         is_set_aside = any(side == "test" and isinstance(of, ScriptSplit) and of.training for of, side in tested.parts)
-        if evaluation.inputs and evaluation.inputs.rows.stack(tested):
-            return _is_claimed(evaluation) and self._are_test_rows(tested)
         said = self._words_for(tested)
         left_out = evaluation.inputs.parts - tested.parts if evaluation.inputs else ()
         is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
@@ -69,7 +70,7 @@ class Relations:
         recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
         is_untraced = evaluation.fit and evaluation.fit.has_untraced_score
         has_other = is_untraced or not recipes.isdisjoint({name, ""}) or (recipes and not name)
-        may_be_others = evaluation.tested.are_arguments and not left_out
+        may_be_others = evaluation.tested.are_arguments and not any(isinstance(of, ScriptSplit) for of in left_out)
         return _is_claimed(evaluation) and not (has_other or evaluation.epochs or may_be_others)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:
