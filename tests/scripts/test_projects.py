@@ -112,6 +112,45 @@ def test_what_cannot_be_read_is_a_notice_unless_it_is_named(project):
     assert project({}, "broken.py").exit_code == 2
 
 
+@pytest.mark.parametrize("broken", ["to do: x y\n", "def f():\n    return (\n", "if x:\n    y =\nelse:\n    z = 1\n"])
+def test_the_statements_that_parse_are_checked(project, broken):
+    files = {"study.py": SELECT + broken + STUDY}
+    whole = findings(project({"study.py": SELECT + "\n" * broken.count("\n") + STUDY}, ".", "--format", "json"))
+    in_folder, named = (project(files, path, "--format", "json") for path in (".", "study.py"))
+    assert findings(in_folder) == findings(named) == whole != []
+    assert (in_folder.exit_code, named.exit_code) == (1, 2)
+    assert "does not parse" in in_folder.json["reports"][0]["notices"][0]
+    assert "Only the statements that parse were checked" in named.stderr
+
+
+def test_an_imported_module_is_followed_as_far_as_it_parses(project):
+    files = {"features.py": "to do: x y\n" + SELECT, "study.py": "from features import prepare\n" + STUDY}
+    called = project(files, "study.py", "--format", "json")
+    assert [each["code"] for each in findings(called)] == ["LOO402"]
+    assert "only partly followed" in called.json["reports"][0]["notices"][0]
+
+
+@pytest.mark.parametrize(
+    ("module", "statement"),
+    [
+        ("lab/lab/features.py", "from lab.features import prepare"),
+        ("features.py", "import importlib\nprepare = importlib.import_module('features').prepare"),
+    ],
+)
+def test_less_usual_imports_are_followed(project, module, statement):
+    called = project({module: SELECT, "study.py": f"{statement}\n{STUDY}"}, "study.py", "--format", "json")
+    assert [each["code"] for each in findings(called)] == ["LOO402"]
+
+
+@pytest.mark.parametrize(("others", "severity"), [("a", "error"), ("ab", "note")])
+def test_a_lone_row_among_several_classes_is_a_note(project, others, severity):
+    draw = random.Random(0)
+    rows = "".join(f"{draw.random()},{draw.choice(others)}\n" for _ in range(100))
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\nprint(cross_val_score(SVC(), t[['x']], t['y'], cv=KFold()).mean())\n"
+    called = project({"t.csv": f"x,y\n{rows}0.5,z\n", "s.py": script}, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO204"] == [severity]
+
+
 def test_a_run_with_no_evaluation_says_so(project):
     assert project({"a.py": "x = 1\n"}, "a.py").stdout.startswith("Nothing was checked")
 
