@@ -81,7 +81,8 @@ def _pooled(data: Data, across: tuple[Loop, ...]) -> Data:
     def lasts(mark: Mark) -> bool:  # a step inside the loop learned from one pass's rows, not from the whole
         if isinstance(mark, Learned):
             copies_by_class = mark.kind == "oversampling" and splits and not any(split.real for split in splits)
-            return bool(copies_by_class or mark.variable) or not any(loop in mark.loops for loop in across)
+            is_vote = data.kind == "labels" and any(split.declared for split in splits)  # each fold's columns
+            return bool(copies_by_class or is_vote or mark.variable) or not any(loop in mark.loops for loop in across)
         return not (isinstance(mark, Varies) and mark.loop in across)
 
     parts = frozenset(part for part in data.parts if part.of not in splits or _outlasts(part, data))

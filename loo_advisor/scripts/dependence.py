@@ -85,8 +85,10 @@ def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]
         return
     made = [mark for mark in only(Derived, target.marks) if mark.column == target.column]
     sources = (made[0].reads if len(made) == 1 else target.reads) or frozenset()
-    uses_other_rows = only(Ordered, target.marks - inputs.marks)
     for columns in (sources, made[0].roots) if len(made) == 1 else (sources,):
+        uses_other_rows = only(
+            Ordered, target.marks.difference(inputs.marks, *(inputs.columns.get(name, ()) for name in columns))
+        )
         if columns and not (inputs.column or uses_other_rows) and all(_has_column(inputs, name) for name in columns):
             yield Tie("source", joined(sorted(columns)), made[0].place if made else fit.place)
     for mark in sorted(only(Derived, marks), key=lambda mark: mark.column):
@@ -123,21 +125,21 @@ def _person_with_repeats(fit: ScriptFit) -> str | None:
 
 def _has_column(data: Data, column: str) -> bool:
     table = data.table
-    if not (table and table.all_columns and table.inputs_known) or column in (*table.removed, *table.dropped):
+    if not (table and table.inputs_known):
         return False
-    return table.kept is None or column in table.kept
+    is_kept = column not in (*table.removed, *table.dropped) and (table.kept is None or column in table.kept)
+    return column in data.columns or (table.all_columns and is_kept)
 
 
 def _are_of_one_table(inputs: Data, target: Data) -> bool:
     """The same rows may have been saved as a file of inputs and a file of targets."""
     paths = {each.table.path for each in (inputs, target) if each.table and each.table.path}
-    return inputs.rows == target.rows and len(paths) < 2
+    return inputs.rows.whole == target.rows.whole and len(paths) < 2
 
 
 def _holds_target(inputs: Data, target: Data) -> bool:
     is_as_read = target.table is not None and not target.table.recoded
-    is_stored = target.column in inputs.columns and bool(inputs.table and inputs.table.inputs_known)
-    is_held = is_stored or (is_as_read and _has_column(inputs, target.column or ""))
+    is_held = (is_as_read or target.column in inputs.columns) and _has_column(inputs, target.column or "")
     return is_held and _are_of_one_table(inputs, target)
 
 

@@ -118,7 +118,7 @@ def _is_split_again(trained: Rows, evaluation: ScriptEvaluation) -> bool:
     if not split.declared or split.implicit or split.in_order or split.train in trained.parts:
         return False
     for other, side in trained.parts:
-        if side == "train" and isinstance(other, ScriptSplit) and _differ(other, split):
+        if side == "train" and isinstance(other, ScriptSplit) and _differ(other, evaluation):
             whole = trained._replace(parts=trained.parts - {other.train})
             if other.train not in tested.parts:
                 return whole.include(tested) and other.test not in tested.parts
@@ -137,12 +137,13 @@ def _are_dealt_anew(rows: Rows, evaluation: ScriptEvaluation) -> bool:
     return whole.include(rows) and all(side == "some" for _, side in rows.parts - whole.parts)
 
 
-def _differ(first: ScriptSplit, second: ScriptSplit) -> bool:
-    """Whether they surely hold out different rows. Two loops over folds may draw the same ones."""
+def _differ(first: ScriptSplit, evaluation: ScriptEvaluation) -> bool:
+    """Whether they surely hold out different rows. Two written loops over folds may draw the same ones."""
+    second = evaluation.split
     if not (first.declared and first.scheme and second.scheme):
         return False
     if not (first.training and second.training):
-        return first.is_holdout != second.is_holdout
+        return first.is_holdout != second.is_holdout or not (first.is_holdout or evaluation.by_hand)
     has_other_seed = None not in (first.seed, second.seed) and first.seed != second.seed
     return has_other_seed or first.is_stratified != second.is_stratified or first.is_unseeded or second.is_unseeded
 

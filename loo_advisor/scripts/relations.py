@@ -23,7 +23,7 @@ _ROLES = {
 
 
 class Relations:
-    def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, set[str]]) -> None:
+    def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         with_model = {each.split for each in found if not each.is_bare}
@@ -124,13 +124,14 @@ class Relations:
 
     def _roles_of(self, rows: Rows) -> set[str]:
         """What the names of the script's variables say that these rows are for."""
-        return {_ROLES[word] for word in self._words_for(rows) if word in _ROLES}
+        roles = [_ROLES[word] for word in self._words_for(rows) if word in _ROLES]
+        return {"test"} if roles[:1] == ["test"] else set(roles)  # `val_loss` makes no validation set of test rows
 
     def _are_test_rows(self, rows: Rows) -> bool:
         return self._roles_of(rows) == {"test"} and "train" not in self._words_for(rows)
 
-    def _words_for(self, rows: Rows) -> set[str]:
-        return {word for name in self._names_of_rows.get(rows.whole, ()) for word in words(name)}
+    def _words_for(self, rows: Rows) -> list[str]:
+        return [word for name in dict.fromkeys(self._names_of_rows.get(rows.whole, ())) for word in words(name)]
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""

@@ -330,7 +330,7 @@ class Interpreter(Modules):
         parameters = objects.bind_arguments(self, function, args, kwargs)
         for name, value in parameters.items():
             if isinstance(value, Data) and value.rows.are_arguments and value.rows not in self.names_of_rows:
-                self.names_of_rows[value.rows].add(str(name))
+                self.names_of_rows[value.rows].append(str(name))
         with self.visiting(Scope(function.scope, parameters), frame):
             self.cell = function.cell
             if isinstance(function.node, ast.Lambda):

@@ -27,7 +27,7 @@ from loo_advisor.scripts.flow.syntax import (
     subject_folders,
     subject_of,
 )
-from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Thresholds, Varies
+from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
 from loo_advisor.scripts.operations.iteration import Pass
 from loo_advisor.scripts.operations.series import indexed_by_time, names_time, note_subject, stepping
@@ -63,7 +63,7 @@ class Statements(Expressions):
     def __init__(self, path: Path, step_limit: int) -> None:
         super().__init__(path, step_limit)
         self.frame = Frame()
-        self.names_of_rows: dict[Rows, set[str]] = defaultdict(set)
+        self.names_of_rows: dict[Rows, list[str]] = defaultdict(list)
         self._changes: dict[ast.AST, Changes] = {}
 
     @abstractmethod
@@ -150,7 +150,7 @@ class Statements(Expressions):
         self.write(scope.names, name, value)
         note_subject(self, name, value)
         if isinstance(value, Data) and value.has_rows:
-            self.names_of_rows[value.rows.whole].add(name)
+            self.names_of_rows[value.rows.whole].append(name)
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if not self.control <= value.marks:
@@ -253,7 +253,7 @@ class Statements(Expressions):
         goes_on = self._any_of([*ways, partial(self.run, rest)])
         self.control, self.condition = outer
         if guarded:
-            self.control |= {mark for mark in control if isinstance(mark, Statistic | Choice)}
+            self.control |= {mark for mark in control if isinstance(mark, Statistic | Choice | Learned)}
         return goes_on
 
     def _until(self, node: ast.While) -> None:

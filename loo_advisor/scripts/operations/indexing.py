@@ -280,13 +280,12 @@ def drop_columns(context: Context, data: Data, index: Value) -> Data:
     if names is None:
         return select_columns(context, data, index)
     data = _keeping_derived(data, lambda column: column not in names)
-    table = data.table and data.table._replace(
-        dropped=(
-            *data.table.dropped,
-            *(name for name in names if name not in data.columns or name in data.table.dropped),
-        )[:MOST_MARKS],
-        removed=(*data.table.removed, *names)[:MOST_MARKS],
-        kept=data.table.kept and tuple(name for name in data.table.kept if name not in names),
+    table = data.table or TableView()
+    of_file = (name for name in names if name not in data.columns or name in table.dropped)
+    table = table._replace(
+        dropped=(*table.dropped, *of_file)[:MOST_MARKS],
+        removed=(*table.removed, *names)[:MOST_MARKS],
+        kept=table.kept and tuple(name for name in table.kept if name not in names),
         picked=None,
     )
     return data.but(columns={name: own for name, own in data.columns.items() if name not in names}, table=table)

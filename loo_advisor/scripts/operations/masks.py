@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import side_by_side, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
-from loo_advisor.scripts.marks import Bounded, Choice, ScoreStage, Statistic, Thresholds, Varies
+from loo_advisor.scripts.marks import Bounded, Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
 from loo_advisor.scripts.rows import Collected, Part, Rows, Unfollowed
 from loo_advisor.scripts.values import Const, all_marks, marked, only, without
@@ -135,7 +135,9 @@ def _is_cut(part: Part) -> bool:
 
 def steering(test: Value) -> Marks:
     """The marks that a condition passes to whatever is decided by it."""
-    return frozenset(mark for mark in all_marks(test) if isinstance(mark, Varies | Choice | Statistic))
+    marks = frozenset(mark for mark in all_marks(test) if isinstance(mark, Varies | Choice | Statistic))
+    is_about_columns = isinstance(test, Data) and test.kind == "labels"  # as a selector's mask is
+    return marks.union(only(Learned, test.marks)) if is_about_columns else marks
 
 
 def kept_if(item: Value, test: Value) -> Value:

@@ -75,9 +75,15 @@ def _repeats_rows(blocks: list[Data]) -> bool:
         return False
     return any(
         first.kind == other.kind == "rows"
-        and (first.column, first.table and first.table.kept) == (other.column, other.table and other.table.kept)
+        and _may_have_same_columns(first, other)
         and first.sources <= other.sources
         and first.rows.include(other.rows)
         and all(part.side == "some" for part in other.parts - first.parts)
         for other in others
     )
+
+
+def _may_have_same_columns(first: Data, other: Data) -> bool:
+    if all(each.table and not each.table.inputs_known for each in (first, other)) and first.variable != other.variable:
+        return False
+    return (first.column, first.table and first.table.kept) == (other.column, other.table and other.table.kept)
