@@ -16,7 +16,7 @@ from loo_advisor.scripts.operations import catalog
 from loo_advisor.scripts.operations.series import names_time
 from loo_advisor.scripts.values import Const, all_marks, only
 
-_REPEATS = catalog.words("trial session epoch segment window recording repetition replicate")
+_REPEATS = catalog.words("trial session visit epoch segment window recording repetition replicate")
 
 
 class Tie(NamedTuple):

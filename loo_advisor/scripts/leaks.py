@@ -44,7 +44,7 @@ def early_steps(evaluation: ScriptEvaluation) -> list[Learned]:
     leaking = [step for step in steps if _saw_test_rows(step, evaluation, fit)]
     if not any(step.kind == "oversampling" for step in leaking):
         leaking += _repeated_labels(evaluation, fit)
-    return sorted(leaking, key=lambda step: (step.place.order(), step.name))
+    return sorted(leaking, key=lambda step: (step.place.order(), step.name, step.kind))
 
 
 def _repeated_labels(evaluation: ScriptEvaluation, fit: ScriptFit) -> list[Learned]:

@@ -62,9 +62,9 @@ class Relations:
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score that is shown, of a kind of model that has no other."""
         name = predictor(evaluation.model).name
-        inputs, target = evaluation.inputs, evaluation.target
-        if inputs and target and inputs.variable == target.variable and inputs.table == target.table:
-            return False  # an autoencoder's error describes its rows
+        inputs = evaluation.inputs
+        if _reconstructs(evaluation):
+            return False
         left_out = {part.of for part in inputs.parts - evaluation.tested.parts} if inputs else set()
         # Watching the test rows during a fit does not excuse a final score on all rows.
         recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
@@ -135,7 +135,8 @@ class Relations:
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
-        if not evaluation.shown or evaluation.chooses or evaluation.is_curve or self.around(evaluation):
+        is_result = evaluation.shown and not (evaluation.chooses or evaluation.is_curve or evaluation.on_training_rows)
+        if not is_result or self.around(evaluation):
             return None
         if seeds := [choice.evaluation for choice in only(Choice, evaluation.split.marks)]:
             return next((each for each in seeds if each.picks_split), None)
@@ -150,7 +151,9 @@ class Relations:
             return
         is_test_set = self._roles_of(evaluation.tested) == {"test"}  # on a validation set, epochs are only progress
         for exposure in leaks.exposures(evaluation, is_test_set):
-            if exposure.how != "early-stopping" or not self._is_validation_set(evaluation):
+            if exposure.how != "early-stopping" or not (
+                self._is_validation_set(evaluation) or _reconstructs(evaluation)
+            ):
                 yield exposure
 
     def _is_validation_set(self, evaluation: ScriptEvaluation) -> bool:
@@ -176,6 +179,12 @@ class Relations:
 
 def _is_claimed(evaluation: ScriptEvaluation) -> bool:
     return evaluation.scored and evaluation.shown and not evaluation.is_training_loss
+
+
+def _reconstructs(evaluation: ScriptEvaluation) -> bool:
+    """An autoencoder's error describes its rows, and claims no prediction."""
+    inputs, target = evaluation.inputs, evaluation.target
+    return bool(inputs and target and inputs.variable == target.variable and inputs.table == target.table)
 
 
 def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:

@@ -199,7 +199,7 @@ class Statements(Expressions):
             owner.table = indexing.named_in_order(owner, value).table
         elif isinstance(owner, Data) and name == "index" and names_time(Const(as_data(value).column)):
             owner.marks = indexed_by_time(self, owner, "A time index").marks
-        elif isinstance(owner, Data):
+        elif isinstance(owner, Data) and name != "index":
             indexing.store(self, owner, [Const(name)], value)
 
     def _augment(self, node: ast.AugAssign) -> None:

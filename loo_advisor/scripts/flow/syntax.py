@@ -11,6 +11,7 @@ from loo_advisor.scripts.operations.series import SUBJECTS
 
 _MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
 _ALL_FILES_OF_FOLDERS = re.compile(r"\b(\w+-?\*)[/\\]\*\.\w+$")
+_FILES_OF_ONE_NAME = re.compile(r"\b(\w+-?\*)\.\w+$")
 
 
 class Changes(NamedTuple):
@@ -54,10 +55,11 @@ def _root_name(node: ast.expr) -> str | None:
 
 
 def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
-    """The loop's variable, if it or what it goes through is named for the subjects of a study."""
+    """The loop's variable or a pattern such as `subject_*.csv`, if those name the subjects of a study."""
     targets = [node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name)]
     over_subjects = names.says_only((_variable(loop.iter) or "").removesuffix("s"), SUBJECTS)
-    return next((name for name in targets if over_subjects or names.mentions(name, SUBJECTS)), None)
+    named = (name for name in targets if over_subjects or names.mentions(name, SUBJECTS))
+    return next(named, None) or _named_for_subjects(loop.iter, _FILES_OF_ONE_NAME)
 
 
 def reads_its_variable(loop: ast.For) -> bool:
@@ -67,9 +69,13 @@ def reads_its_variable(loop: ast.For) -> bool:
 
 def subject_folders(listing: ast.expr) -> str | None:
     """The folders of a pattern such as `Actor_*/*.wav`, which lists all the files of each subject."""
+    return _named_for_subjects(listing, _ALL_FILES_OF_FOLDERS)
+
+
+def _named_for_subjects(listing: ast.expr, form: re.Pattern[str]) -> str | None:
     texts = (node.value for node in ast.walk(listing) if isinstance(node, ast.Constant) and isinstance(node.value, str))
-    folders = (found[1] for text in texts if (found := _ALL_FILES_OF_FOLDERS.search(text)))
-    return next((folder for folder in folders if names.says_only(folder, SUBJECTS)), None)
+    patterns = (found[1] for text in texts if (found := form.search(text)))
+    return next((pattern for pattern in patterns if names.says_only(pattern, SUBJECTS)), None)
 
 
 def is_unit_test(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

@@ -1,5 +1,7 @@
 """The methods of NumPy, pandas and their kin that pick, order, group or join rows and columns."""
 
+import re
+
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
@@ -7,7 +9,7 @@ from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Sta
 from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
-from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.operations.masks import compare, folds_in
 from loo_advisor.scripts.values import (
     Const,
     Entries,
@@ -26,10 +28,11 @@ from loo_advisor.scripts.values import (
 )
 
 _SUBSETS = words(
-    "head tail first last query drop_duplicates nlargest nsmallest choice compress extract split array_split "
+    "head tail first last drop_duplicates nlargest nsmallest choice compress extract split array_split "
     "pivot melt crosstab wide_to_long merge_asof"
 )
 _HEAD = 5
+_SIMPLE_QUERY = re.compile(r"\s*(\w+)\s*([=!]=|[<>]=?)\s*[-\w.'\"]+\s*")
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("groupby", "resample"), "grouped"),
     **dict.fromkeys(("rolling", "expanding", "ewm"), "window"),
@@ -95,6 +98,17 @@ def _subset(call: Call, data: Data) -> Value:
         if call.name == "array_split":
             series.note_recordings(call.context.loops, data)
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
+@handles("query")
+def _query(call: Call, data: Data) -> Value:
+    """One that holds a column against a typed value is the mask that says the same."""
+    test = _SIMPLE_QUERY.fullmatch(constant(call.arg(0, "expr"), str) or "")
+    if not test:
+        return _subset(call, data)
+    column = indexing.select_columns(call.context, data, Const(test[1]))
+    mask = compare(call.context, column, "Eq" if test[2] in ("==", "!=") else "Lt", as_data(Const(None)))
+    return indexing.select_rows(call.context, data, mask)
 
 
 @handles("explode")

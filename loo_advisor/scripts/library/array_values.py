@@ -192,6 +192,11 @@ def _membership(call: Call, data: Data) -> Value:
     return marked(mask, labels.marked_for_dropping(call.context, data, values)) if data.kind == "positions" else mask
 
 
+@handles("between")
+def _between(call: Call, data: Data) -> Value:
+    return masks.compare(call.context, data, "GtE", side_by_side(call.values))
+
+
 @handles("logical_not", "invert")
 def _invert(call: Call, data: Data) -> Value:
     return masks.invert(data)

@@ -9,7 +9,7 @@ from loo_advisor.scripts.operations import arrays, files, indexing, labels, scor
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
-from loo_advisor.scripts.values import Const, Items, constant, is_constant, is_given, only, strings
+from loo_advisor.scripts.values import Const, Items, all_marks, constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -34,14 +34,17 @@ def _construct(call: Call) -> Value | None:
     if not call.arg(0, "data"):
         return Data(sources=frozenset([Blank()]), marks=frozenset(only(Varies, call.marks)))
     result = arrays.on_first_argument(call)
+    is_frame = isinstance(result, Data) and result.table and result.table.is_frame
     if call.name == "Series" and isinstance(result, Data) and result.has_rows:
         result.table = (result.table or TableView())._replace(is_frame=False)
     if call.name == "DataFrame" and isinstance(result, Data) and result.has_rows:
         result.table = (result.table or TableView())._replace(is_frame=True)
         if isinstance(records := call.arg(0, "data"), Items) and records.across:
             result.marks |= series.pooled(call.context, (), call.context.loops, records)
-        if "columns" in call.kwargs:
+        if names := call.arg(None, "columns"):
             result.table = result.table._replace(all_columns=False)
+            if is_frame:  # the names pick its columns
+                result.marks |= statistics.picked(call.context, statistics.ratings(all_marks(names)))
     return result
 
 
@@ -52,6 +55,11 @@ def _crosstab(call: Call) -> Value:
         return scores.score(call.context, None, call.args[:2])
     rating = statistics.rating(call.context, "crosstab", call.args[:2])
     return rating.but(marks=rating.marks | labels.from_pairs(call.context, "crosstab()", call.args))
+
+
+@handles("pandas", "to_pickle")
+def _pickle(call: Call) -> Value | None:
+    return files.save(call.context, call.arg(1, "filepath_or_buffer"), call.arg(0, "obj") or Data())
 
 
 @handles("pandas polars", "*")

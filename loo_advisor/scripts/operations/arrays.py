@@ -24,7 +24,7 @@ _AS_ARRAY = words(
     "view view_as type_as unsqueeze permute long contiguous type as_matrix pad_sequences"
 )
 _ROW_BY_ROW = words(
-    "lower upper strip isna isnull notna notnull between ffill bfill cumsum rank "
+    "lower upper strip isna isnull notna notnull ffill bfill cumsum rank "
     "interpolate to_dict to_string contains any all round"
 )
 OPERATORS: dict[str, ast.operator] = {

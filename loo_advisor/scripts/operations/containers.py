@@ -145,11 +145,14 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     if name in ("append", "add", "insert") and call.args:
         item = call.args[-1]
         container.marks |= labels.repeated(context, container, item) | labels.jittered(context, container, item)
+        series.note_nesting([loop for loop in context.loops if loop not in container.born], as_data(item))
         if not _may_be_one_file(context, as_data(item)):
             outer = tuple(loop for loop in context.loops[:-1] if loop not in context.loops[-1].in_step)
             container.marks |= series.pooled(context, container.born, outer, item)
         has_met_a_condition = context.journal is not None and isinstance(item, Data | Items)
-        if has_met_a_condition and any(not split.real for split, _ in masks.folds_in(as_data(item))):
+        is_of_this_pass = any(not split.real for split, _ in masks.folds_in(as_data(item)))
+        is_one_file = isinstance(item, Data) and item.table and context.loops and context.loops[-1].lists_files
+        if has_met_a_condition and (is_of_this_pass or is_one_file):
             key = context.condition.but() if context.condition else container
             item = _some_of(item, key) if isinstance(item, Items) else some_rows(as_data(item), key)
         context.add(container, series.as_one_item(context, marked(item, context.control)))

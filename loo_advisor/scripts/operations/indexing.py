@@ -315,6 +315,7 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
     if is_column and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
+        marks |= statistics.picked(context, statistics.ratings(context.control))  # a table of the columns that pass
         data.sources, data.parts = stored.sources or data.sources, _without_names(stored.parts)
     if names:
         series.note_subject(context, names[0], value)

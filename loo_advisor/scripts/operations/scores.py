@@ -125,6 +125,9 @@ def _of_lost_model(context: Context, truth: Data, predicted: Data) -> list[Scrip
     """Whatever made these predictions, picking the best of their scores is a choice on these rows."""
     if not (truth.has_rows and truth.sources) or only(ScoreStage, truth.marks):
         return []
+    earlier = (choice.evaluation for choice in only(Choice, predicted.marks))
+    if choosers := [each for each in earlier if each.is_lost and each.tested.whole == truth.rows.whole]:
+        return choosers
     split = ScriptSplit("custom", context.place, k=1, implicit=True)
     model = ScriptModel(marks=frozenset(only(Varies, predicted.marks - truth.marks)))
     fresh = ScriptEvaluation(split, model, None, truth.rows, context.place, True, loops=context.loops, is_lost=True)

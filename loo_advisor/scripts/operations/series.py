@@ -153,6 +153,15 @@ def note_recordings(loops: tuple[Loop, ...], signal: Data) -> None:
         loop.has_recordings = True
 
 
+def note_nesting(loops: list[Loop], row: Data) -> None:
+    """Rows that two loops pick from each of several arrays, as `trials[j][k]` is, are pieces of the trials."""
+    if len(loops) < 3 or row.kind != "rows" or Varies(loops[-3]) not in row.marks or only(ScoreStage, row.marks):
+        return
+    picked_by = [{split.test for split in loop.splits if not split.real} & row.parts for loop in loops[-2:]]
+    if all(picked_by) and not any(loop.lists_files or loop.in_step - {loop} for loop in loops[-2:]):
+        loops[-2].has_recordings = True
+
+
 def one_window(context: Context, marks: Marks, loop: Loop) -> Marks:
     """The marks of one of an array's windows. The loop that takes them out stands for the one that cut them."""
     windows = {mark for mark in only(Ordered, marks) if mark.kind == "windows" and Nested(mark) not in marks}

@@ -51,8 +51,15 @@ def stopping_data(context: Context, arguments: dict[str, Value], model: ScriptMo
     settings = _settings(arguments, model)
     is_on = any(not _is_off(settings[key]) for key in _SWITCHES if key in settings)
     keeps_best = any(model.name.startswith(name) and key not in settings for name, key in _ON_BY_DEFAULT.items())
-    stops = is_on or keeps_best or callbacks(arguments, model, "early_stopping", "EarlyStopping")
+    stoppers = callbacks(arguments, model, "early_stopping", "EarlyStopping")
+    stops = is_on or keeps_best or any(_can_act(each, constant(settings.get("epochs"), int)) for each in stoppers)
     return watched_data(context, arguments, model) if stops else ()
+
+
+def _can_act(stopper: ScriptModel, epochs: int | None) -> bool:
+    """One that waits for as long as the training lasts keeps the last epoch, unless it restores the best."""
+    outwaits = epochs and (constant(stopper.settings.get("patience"), int) or 0) >= epochs
+    return not (outwaits and _is_off(stopper.settings.get("restore_best_weights") or Const(False)))
 
 
 def _is_off(switch: Value) -> bool:
