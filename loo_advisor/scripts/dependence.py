@@ -49,6 +49,8 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
     if mixes_rows and isinstance(date := fit.inputs.variable, str) and names_time(Const(date)):
         first.setdefault("lags", Tie("lags", f"A model of {date} alone", fit.place))
+    if mixes_rows and fit.target and _is_next_row(fit.inputs, fit.target):
+        first.setdefault("lags", Tie("lags", "A target from the next row", fit.place))
     if (pooled := first.get("subjects")) and not pooled.subject:
         del first["subjects"]
         if "windows" not in first:  # which has the same cure
@@ -76,6 +78,14 @@ def _precedes(mark: Ordered, evaluation: ScriptEvaluation) -> bool:
     if evaluation.split.implicit and evaluation.inputs:
         return mark.rows.parts.isdisjoint(evaluation.inputs.parts - evaluation.tested.parts)
     return not any(part.of is evaluation.split for part in mark.rows.parts)
+
+
+def _is_next_row(inputs: Data, target: Data) -> bool:
+    """As in `X[:-1], y[1:]`."""
+    match [of for of, _ in inputs.parts - target.parts], [of for of, _ in target.parts - inputs.parts]:
+        case [(None | 0, stop, None)], [(int(start), None, None)]:
+            return start > 0 and stop is not None and inputs.sources == target.sources
+    return False
 
 
 def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]:

@@ -115,7 +115,7 @@ class _Writer:
         return "beside-others" if self.relations.has_held_out_score else "alone"
 
     def _picks_on_test(self, choice: ScriptEvaluation) -> bool:
-        if choice.is_search or self.relations.may_have_test_set(choice):
+        if choice.is_search or self.relations.is_for_tuning(choice):
             return False
         return choice.chooses_by_fold or choice.split.is_holdout or (choice.picks_threshold and choice.is_rescored)
 

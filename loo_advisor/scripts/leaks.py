@@ -95,6 +95,9 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
             yield SeenInFit("fit", fit.place)
         if any(data.sources == tested.sources and tested.include(data.rows) for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)
+        folds = (each for loop in evaluation.loops for each in loop.splits if each.declared and not each.is_holdout)
+        if fit.continues and not evaluation.epochs and any(_outlives_folds(each, evaluation, fit) for each in folds):
+            yield SeenInFit("warm-start", fit.place)
         return
     # Weights or labels that change with the fold may be how the test rows are kept out.
     masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
@@ -108,7 +111,7 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         split.test in data.parts if evaluation.by_hand else data.rows.include(evaluation.tested) for data in stops_on
     ):
         yield SeenInFit("early-stopping", fit.place)
-    if fit.continues and _outlives_folds(evaluation, fit):
+    if fit.continues and _outlives_folds(split, evaluation, fit):
         yield SeenInFit("warm-start", fit.place)
 
 
@@ -148,9 +151,8 @@ def _differ(first: ScriptSplit, evaluation: ScriptEvaluation) -> bool:
     return has_other_seed or first.is_stratified != second.is_stratified or first.is_unseeded or second.is_unseeded
 
 
-def _outlives_folds(evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
+def _outlives_folds(split: ScriptSplit, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
     """Whether one model is fitted in fold after fold. In a backtest, what it keeps is only the past."""
-    split = evaluation.split
     is_reused = any(split in loop.splits and loop not in evaluation.model.born for loop in fit.loops)
     return is_reused and not SCHEMES[split.scheme or "custom"].forward
 
@@ -178,5 +180,5 @@ def is_followed(evaluation: ScriptEvaluation) -> bool:
         return False
     if not evaluation.by_hand or split.implicit:
         return True
-    may_remember = not evaluation.model.name and _outlives_folds(evaluation, fit)
+    may_remember = not evaluation.model.name and _outlives_folds(split, evaluation, fit)
     return split.train in fit.inputs.parts and not may_remember

@@ -25,6 +25,7 @@ _ROLES = {
 class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
+        self._names_test_rows = any(map(self._are_test_rows, names_of_rows))
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
@@ -122,6 +123,11 @@ class Relations:
         is_second = any(isinstance(of, ScriptSplit) and of.is_holdout and of is not split for of, _ in tested.parts)
         return (is_second and roles != {"test"}) or (split.implicit and roles == {"validation"})
 
+    def is_for_tuning(self, choice: ScriptEvaluation) -> bool:
+        """Whether it is made on validation rows. The test rows may be scored elsewhere, as a competition's are."""
+        is_beside_test_rows = self._names_test_rows and self._roles_of(choice.tested) == {"validation"}
+        return self.may_have_test_set(choice) or (choice.split.is_holdout and is_beside_test_rows)
+
     def _roles_of(self, rows: Rows) -> set[str]:
         """What the names of the script's variables say that these rows are for."""
         roles = [_ROLES[word] for word in self._words_for(rows) if word in _ROLES]
@@ -142,7 +148,7 @@ class Relations:
             return next((each for each in seeds if each.picks_split), None)
         earlier = leaks.choices_behind(evaluation)
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
-        earlier += [search for search in pasted if not (self.has_test_set(search) or self.may_have_test_set(search))]
+        earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
 
     def exposures(self, evaluation: ScriptEvaluation) -> Iterator[leaks.SeenInFit]:
@@ -203,6 +209,7 @@ def _settings_tried(evaluation: ScriptEvaluation) -> dict[str, Value]:
     """The values that a search, or a loop whose scores the author sees, tries for each setting."""
     if evaluation.is_search:
         grid = evaluation.model.settings.get("param_grid") or evaluation.model.settings.get("param_distributions")
+        grid = grid.items[0] if isinstance(grid, Items) and len(grid.items) == 1 else grid
         known = grid.known if isinstance(grid, Entries) and evaluation.chooses else {}
         return {str(key).rpartition("__")[2]: values for key, values in known.items()}
     if not ((evaluation.shown or evaluation.chooses) and choices.tries_candidates(evaluation)):

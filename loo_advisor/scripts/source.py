@@ -21,7 +21,7 @@ MOST_CODE = 2_000_000
 MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
 MOST_BROKEN = 5
-"""Statements of a script that are left out so that the rest parses. Each takes further parses of the whole."""
+"""Statements of a script or a cell that are left out so that the rest parses. Each takes further parses of the whole."""
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
 
 
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
 class ParsedFile(NamedTuple):
     cells: list[Cell]
     notices: tuple[str, ...] = ()
-    """The cells that were skipped."""
+    """Why some cells do not wholly parse."""
     fault: str | None = None
     """Why a script does not parse. Its cell then holds the statements that do."""
 
@@ -47,7 +47,9 @@ class UnreadableScriptError(AdvisorError):
 
 class _ParseError(UnreadableScriptError):
     def __init__(self, place: Location, cause: str) -> None:
-        remedy = "The cell was skipped." if place.cell else "Correct it, or add the file to `exclude`."
+        remedy = (
+            "Only what parses in that cell was checked." if place.cell else "Correct it, or add the file to `exclude`."
+        )
         super().__init__(f"{place}: does not parse as Python: {cause}. {remedy}")
         self.line = place.line
 
@@ -56,26 +58,30 @@ def read_source(path: Path) -> ParsedFile:
     is_notebook = path.suffix.lower() == ".ipynb"
     content = _read(path, MOST_NOTEBOOK_BYTES if is_notebook else MOST_CODE)
     if not is_notebook:
-        return _script(path, _decode(path, content))
+        cell, fault = _what_parses(path, None, _decode(path, content))
+        return ParsedFile([cell], fault=fault)
     texts = list(_code_cells(path, content))
     if sum(len(text) for _, text in texts) > MOST_CODE:
         raise _too_large(path, f"{MOST_CODE:,} characters of code")
     cells, notices = [], []
     for number, text in texts:
         try:
-            cells.append(_parse(path, number, text))
+            cell, fault = _what_parses(path, number, text)
+            cells.append(cell)
         except UnreadableScriptError as error:
-            notices.append(str(error))
+            fault = str(error)
+        if fault:
+            notices.append(fault)
     return ParsedFile(cells, tuple(notices))
 
 
-def _script(path: Path, text: str) -> ParsedFile:
-    """Broken top-level statements are left out, as cells are. They may only be in a newer Python than this one."""
+def _what_parses(path: Path, number: int | None, text: str) -> tuple[Cell, str | None]:
+    """The code without its broken top-level statements, and their first fault. They may only be in a newer Python."""
     lines = text.split("\n")
     errors: list[_ParseError] = []
     while len(errors) <= MOST_BROKEN:
         try:
-            return ParsedFile([_parse(path, None, "\n".join(lines))], fault=str(errors[0]) if errors else None)
+            return _parse(path, number, "\n".join(lines)), str(errors[0]) if errors else None
         except _ParseError as error:
             errors.append(error)
             if not (error.line and (broken := _statement_at(path, lines, error.line - 1))):

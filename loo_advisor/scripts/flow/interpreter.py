@@ -78,6 +78,11 @@ class Interpreter(Modules):
             if displays and node is cell.tree.body[-1] and isinstance(node, ast.Expr):
                 self.line = node.lineno
                 scores.show(self, self.evaluate(node.value))
+            elif not (cell.number or self.module) and isinstance(node, ast.Expr):
+                self.line = node.lineno
+                value = self.evaluate(node.value)
+                if isinstance(value, Data) and value.kind in ("number", "summary"):  # left for a console to show
+                    scores.show(self, value)
             else:
                 self.run([node])
 

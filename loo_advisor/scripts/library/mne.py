@@ -22,5 +22,6 @@ def _epochs(call: Call) -> Value:
 
 @handles("mne", "Epochs")
 def _epochs_at_events(call: Call) -> Value | None:
-    events = as_data(call.arg(1, "events"))
+    events, loops = as_data(call.arg(1, "events")), call.context.loops
+    series.note_recordings(tuple(loop for loop in loops if loop.lists_files), as_data(call.arg(0, "raw")))
     return events if only(Ordered, events.marks) else None

@@ -89,7 +89,7 @@ def _some_of(value: Value, key: object) -> Value:
     if isinstance(value, Entries):
         fields = {name: _some_of(each, key) if isinstance(each, Data) else each for name, each in value.known.items()}
         return value.but(known=fields)
-    return some_rows(value, key) if isinstance(value, Data) and value.kind == "rows" else value
+    return some_rows(value, key) if isinstance(value, Data) and value.kind in ("rows", "key") else value
 
 
 def store(context: Context, container: Items | Entries, index: Index, value: Value) -> None:
