@@ -1,5 +1,6 @@
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.core.design import Design
+from loo_advisor.core.report import Related
 from loo_advisor.core.words import counted
 
 _WORDING = {
@@ -59,6 +60,8 @@ def held_out_rows_in_fit(design: Design) -> Outcomes:
         )
     if design.code:
         for exposure in design.code.exposures:
-            yield Problem("error", *_WORDING[exposure.how], location=exposure.location)
+            is_elsewhere = exposure.location.path != design.location.path
+            related = (Related(label="held out here", location=design.location),) if is_elsewhere else ()
+            yield Problem("error", *_WORDING[exposure.how], location=exposure.location, related=related)
         if not design.code.fit_followed:
             yield NotChecked("the rows that the model has learned from could not be followed")

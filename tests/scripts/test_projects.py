@@ -151,6 +151,22 @@ def test_a_lone_row_among_several_classes_is_a_note(project, others, severity):
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO204"] == [severity]
 
 
+def test_a_fit_in_another_file_points_to_the_split(project):
+    helper = IMPORTS + "def fitted(X, y):\n    return SVC().fit(X, y)\n"
+    study = "from helper import *\nX, y = np.load('X.npy'), np.load('y.npy')\nfor a, b in KFold().split(X):\n"
+    files = {"helper.py": helper, "study.py": study + "    print(fitted(X, y).score(X[b], y[b]))\n"}
+    [finding] = findings(project(files, "study.py", "--format", "json"))
+    places = [finding["location"], finding["related"][0]["location"]]
+    assert [(place["path"], place["line"]) for place in places] == [("helper.py", 6), ("study.py", 3)]
+
+
+def test_what_parses_in_a_cell_is_checked(project):
+    cells = [{"cell_type": "code", "source": "to do: x y\n" + SELECT + STUDY}]
+    called = project({"n.ipynb": json.dumps({"cells": cells})}, "n.ipynb", "--format", "json")
+    assert (called.exit_code, [each["code"] for each in findings(called)]) == (1, ["LOO402"])
+    assert called.json["reports"][0]["notices"][0].startswith("n.ipynb:cell 1:1: does not parse")
+
+
 def test_a_run_with_no_evaluation_says_so(project):
     assert project({"a.py": "x = 1\n"}, "a.py").stdout.startswith("Nothing was checked")
 

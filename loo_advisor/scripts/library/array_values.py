@@ -106,6 +106,8 @@ def _operate(call: Call, data: Data) -> Value:
 @handles("fillna", "nan_to_num", "clip", "mask", "replace")
 def _fill(call: Call, data: Data) -> Value:
     filled = statistics.filled(call.context, data, call.values, "binning" if call.name == "clip" else "imputation")
+    if call.name == "fillna" and not only(ScoreStage, all_marks(data)):  # predictions that fill gaps are inputs
+        filled = filled.but(marks=without(filled.marks, ScoreStage))
     return retabled(filled, recoded=True)
 
 

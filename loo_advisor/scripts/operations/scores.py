@@ -181,8 +181,7 @@ def as_residuals(predictions: Data) -> Data:
 
 def with_ratings(marks: Marks) -> Marks:
     """The marks of whatever these values sort or sift. A score may then rate a column against the target."""
-    outcomes = (each for each in only(ScoreStage, marks) if each.stage in ("fold", "mean"))
-    scored = (each.evaluation for each in outcomes if each.metric or not each.evaluation.by_hand)
+    scored = (each.evaluation for each in only(ScoreStage, marks) if each.stage in ("fold", "mean"))
     return marks.union(Statistic(AS_RATING, each.all_tested, each.place, THE_TARGET) for each in scored)
 
 
