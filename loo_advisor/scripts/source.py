@@ -21,7 +21,7 @@ MOST_CODE = 2_000_000
 MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
 MOST_BROKEN = 5
-"""Statements of a script or a cell that are left out so that the rest parses. Each takes further parses of the whole."""
+"""Statements that are left out so that the rest of a script or cell parses. Each takes further parses of the whole."""
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
 
 
