@@ -100,8 +100,12 @@ class Context(ABC):
     def new_dict(self, known: Names) -> Entries:
         return Entries(known, self.new_list([]))
 
+    def loops_since(self, container: Items) -> list[Loop]:
+        """The running loops that began after the list was made, and so may fill it."""
+        return [loop for loop in self.loops if loop not in container.born]
+
     def add(self, container: Items, item: Value) -> None:
-        across = tuple(loop for loop in self.loops if loop not in container.born and loop not in container.across)
+        across = tuple(loop for loop in self.loops_since(container) if loop not in container.across)
         container.across += across
         if container.across or len(container.items) >= MOST_CONTENTS:
             container.exact = False

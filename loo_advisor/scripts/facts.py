@@ -108,6 +108,11 @@ class ScriptSplit:
         return Part(self, "test")
 
     @property
+    def has_folds(self) -> bool:
+        """Whether it is a splitter's, and tests each row in turn."""
+        return self.declared and not self.is_holdout
+
+    @property
     def is_holdout(self) -> bool:
         return self.implicit or (self.scheme in ("holdout", "group-holdout") and self.k == 1)
 
@@ -275,7 +280,7 @@ class ScriptEvaluation:
     @property
     def all_tested(self) -> Rows:
         """The rows that its folds test between them. In a loop over a splitter's folds, `tested` is one fold's."""
-        if self.split.is_holdout or not self.split.declared:
+        if not self.split.has_folds:
             return self.tested
         return self.tested._replace(parts=self.tested.parts - {self.split.test})
 

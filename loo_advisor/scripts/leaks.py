@@ -95,7 +95,7 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
             yield SeenInFit("fit", fit.place)
         if any(data.sources == tested.sources and tested.include(data.rows) for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)
-        folds = (each for loop in evaluation.loops for each in loop.splits if each.declared and not each.is_holdout)
+        folds = (each for loop in evaluation.loops for each in loop.splits if each.has_folds)
         if fit.continues and not evaluation.epochs and any(_outlives_folds(each, evaluation, fit) for each in folds):
             yield SeenInFit("warm-start", fit.place)
         return

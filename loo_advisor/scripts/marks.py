@@ -49,6 +49,10 @@ class Statistic(NamedTuple):
     variable: object = None
     by_group: bool = False
 
+    @property
+    def is_rating(self) -> bool:
+        return self.variable == THE_TARGET
+
 
 THE_TARGET = "(the target)"
 """The `variable` of a statistic that rates columns against the target."""

@@ -1,6 +1,7 @@
 """How a file's evaluations stand to each other: which is nested in which, and which has a test set."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
@@ -25,7 +26,6 @@ _ROLES = {
 class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
-        self._names_test_rows = any(map(self._are_test_rows, names_of_rows))
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
@@ -125,8 +125,12 @@ class Relations:
 
     def is_for_tuning(self, choice: ScriptEvaluation) -> bool:
         """Whether it is made on validation rows. The test rows may be scored elsewhere, as a competition's are."""
-        is_beside_test_rows = self._names_test_rows and self._roles_of(choice.tested) == {"validation"}
-        return self.may_have_test_set(choice) or (choice.split.is_holdout and is_beside_test_rows)
+        is_validation = choice.split.is_holdout and self._roles_of(choice.tested) == {"validation"}
+        return self.may_have_test_set(choice) or (is_validation and self._names_test_rows)
+
+    @cached_property
+    def _names_test_rows(self) -> bool:
+        return any(map(self._are_test_rows, self._names_of_rows))
 
     def _roles_of(self, rows: Rows) -> set[str]:
         """What the names of the script's variables say that these rows are for."""

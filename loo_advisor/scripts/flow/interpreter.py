@@ -75,13 +75,12 @@ class Interpreter(Modules):
         self.cell = cell.number
         displays = cell.number and not cell.text.rstrip().endswith(";")
         for node in cell.tree.body:
-            if displays and node is cell.tree.body[-1] and isinstance(node, ast.Expr):
-                self.line = node.lineno
-                scores.show(self, self.evaluate(node.value))
-            elif not (cell.number or self.module) and isinstance(node, ast.Expr):
+            is_output = displays and node is cell.tree.body[-1]
+            if isinstance(node, ast.Expr) and (is_output or not cell.number):
                 self.line = node.lineno
                 value = self.evaluate(node.value)
-                if isinstance(value, Data) and value.kind in ("number", "summary"):  # left for a console to show
+                # A script's bare figure is left for a console to show.
+                if is_output or (isinstance(value, Data) and value.kind in ("number", "summary")):
                     scores.show(self, value)
             else:
                 self.run([node])

@@ -46,9 +46,7 @@ def _dataset(call: Call) -> Value:
     return labelled(call.arg(0), call.args[-1] if len(call.args) > 1 else None)
 
 
-@handles("torch", "ConcatDataset")
-def _joined(call: Call) -> Value:
-    return stacking.stack(call)
+handles("torch", "ConcatDataset")(stacking.stack)
 
 
 @handles("torchvision", "ImageFolder DatasetFolder")

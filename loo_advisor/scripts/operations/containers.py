@@ -136,6 +136,21 @@ def extend(context: Context, items: Items, more: Value) -> None:
     items.exact = items.exact and isinstance(more, Items) and more.exact
 
 
+def _append(context: Context, items: Items, item: Value) -> None:
+    data = as_data(item)
+    items.marks |= labels.repeated(context, items, item) | labels.jittered(context, items, data)
+    series.note_nesting(context.loops_since(items), data)
+    if not _may_be_one_file(context, data):
+        outer = tuple(loop for loop in context.loops[:-1] if loop not in context.loops[-1].in_step)
+        items.marks |= series.pooled(context, items.born, outer, item)
+    if context.journal is not None and isinstance(item, Data | Items):  # it has met a condition
+        is_one_file = isinstance(item, Data) and item.table and context.loops and context.loops[-1].lists_files
+        if is_one_file or any(not split.real for split, _ in masks.folds_in(data)):
+            key = context.condition.but() if context.condition else items
+            item = _some_of(item, key) if isinstance(item, Items) else some_rows(data, key)
+    context.add(items, series.as_one_item(context, marked(item, context.control)))
+
+
 def method(call: Call, container: Items | Entries) -> Value | None:
     context, name, first = call.context, call.name, call.arg(0)
     if name == "copy":
@@ -143,19 +158,7 @@ def method(call: Call, container: Items | Entries) -> Value | None:
     if isinstance(container, Entries):
         return _dict_method(call, container)
     if name in ("append", "add", "insert") and call.args:
-        item = call.args[-1]
-        container.marks |= labels.repeated(context, container, item) | labels.jittered(context, container, item)
-        series.note_nesting([loop for loop in context.loops if loop not in container.born], as_data(item))
-        if not _may_be_one_file(context, as_data(item)):
-            outer = tuple(loop for loop in context.loops[:-1] if loop not in context.loops[-1].in_step)
-            container.marks |= series.pooled(context, container.born, outer, item)
-        has_met_a_condition = context.journal is not None and isinstance(item, Data | Items)
-        is_of_this_pass = any(not split.real for split, _ in masks.folds_in(as_data(item)))
-        is_one_file = isinstance(item, Data) and item.table and context.loops and context.loops[-1].lists_files
-        if has_met_a_condition and (is_of_this_pass or is_one_file):
-            key = context.condition.but() if context.condition else container
-            item = _some_of(item, key) if isinstance(item, Items) else some_rows(as_data(item), key)
-        context.add(container, series.as_one_item(context, marked(item, context.control)))
+        _append(context, container, call.args[-1])
         container.exact = container.exact and name == "append"
     elif name in ("extend", "update") and first:
         extend(context, container, first)

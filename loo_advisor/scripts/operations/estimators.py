@@ -273,10 +273,10 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
         marks |= {Untraced(model.fit)} if model.fit and model.fit.inputs.sources != inputs.sources else set()
-    fitted = model.fit and model.fit.inputs.rows
-    if fitted and model.fit and model.fit.target and (fitted.include(inputs.rows) or inputs.rows.include(fitted)):
-        name, target = f"A prediction of {model.name or 'a model'}", model.fit.target
-        marks |= {context.learned(name, "supervised-features", fitted, target.variable)}  # as an input
+    if model.fit and model.fit.target:
+        name, fitted = f"A prediction of {model.name or 'a model'}", model.fit.inputs.rows
+        if fitted.include(inputs.rows) or inputs.rows.include(fitted):  # the predictions may become an input
+            marks |= {context.learned(name, "supervised-features", fitted, model.fit.target.variable)}
     return Data("rows", inputs.sources, inputs.parts, marks=marks)
 
 

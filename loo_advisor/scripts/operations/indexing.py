@@ -66,10 +66,10 @@ def _names_columns(data: Data, index: Value) -> bool:
     selector = as_data(index)
     if strings(index) or selector.kind in ("labels", "summary"):
         return True
-    is_fold = any(split.declared for split, _ in folds_in(selector))
-    is_about_columns = statistics.ratings(all_marks(data)) or only(ScoreStage, all_marks(data))
-    if statistics.ratings(selector.marks) and not (is_fold or is_about_columns):
-        return True
+    if statistics.ratings(selector.marks) and not any(split.declared for split, _ in folds_in(selector)):
+        marks = all_marks(data)
+        if not (statistics.ratings(marks) or only(ScoreStage, marks)):  # or its rows are about columns
+            return True
     is_ranking = any(step.variable for step in only(Learned, selector.marks - data.marks))
     may_be_names = selector.kind == "rows" or (selector.kind == "positions" and selector.sources != data.sources)
     is_from_other_side = any(side == "train" and split.test in data.parts for split, side in folds_in(selector))

@@ -11,7 +11,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
-from loo_advisor.scripts.marks import THE_TARGET, Bounded, Learned, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import Bounded, Learned, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Collected, Part, Rows
 from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, without
 
@@ -76,10 +76,10 @@ def accumulated(context: Context, term: Data) -> Marks:
 
 def across_folds(marks: Marks, is_pooled: Callable[[ScriptSplit], bool]) -> Marks:
     """The training sides of all folds cover every row, and so does a rating that is pooled over them."""
-    ratings = {mark for mark in only(Statistic, marks) if mark.variable == THE_TARGET}
+    ratings = {mark for mark in only(Statistic, marks) if mark.is_rating}
 
     def pooled(rows: Rows) -> Rows:
-        folds = (of for of, _ in rows.parts if isinstance(of, ScriptSplit) and of.declared and not of.is_holdout)
+        folds = (of for of, _ in rows.parts if isinstance(of, ScriptSplit) and of.has_folds)
         return rows._replace(parts=rows.parts - {split.train for split in folds if is_pooled(split)})
 
     return marks - ratings | {mark._replace(rows=pooled(mark.rows)) for mark in ratings} if ratings else marks
@@ -166,7 +166,7 @@ def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> 
 def repeated(context: Context, labels: Items, item: Value) -> Marks:
     """The marks of a list to which a loop over rows or files appends each one's label more than once."""
     last, labels.last_append = labels.last_append, Append(item, context.place, context.loops, context.journal)
-    loops = [loop for loop in context.loops if loop not in labels.born]
+    loops = context.loops_since(labels)
     label, rows = as_data(item), _rows_walked(loops, item)
     in_inner_loop = (rows and label.table and label.column and Varies(loops[-1]) not in item.marks) or (
         _is_shared_by_files(loops[:-1], item) and not loops[-1].lists_files
@@ -176,9 +176,9 @@ def repeated(context: Context, labels: Items, item: Value) -> Marks:
     return frozenset()
 
 
-def jittered(context: Context, rows: Items, item: Value) -> Marks:
+def jittered(context: Context, rows: Items, data: Data) -> Marks:
     """The marks of a list to which an inner loop that only repeats appends altered copies of one row."""
-    loops, data = [loop for loop in context.loops if loop not in rows.born], as_data(item)
+    loops = context.loops_since(rows)
     if len(loops) < 2 or not loops[-1].only_repeats or data.kind != "rows" or only(ScoreStage, data.marks):
         return frozenset()
     walked = next((loop.rows for loop in loops[:-1] if loop.rows and loop.rows.include(data.rows)), None)
@@ -187,7 +187,7 @@ def jittered(context: Context, rows: Items, item: Value) -> Marks:
 
 def copied(context: Context, labels: Items, item: Value, is_counted: bool) -> Marks:
     """The marks of a list that a loop over rows or files extends with several copies of each one's label."""
-    loops = [loop for loop in context.loops if loop not in labels.born]
+    loops = context.loops_since(labels)
     label, rows = as_data(item), _rows_walked(loops, item)
     is_a_rows_own = rows and label.kind == "rows" and label.table and (label.column or is_counted)
     return (

@@ -79,7 +79,8 @@ def after(position: Data) -> Data | None:
 
 def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
     """`operator` is the name of an `ast` comparison."""
-    if operator in ("Eq", "NotEq", "In", "NotIn"):
+    is_match = operator in ("Eq", "NotEq", "In", "NotIn")
+    if is_match:
         equal = operator in ("Eq", "In")
         if left.kind == right.kind == "key" and _depth(left) < _depth(right):
             left, right = right, left  # in `j != i`, the outer loop's variable is the one held out
@@ -95,14 +96,14 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
         result = scores.compared(result, "accuracy")
         if left.kind == right.kind == "rows":
             scores.presume_tested(context, [result])
-    if operator not in ("Eq", "NotEq", "In", "NotIn"):
+    if not is_match:
         result.marks = scores.with_ratings(result.marks)
     # A rate that is held against a fixed bound picks an operating point, not the best score.
     if not right.marks and operator not in ("Eq", "NotEq"):
         result.marks = without(result.marks, Thresholds)
     if not result.has_rows:
         return result
-    if operator not in ("Eq", "NotEq", "In", "NotIn"):  # rows past a moving bound are not a fold
+    if not is_match:  # rows past a moving bound are not a fold
         result.parts = left.parts if left.kind != "key" else right.parts
         result.marks |= choices.thresholded(left, right)
         result.position = right.position

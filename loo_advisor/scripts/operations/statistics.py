@@ -135,15 +135,15 @@ def picked(context: Context, marks: Marks) -> Marks:
         for mark in without(marks, Statistic, Ordered)
     )
     return kept | {
-        _learned(context, mark, "selection" if mark.variable == THE_TARGET else "filtering")
+        _learned(context, mark, "selection" if mark.is_rating else "filtering")
         for mark in statistics
-        if mark.variable == THE_TARGET or mark.name in _SPREADS or mark.name == "corr"
+        if mark.is_rating or mark.name in _SPREADS or mark.name == "corr"
     }
 
 
 def ratings(marks: Marks) -> Marks:
     """The statistics that rate columns against the target."""
-    return frozenset(mark for mark in only(Statistic, marks) if mark.variable == THE_TARGET)
+    return frozenset(mark for mark in only(Statistic, marks) if mark.is_rating)
 
 
 def ratings_only(marks: Marks) -> Marks:
@@ -158,7 +158,7 @@ def beyond_constant(test: Data) -> Data:
 
 def _learned(context: Context, statistic: Statistic, kind: StepKind) -> Learned:
     name = statistic.name if statistic.name.endswith(("_", "values", scores.AS_RATING)) else f"{statistic.name}()"
-    loops = () if statistic.variable == THE_TARGET else context.loops  # a rating may be applied row by row
+    loops = () if statistic.is_rating else context.loops  # a rating may be applied row by row
     return Learned(name, kind, statistic.rows, statistic.place, loops)
 
 
