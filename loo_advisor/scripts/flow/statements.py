@@ -28,7 +28,17 @@ from loo_advisor.scripts.flow.syntax import (
     subject_of,
 )
 from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
-from loo_advisor.scripts.operations import choices, containers, indexing, iteration, labels, masks, scores, splitting
+from loo_advisor.scripts.operations import (
+    choices,
+    containers,
+    indexing,
+    iteration,
+    labels,
+    masks,
+    scores,
+    splitting,
+    storing,
+)
 from loo_advisor.scripts.operations.iteration import Pass
 from loo_advisor.scripts.operations.series import indexed_by_time, names_time, note_subject, stepping
 from loo_advisor.scripts.rows import Rows
@@ -168,7 +178,7 @@ class Statements(Expressions):
                 if isinstance(owner, Items | Entries):
                     containers.store(self, owner, indices[0] if len(indices) == 1 else Data(), value)
                 elif isinstance(owner, Data):
-                    indexing.store(self, owner, with_rows_first(target, indices), value)
+                    storing.store(self, owner, with_rows_first(target, indices), value)
                     self._store_in_matrix(target.value, indices, value)
 
     def _store_in_matrix(self, row: ast.expr, indices: list[indexing.Index], value: Value) -> None:
@@ -176,7 +186,7 @@ class Statements(Expressions):
         if isinstance(row, ast.Subscript) and isinstance(row.value, ast.Name):
             matrix = self.look_up(row.value.id)
             if isinstance(matrix, Data) and not matrix.table:
-                indexing.store(self, matrix, [*self.indices(row.slice), *indices], value)
+                storing.store(self, matrix, [*self.indices(row.slice), *indices], value)
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
         items = iteration.unpack(value, len(targets))
@@ -200,7 +210,7 @@ class Statements(Expressions):
         elif isinstance(owner, Data) and name == "index" and names_time(Const(as_data(value).column)):
             owner.marks = indexed_by_time(self, owner, "A time index").marks
         elif isinstance(owner, Data) and name != "index":
-            indexing.store(self, owner, [Const(name)], value)
+            storing.store(self, owner, [Const(name)], value)
 
     def _augment(self, node: ast.AugAssign) -> None:
         current, change = self.evaluate(node.target), self.evaluate(node.value)

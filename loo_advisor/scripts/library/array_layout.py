@@ -6,7 +6,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
 from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Statistic
-from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics
+from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics, storing
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import compare, folds_in
@@ -186,7 +186,7 @@ def _assign(call: Call, data: Data) -> Value:
     result = data.but()
     for name, value in call.kwargs.items():
         column = call.context.call(value, [result], {}) if isinstance(value, Function) else value
-        indexing.store(call.context, result, [Const(name)], column)
+        storing.store(call.context, result, [Const(name)], column)
     return result
 
 

@@ -1,13 +1,12 @@
 """Building, fitting and using estimators."""
 
 from dataclasses import replace
-from itertools import permutations
 
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
-from loo_advisor.scripts.facts import MOST_STEPS, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
+from loo_advisor.scripts.facts import MOST_STEPS, ScriptFit, ScriptModel, family
 from loo_advisor.scripts.marks import (
     Choice,
     Learned,
@@ -20,10 +19,10 @@ from loo_advisor.scripts.marks import (
 )
 from loo_advisor.scripts.operations import catalog, files, scores, splitting, statistics, stopping, validation
 from loo_advisor.scripts.operations.datasets import rows_of_dataset
+from loo_advisor.scripts.operations.evaluations import evaluation_of, without_training_side
 from loo_advisor.scripts.operations.indexing import Index, Span
-from loo_advisor.scripts.operations.masks import as_cut, folds_in
+from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.operations.validation import as_model, predictor
-from loo_advisor.scripts.rows import Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import (
     Const,
     Function,
@@ -265,10 +264,10 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     if model.name in catalog.STEP_KINDS and not task_of_class(model.name):  # cluster labels, used as an input
         return transform(context, model, inputs)
     if model.fit:
-        inputs = _without_training_side(inputs, model.fit)
+        inputs = without_training_side(inputs, model.fit)
         model.fit.predicted.add(inputs.rows)
     marks = context.varying | validation.confirmations(model, inputs.rows) | set(only(Choice, model.marks))
-    if evaluation := model.scored_in or _evaluation_of(context, model, inputs):
+    if evaluation := model.scored_in or evaluation_of(context, model, inputs):
         marks |= {ScoreStage(evaluation, "prediction")}
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
@@ -278,63 +277,6 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
         if fitted.include(inputs.rows) or inputs.rows.include(fitted):  # the predictions may become an input
             marks |= {context.learned(name, "supervised-features", fitted, model.fit.target.variable)}
     return Data("rows", inputs.sources, inputs.parts, marks=marks)
-
-
-def _without_training_side(inputs: Data, fit: ScriptFit) -> Data:
-    """What is computed from both sides of a split, such as a kernel matrix, has a row for each test row."""
-    held_out = (
-        split for split, _ in folds_in(inputs) if split.declared and split.test in inputs.parts - fit.inputs.parts
-    )
-    sides = {split.train for split in held_out} & inputs.parts & fit.inputs.parts
-    return inputs.but(parts=inputs.parts - sides) if sides else inputs
-
-
-def _evaluation_of(context: Context, model: ScriptModel, inputs: Data) -> ScriptEvaluation | None:
-    """The evaluation that these predictions belong to, by how their rows stand to those that were fitted."""
-    fit = model.fit
-    tested = [split for split, side in folds_in(inputs) if side == "test" and split.train not in inputs.parts]
-    seen = fit.inputs.parts if fit else frozenset()
-    real = [split for split in tested if split.real and not (split.test in seen and split.is_holdout)]
-    # One row at a time, in a loop over them all, is still all of them.
-    rows = inputs.rows._replace(parts=inputs.parts - ({split.test for split in tested if not split.real} - seen))
-    if real:
-        split: ScriptSplit = max(real, key=lambda each: (each.train in seen, each.order))
-        key: object = (
-            split,
-            fit,
-            as_cut(inputs.rows).parts,
-            frozenset(step.place for step in only(Learned, inputs.marks) if step.kind.endswith("rows")),
-        )
-        rows = inputs.rows
-    elif fit and (fit.target or fit.continues) and (rows.are_apart_from(fit.inputs.rows) or _are_trained_on(rows, fit)):
-        split, key = ScriptSplit("custom", context.place, k=1, implicit=True), (rows, fit)
-        split.shuffles = any(
-            one.shuffled and one.shuffled.include(other.rows) for one, other in permutations([fit.inputs, inputs])
-        )
-    else:
-        return None
-    fresh = ScriptEvaluation(split, model.but(), fit, rows, split.place, by_hand=True, offset=inputs.offset)
-    fresh.loops, fresh.test_marks = context.loops, all_marks(inputs)
-    if not fit and split.training:
-        fresh.fit, fresh.is_bare = split.presumed_fit, True
-    fresh.test_table = inputs.table
-    fresh.on_training_rows = bool(fit and not real and _are_trained_on(rows, fit))
-    return context.evaluations.setdefault((key, bool(fresh.epochs)), fresh)
-
-
-def _are_trained_on(rows: Rows, fit: ScriptFit) -> bool:
-    """Whether these are the fitted rows, a slice or sample of them, or the whole that a splitter took them from."""
-    fitted = fit.inputs.rows
-    cuts = (of for of, _ in fitted.parts - rows.parts)
-    are_sides = all(isinstance(of, Stacked) or (isinstance(of, ScriptSplit) and of.declared) for of in cuts)
-    is_by_hand = any(isinstance(of, ScriptSplit) and of.real and not of.declared for of, _ in rows.parts)
-    if fitted.stack(rows) and not is_by_hand:
-        return True
-    if not rows.sources or rows.sources != fitted.sources or is_by_hand:
-        return False
-    if fitted.parts < rows.parts:
-        return all(side == "some" and not isinstance(of, Unfollowed | Data) for of, side in rows.parts - fitted.parts)
-    return rows.parts <= fitted.parts and are_sides
 
 
 def _own_score(call: Call, model: ScriptModel, inputs: Data) -> Value:
