@@ -19,7 +19,7 @@ from loo_advisor.core.options import Options
 from loo_advisor.inputs.plans import plan_of
 from loo_advisor.inputs.profile import PROFILE_SUFFIX, StaleProfileError, stored_facts
 from loo_advisor.inputs.request import Request
-from loo_advisor.inputs.script import SCRIPT_SUFFIXES, PartlyCheckedError, ScriptChecker, nothing_checked
+from loo_advisor.inputs.script import SCRIPT_SUFFIXES, PartlyCheckedError, ScriptChecker, nothing_checked, with_notices
 from loo_advisor.scripts.discovery import find_scripts, is_excluded
 from loo_advisor.scripts.source import UnreadableScriptError
 
@@ -67,8 +67,8 @@ def _path_checks(paths: Sequence[str], config: Config, given: Options) -> Iterat
         except UnreadableScriptError as error:
             verdicts = error.verdicts if isinstance(error, PartlyCheckedError) else []
             if not was_named:
-                first, *rest = verdicts or [nothing_checked(path, options_for(path), "not read")]
-                verdicts = [first.replace(notices=(str(error), *first.notices)), *rest]
+                unread = nothing_checked(path, options_for(path), "not read")
+                verdicts = with_notices(verdicts or [unread], (str(error),))
             yield from map(Report, verdicts)
             if was_named:
                 raise

@@ -55,9 +55,8 @@ class ScriptChecker:
                 findings.setdefault(id(design), []).append(_listing(gravest, others))
         verdicts = [each.replace(findings=tuple(findings.get(id(each.design), ()))) for each in verdicts]
         if scan.fault:
-            raise PartlyCheckedError(scan.fault, verdicts)
-        first, *rest = verdicts or [nothing_checked(path, options, "no evaluation found")]
-        return [first.replace(notices=(*scan.notices, *first.notices)), *rest]
+            raise PartlyCheckedError(scan.fault, with_notices(verdicts, scan.notices))
+        return with_notices(verdicts or [nothing_checked(path, options, "no evaluation found")], scan.notices)
 
     def _judge(self, design: Design, script: Path, configured: Mapping[Path, ConfiguredTable]) -> Verdict:
         design, notices = self._tables.added_to(design, script, configured)
@@ -80,6 +79,11 @@ def _listing(finding: Finding, others: list[Design]) -> Finding:
     if len(places) > MOST_LISTED:
         related.append(Related(label=f"and {len(places) - MOST_LISTED:,} more, up to", location=places[-1]))
     return finding.replace(related=(*finding.related, *related))
+
+
+def with_notices(verdicts: list[Verdict], notices: tuple[str, ...]) -> list[Verdict]:
+    """A file's notices go with its first verdict."""
+    return [first.replace(notices=(*notices, *first.notices)) for first in verdicts[:1]] + verdicts[1:]
 
 
 def nothing_checked(path: Path, options: Options, reason: str) -> Verdict:

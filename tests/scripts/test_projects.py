@@ -123,6 +123,12 @@ def test_the_statements_that_parse_are_checked(project, broken):
     assert "Only the statements that parse were checked" in named.stderr
 
 
+def test_a_script_that_partly_parses_keeps_its_other_notices(project):
+    files = {"features.py": "to do: x y\n" + SELECT, "study.py": "to do: x y\nfrom features import prepare\n" + STUDY}
+    [notice] = project(files, "study.py", "--format", "json").json["reports"][0]["notices"]
+    assert notice.startswith("features.py was only partly followed")
+
+
 def test_an_imported_module_is_followed_as_far_as_it_parses(project):
     files = {"features.py": "to do: x y\n" + SELECT, "study.py": "from features import prepare\n" + STUDY}
     called = project(files, "study.py", "--format", "json")
