@@ -77,7 +77,7 @@ class TableView(NamedTuple):
 
     @property
     def untraced(self) -> "TableView":
-        return TableView(is_frame=self.is_frame)
+        return TableView(is_frame=self.is_frame, inputs_known=self.inputs_known)
 
     def or_else(self, other: "TableView | None") -> "TableView":
         """What holds of both. A column that one drops counts as dropped, as after `if "id" in table.columns`."""
@@ -122,6 +122,8 @@ class Data(Value):
     reads: frozenset[str] | None = None
     """The columns whose values in the same row it is computed from, if those are known."""
     grouped_by: object = None
+    repeated: str | None = None
+    """Of groups: the column of people, if they are also grouped by trial, visit or the like."""
     labels: "Data | None" = None
     """The target, where a dataset holds it beside the inputs."""
     shuffled: Rows | None = None
@@ -141,6 +143,8 @@ class Data(Value):
     """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
     if they are training rows, and of the first if they are test rows."""
     lists_files: bool = False
+    is_one_item: bool = False
+    """Its first axis was added, as in `picture[None]`."""
     divisor: int | None = None
     """It is the number of rows divided by this."""
 

@@ -13,10 +13,9 @@ from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
 from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumber
 from loo_advisor.scripts.operations import catalog
-from loo_advisor.scripts.operations.series import names_time
+from loo_advisor.scripts.operations.series import names_time, person_with_repeats
+from loo_advisor.scripts.rows import Collected, Part
 from loo_advisor.scripts.values import Const, all_marks, only
-
-_REPEATS = catalog.words("trial session visit epoch segment window recording repetition replicate")
 
 
 class Tie(NamedTuple):
@@ -116,21 +115,24 @@ def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: Scr
     is_person = names.says_only(column, names.PEOPLE)
     is_id = names.names_an_id(column) and not names.mentions(column, names.CATEGORY | names.PLACE)
     later = (inputs.parts & evaluation.tested.parts) - grouping.rows.parts  # the split itself may be a slice
-    if not grouping.rows.include(inputs.rows) or not all(isinstance(part.of, ScriptSplit | Data) for part in later):
+    if not grouping.rows.include(inputs.rows) or not all(map(_keeps_repeats, later)):
         return False
     is_target = fit.target is not None and fit.target.column == column
     return not is_target and (is_person or (is_id and not _has_column(inputs, column)))
+
+
+def _keeps_repeats(part: Part) -> bool:
+    """A split does, and so do a mask and a loop over the rows. Other steps may sum each entity up."""
+    is_row_by_row = isinstance(part.of, Collected) and isinstance(part.of.split, ScriptSplit) and part.of.split.one_row
+    return is_row_by_row or isinstance(part.of, ScriptSplit | Data)
 
 
 def _person_with_repeats(fit: ScriptFit) -> str | None:
     """A column of people that is dropped from all rows, along with one that numbers each person's repeats."""
     dropped = fit.inputs.table.removed if fit.inputs.table else ()
     is_whole = all(isinstance(part.of, ScriptSplit) and part.of.declared for part in fit.inputs.parts)
-    if not (is_whole and any(names.says_only(name, _REPEATS) for name in dropped)):
-        return None
     target = fit.target and fit.target.column
-    people = (name for name in dropped if names.says_only(name, names.PEOPLE) or names.words(name) == ("id",))
-    return next((name for name in people if name != target), None)
+    return person_with_repeats([name for name in dropped if name != target]) if is_whole else None
 
 
 def _has_column(data: Data, column: str) -> bool:

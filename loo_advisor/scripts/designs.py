@@ -45,7 +45,8 @@ class _Writer:
     def completed(self, design: Design, evaluations: list[ScriptEvaluation]) -> Design:
         """With the models and the early steps of all these evaluations."""
         models = tuple(dict.fromkeys(model_facts(each.model) for each in evaluations))
-        steps = dict.fromkeys(self._step(step, each) for each in evaluations for step in leaks.early_steps(each))
+        early = ((step, each) for each in evaluations for step in self.relations.early_steps(each))
+        steps = dict.fromkeys(self._step(step, each) for step, each in early)
         return design.replace(
             plan=design.plan.replace(models=models if all(each.name for each in models) else ()),
             code=design.code and design.code.replace(early_steps=tuple(steps)),

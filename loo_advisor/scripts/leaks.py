@@ -8,6 +8,7 @@ from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptSplit, family
 from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Varies
+from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.masks import as_cut
 from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import all_marks, only
@@ -91,7 +92,8 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:
         tested, fitted = evaluation.tested, fit.inputs.rows
-        if (fitted.sources == tested.sources and tested.include(fitted)) or fitted.stack(tested):
+        is_within = fitted.sources == tested.sources and tested.include(fitted)
+        if is_within or fitted.stack(tested) or cuts_across(fitted, tested):
             yield SeenInFit("fit", fit.place)
         if any(data.sources == tested.sources and tested.include(data.rows) for data in stops_on):
             yield SeenInFit("early-stopping", fit.place)

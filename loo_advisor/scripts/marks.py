@@ -34,6 +34,8 @@ class Learned(NamedTuple):
     """A selector's `k`."""
     given: TableView | None = None
     """The columns that it was given, if the script has added none."""
+    dropped: Part | None = None
+    """The listed rows that it drops. If they are scored elsewhere, the list is a split."""
 
     @property
     def makes_exact_copies(self) -> bool:

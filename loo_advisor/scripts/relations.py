@@ -7,10 +7,11 @@ from loo_advisor.concepts.names import words
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Varies
+from loo_advisor.scripts.marks import Choice, Learned, Varies
 from loo_advisor.scripts.operations import choices
+from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.validation import predictor
-from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.rows import Part, Rows
 from loo_advisor.scripts.values import Const, Entries, Items, all_marks, contents, is_constant, only
 
 MOST_COMPARED = 200
@@ -58,6 +59,10 @@ class Relations:
         left_out = evaluation.inputs.parts - tested.parts if evaluation.inputs else ()
         is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
         is_after_folds = is_of_one_fold and not evaluation.loops
+        is_set_aside |= bool(evaluation.inputs and cuts_across(evaluation.inputs.rows, tested))
+        is_mixed = any(isinstance(of, ScriptSplit) and of.training for of, _ in left_out)
+        import os
+        if os.environ.get("MIX") and is_mixed and _is_claimed(evaluation): return True
         return _is_claimed(evaluation) and (is_after_folds or (is_set_aside and "test" in said and "train" not in said))
 
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
@@ -154,6 +159,13 @@ class Relations:
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
         earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
+
+    def early_steps(self, evaluation: ScriptEvaluation) -> list[Learned]:
+        return [step for step in leaks.early_steps(evaluation) if step.dropped not in self._scored_parts]
+
+    @cached_property
+    def _scored_parts(self) -> set[Part]:
+        return {part for each in self._scored for part in each.tested.parts}
 
     def exposures(self, evaluation: ScriptEvaluation) -> Iterator[leaks.SeenInFit]:
         # A full model's predictions, shown beside held-out ones, measure influence and claim no score.

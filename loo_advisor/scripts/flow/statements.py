@@ -26,6 +26,7 @@ from loo_advisor.scripts.flow.syntax import (
     stops_at_a_bound,
     subject_folders,
     subject_of,
+    with_condition_written_out,
 )
 from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import (
@@ -93,7 +94,8 @@ class Statements(Expressions):
             self.line = node.lineno
             self.descend()
             if isinstance(node, ast.If):
-                goes_on = self._if(node, body[position:] if skips_the_pass(node) else None)
+                branch = with_condition_written_out(node, body[max(0, position - 4) : position - 1])
+                goes_on = self._if(branch, body[position:] if skips_the_pass(node) else None)
             else:
                 goes_on = self._execute(node) is not False
             self.depth -= 1

@@ -122,6 +122,16 @@ def keeps_the_best(branch: ast.If, guarded: Sequence[ast.stmt] | None) -> bool:
     )
 
 
+def with_condition_written_out(branch: ast.If, earlier: Sequence[ast.stmt]) -> ast.If:
+    """`if is_best:` as `if score > best:`, where one of the earlier statements assigns that, and none undoes it."""
+    for position, statement in enumerate(earlier if isinstance(branch.test, ast.Name) else (), 1):
+        match statement:
+            case ast.Assign([ast.Name(id=name)], ast.Compare() | ast.BoolOp() as test) if name == _variable(branch.test):
+                if _assigned_in(earlier[position:]).isdisjoint([name, *map(_variable, ast.walk(test))]):
+                    return ast.copy_location(ast.If(test, branch.body, branch.orelse), branch)
+    return branch
+
+
 def takes_the_better(choice: ast.IfExp) -> bool:
     """Whether it has the form `score if score > best else best`."""
     compared = {_variable(node) for node in ast.iter_child_nodes(choice.test)} - {None}
@@ -155,12 +165,12 @@ def after_the_first_time(branch: ast.If) -> ast.expr:
 
 def _is_unset(test: ast.expr, branch: ast.If) -> bool:
     match test:
-        case ast.Compare(left, [ast.Is()]):
+        case ast.Compare(left, [ast.Is()]) | ast.UnaryOp(ast.Not(), left):
             return _variable(left) in _assigned_in(branch.body)
     return False
 
 
-def _assigned_in(body: list[ast.stmt]) -> set[str]:
+def _assigned_in(body: Sequence[ast.stmt]) -> set[str]:
     targets: list[ast.expr] = []
     for statement in body:
         match statement:

@@ -64,6 +64,7 @@ def _regarded(call: Call, data: Data) -> Value:
         key = call.arg(0, "by")
         columns = strings(key) or ((key.column,) if isinstance(key, Data) and key.column else ())
         result.grouped_by = key.variable if isinstance(key, Data) else columns[0] if columns else None
+        result.repeated = series.person_with_repeats(columns)
         context.groupings += [GroupBy(column, data.rows, context.place) for column in columns[:1]]
     return result
 
@@ -141,8 +142,9 @@ def _repeat(call: Call, data: Data) -> Value:
     if call.name == "tile" and isinstance(count, Items) and len(count.items) > 1:
         count, *others = count.items
         is_of_rows = all(is_constant(each, 1) for each in others) and not is_constant(count, 1)
+    copies.marks |= series.spread_over_file(context, data, count)
     is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
-    if data.has_rows and is_of_rows and not is_broadcast:
+    if data.has_rows and is_of_rows and not (is_broadcast or data.is_one_item):
         copies.marks |= {context.learned(f"{call.name}()", "oversampling", copies.rows)}
     elif data.kind == "rows" and not (context.loops or isinstance(count, Items) or is_constant(count, 1)):
         # Labels that are spelled out show that several rows were made of one.

@@ -17,8 +17,10 @@ handles("numpy math statistics", "*")(arrays.on_first_argument)
 
 @handles("numpy", "load loadtxt genfromtxt")
 def _load(call: Call) -> Value:
-    fresh = Data(marks=call.marks, table=None if call.name == "load" else TableView(is_frame=False))
-    return files.loaded(call.context, call.arg(0, "file", "fname")) or fresh
+    path, table = call.arg(0, "file", "fname"), None if call.name == "load" else TableView(is_frame=False)
+    is_whole = call.kwargs.keys().isdisjoint({"skiprows", "skip_header", "skip_footer", "max_rows"})
+    fresh = Data(sources=files.source_at(path if is_whole else None), marks=call.marks, table=table)
+    return files.loaded(call.context, path) or fresh
 
 
 @handles("numpy", "save savetxt savez savez_compressed")
@@ -44,6 +46,7 @@ def _blank(call: Call) -> Value:
     like = like.items[0] if isinstance(like, Items) and like.items else like
     if isinstance(like, Data) and like.sources and like.kind in ("size", "shape", "rows"):  # a row for each of those
         blank.sources, blank.parts = like.rows
+    blank.marks |= series.spread_over_file(call.context, call.arg(1, "fill_value") if call.name == "full" else None, like)
     return blank
 
 

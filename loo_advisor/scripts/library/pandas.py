@@ -72,12 +72,13 @@ def _function(call: Call) -> Value | None:
     if isinstance(saved, Data) and saved.has_rows and "sheet_name" not in call.kwargs:
         columns = {name: own for name, own in saved.columns.items() if _bears_on_scores(own)}
         if columns or _bears_on_scores(saved.marks) or any(split.declared for split, _ in folds_in(saved)):
+            table = table._replace(removed=saved.table.removed if saved.table else ())
             return saved.but(table=table, kind="rows", column=None, columns=columns)
-    if call.name == "read_pickle" and saved and not isinstance(saved, Data):
+    is_rating = isinstance(saved, Data) and not saved.has_rows and statistics.ratings(all_marks(saved))
+    if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
-    is_one_file = table.path and isinstance(path, Const) and not saved  # if it is read twice, it is one source
-    source = (table.path, table.reading) if is_one_file else object()
-    data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
+    sources = files.source_at(path if table.path and not saved else None, table.reading)
+    data, index = Data(sources=sources, table=table, marks=call.marks), call.arg(None, "index_col")
     if header := call.arg(None, "names"):
         data = indexing.named_in_order(data, header)
     is_series = series.names_time(index) or (is_given(index) and is_constant(call.arg(None, "parse_dates"), True))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from loo_advisor.scripts.combine import as_data, side_by_side
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, Value
-from loo_advisor.scripts.marks import Varies
+from loo_advisor.scripts.marks import GroupBy, Varies
 from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
@@ -59,6 +59,8 @@ def apply(call: Call, data: Data) -> Value:
         result = result.but(reads=None)
     if isinstance(result, Data) and (changing := frozenset(only(Varies, call.marks)) - result.marks):
         result = result.but(marks=result.marks | changing)
+    if isinstance(result, Data) and data.kind == "grouped" and data.repeated:
+        call.context.groupings.append(GroupBy(data.repeated, result.rows, call.context.place))
     if isinstance(result, Data) and call.name == "dropna":
         result = retabled(result, has_all_rows=False)
     if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):
@@ -82,7 +84,7 @@ def size_of(data: Data) -> Data:
     is_groups = data.kind in ("unique", "grouped")
     kind: Kind = "group-count" if is_groups else "size" if data.has_rows else "number"
     varies = frozenset(only(Varies, data.marks))
-    return Data(kind, data.sources, data.parts, variable=("size", data.variable), marks=varies)
+    return Data(kind, data.sources, data.parts, variable=("size", data.variable), marks=varies, lists_files=data.lists_files)
 
 
 def retabled(data: Data, **changes: bool) -> Data:
@@ -107,7 +109,8 @@ def _array(call: Call, data: Data) -> Value:
         for split, side in folds_in(data):
             if side == "train" and not split.is_holdout:  # each item along the first axis becomes many rows
                 split.holds_out_groups()
-    return retabled(data, is_frame=False)
+    is_one_item = call.name in ("expand_dims", "unsqueeze") and is_constant(call.arg(0, "axis", "dim"), 0)
+    return retabled(data, is_frame=False).but(is_one_item=is_one_item)
 
 
 def _joins_axes(shape: list[Value], data: Data) -> bool:

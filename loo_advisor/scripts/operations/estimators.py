@@ -44,7 +44,7 @@ PREDICTING = catalog.words(
 FITTING = catalog.words(
     "fit partial_fit train_on_batch fit_generator fit_transform fit_resample fit_sample fit_predict"
 )
-METHODS = PREDICTING | FITTING | catalog.words("transform score evaluate evaluate_generator")
+METHODS = PREDICTING | FITTING | catalog.words("transform inverse_transform score evaluate evaluate_generator")
 NETWORKS = ("Sequential", "Model")
 _WRAPPED = ("estimator", "regressor", "base_estimator", "steps", "transformers", "transformer_list", "estimators")
 
@@ -95,7 +95,8 @@ def method(call: Call, model: ScriptModel) -> Value | None:
     if name in ("fit", "partial_fit", "fit_generator"):
         return model
     if name in ("fit_resample", "fit_sample"):
-        resampled = transform(context, model, inputs).but(table=inputs.table and inputs.table.untraced)
+        resampled = transform(context, model, inputs) if model.name else inputs
+        resampled = resampled.but(table=inputs.table and inputs.table.untraced, kind="rows")
         if not any(step.kind.endswith("sampling") for step in only(Learned, resampled.marks - inputs.marks)):
             resampled.marks |= {context.learned(model.name or "A sampler", "undersampling", inputs.rows)}
         return context.new_list([resampled, as_data(call.arg(1, "y")).but(table=None)])

@@ -70,4 +70,12 @@ def _are_trained_on(rows: Rows, fit: ScriptFit) -> bool:
         return False
     if fitted.parts < rows.parts:
         return all(side == "some" and not isinstance(of, Unfollowed | Data) for of, side in rows.parts - fitted.parts)
-    return rows.parts <= fitted.parts and are_sides
+    return (rows.parts <= fitted.parts and are_sides) or cuts_across(fitted, rows)
+
+
+def cuts_across(fitted: Rows, rows: Rows) -> bool:
+    """Whether the rows are a typed slice of a table whose random training side was fitted."""
+    match [*(fitted.parts - rows.parts)], [*(rows.parts - fitted.parts)]:
+        case [(ScriptSplit(shuffles=True), "train")], [((int() | None, int() | None, None), "some")]:
+            return fitted.sources == rows.sources
+    return False

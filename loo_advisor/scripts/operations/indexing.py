@@ -22,9 +22,11 @@ from loo_advisor.scripts.rows import Part, Unfollowed
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
+    Imported,
     Items,
     all_marks,
     constant,
+    is_constant,
     marked,
     only,
     strings,
@@ -107,8 +109,10 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
             data = data.but(marks=statistics.against_target(data.marks))
         return as_data(marked(data, passed_on | frozenset(only(Statistic, selector.marks))))
     data = as_data(marked(data, passed_on))
+    if is_constant(index, None) or (isinstance(index, Imported) and index.name == "newaxis"):
+        return data.but(is_one_item=True)
     if isinstance(index, Const):
-        is_whole = index.value in (None, Ellipsis) or any(side == "test" for _, side in folds_in(data))
+        is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
         return data if is_whole else some_rows(data, ("item", index.value))
     if folds := folds_in(selector):
         for split, side in folds:
@@ -288,7 +292,7 @@ def drop_columns(context: Context, data: Data, index: Value) -> Data:
 
 def drop_rows(context: Context, data: Data, index: Value) -> Data:
     position = as_data(index)
-    if not folds_in(position) or position.parts <= data.parts:
+    if not folds_in(position.but(parts=position.parts - data.parts)):
         rest = data.but(marks=data.marks | labels.dropped(context, data, index))
         if rest.table and labels.are_few_rows(index):
             return rest.but(table=rest.table._replace(has_all_rows=False))

@@ -89,7 +89,8 @@ def trimmed(context: Context, data: Data, mask: Data) -> Marks:
     """The marks of rows that are kept by how far a variable lies from its centre, or from its predictions."""
     if mask.kind != "mask":
         return frozenset()
-    own = mask.marks - data.marks
+    earlier = {mark.place for mark in only(Statistic, data.marks)}  # a column names them anew
+    own = frozenset(m for m in mask.marks - data.marks if not (isinstance(m, Statistic) and m.place in earlier))
     names = [f"{mark.name}()" for mark in only(Statistic, own) if mark.variable == mask.variable]
     names += [mark.name for mark in only(Learned, own) if mark.name in _STANDARD_SCORES]
     steps = {context.learned(f"A filter on {min(names)}", "trimming", data.rows, mask.variable)} if names else set()
@@ -120,7 +121,8 @@ def marked_for_dropping(context: Context, data: Data, index: Value) -> Marks:
         steps |= {context.learned("drop()", "undersampling", data.rows, each) for each in variables}
     if count:
         name = f"A list of {counted(count, 'row')}"
-        steps.add(context.learned(name, "listed-rows" if count >= MANY_LISTED_ROWS else "test-rows", data.rows))
+        step = context.learned(name, "listed-rows" if count >= MANY_LISTED_ROWS else "test-rows", data.rows)
+        steps.add(step._replace(dropped=Part(index, "some")))
     return frozenset(steps)
 
 

@@ -10,6 +10,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Length, Marks, Position, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.marks import Derived, Nested, Ordered, ScoreStage, Varies
+from loo_advisor.scripts.operations import catalog
 from loo_advisor.scripts.values import (
     LARGEST_NUMBER,
     Const,
@@ -24,6 +25,7 @@ from loo_advisor.scripts.values import (
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
+_REPEATS = catalog.words("trial session visit admission epoch segment window recording repetition replicate")
 _LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CUTTING = frozenset({"window", "windows", "segment", "segments"})
@@ -174,6 +176,13 @@ def within_rows(marks: Marks, loops: Collection[Loop]) -> Marks:
     return marks - {mark for mark in only(Ordered, marks) if mark.kind == "windows" and mark.loop in loops}
 
 
+def person_with_repeats(columns: Collection[str]) -> str | None:
+    """The column of people among these, if another numbers each person's repeats."""
+    if not any(names.says_only(name, _REPEATS) for name in columns):
+        return None
+    return next((name for name in columns if names.says_only(name, names.PEOPLE) or names.words(name) == ("id",)), None)
+
+
 def note_subject(context: Context, name: str, value: Value) -> None:
     """A loop goes through subjects if what changes with it is stored under a name such as `subject_id`."""
     loop = next((loop for loop in reversed(context.loops) if Varies(loop) in value.marks), None)
@@ -196,6 +205,16 @@ def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], it
             if not names_subject:  # a list of subjects may be what is predicted
                 return frozenset([Ordered("subjects", name, data.rows, context.place, loop)])
     return frozenset()
+
+
+def spread_over_file(context: Context, label: Value | None, count: Value | None) -> Marks:
+    """The marks of a label that is repeated for each row of a file, as in `[label] * len(rows)`."""
+    if not (label and isinstance(count, Data) and count.kind == "size"):
+        return frozenset()
+    loop = next((loop for loop in reversed(context.loops) if Varies(loop) in count.marks), None)
+    if not (loop and loop.lists_files) or count.lists_files:
+        return frozenset()
+    return frozenset([Ordered("subjects", loop.subject[0] if loop.subject else "", count.rows, context.place, loop)])
 
 
 def in_sequence(call: Call, data: Data) -> Marks:
@@ -245,6 +264,13 @@ def one_for_each_group(data: Data) -> Data:
     """The data once each group is one row. Only periods of time are still a series."""
     ended = {mark for mark in only(Ordered, all_marks(data)) if mark.name != "resample()"}
     return data.but(marks=data.marks - ended, columns={name: own - ended for name, own in data.columns.items()})
+
+
+def of_one_group(context: Context, item: Data) -> Data:
+    """One value of a group's rows, or a summary of them. However they were pooled, they are now one row."""
+    is_one = not item.has_rows or any(type(of) is tuple and of[0] == "item" for of, _ in item.parts)
+    pooling = {mark for mark in only(Ordered, item.marks) if mark.kind == "subjects" and mark.loop not in context.loops}
+    return item.but(marks=item.marks - pooling) if is_one else item
 
 
 def as_one_item(context: Context, item: Value) -> Value:
