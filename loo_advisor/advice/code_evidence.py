@@ -29,6 +29,15 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "The script groups its rows by {}, and then splits them by row. One entity's rows fall on both sides.",
         _SPLIT_BY_COLUMN,
     ),
+    "preview": _Wording(
+        "LOO101",
+        "warning",
+        "shown here",
+        "The notebook's output shows several rows of one subject or recording in {}, and the split then shuffles them. "
+        "One entity's rows fall on both sides.",
+        "take each row's subject or recording from {!r}, and pass it as groups to GroupKFold or GroupShuffleSplit. "
+        "If you will predict for these same ones, add `# loo-advisor: ignore[LOO101]`.",
+    ),
     "subjects": _Wording(
         "LOO101",
         "warning",
@@ -115,10 +124,10 @@ _WORDING: dict[DependenceKind, _Wording] = {
         "leave {} out of the inputs.",
     ),
 }
-_ABOUT_A_COLUMN = ("entity", "repeats", "row-number", "target", "source", "derived")
-_SETTLED_BY_THE_TABLE = ("entity", "repeats")
+_ABOUT_A_COLUMN = ("entity", "preview", "repeats", "row-number", "target", "source", "derived")
+_SETTLED_BY_THE_TABLE = ("entity", "preview", "repeats")
 """Only a guess from a name, which the table's own rows can confirm or refute."""
-_SETTLED_BY_THE_GOAL = ("entity", "repeats", "subjects", "pieces", "lags", "windows")
+_SETTLED_BY_THE_GOAL = ("entity", "preview", "repeats", "subjects", "pieces", "lags", "windows")
 
 
 def problems_in_code(code: str, design: Design) -> list[Problem]:

@@ -31,6 +31,7 @@ DependenceKind = Literal[
     "look-ahead",
     "label-horizon",
     "entity",
+    "preview",
     "subjects",
     "pieces",
     "repeats",

@@ -221,13 +221,10 @@ def _with_open_questions(data: Profile, roles: Options, inputs_known: bool) -> P
     def is_input(name: str) -> bool:
         return inputs_known and (name in roles.features if roles.features else name not in roles.drop)
 
-    def may_be_input(name: str) -> bool:
-        return is_input(name) or not (inputs_known or name in roles.drop)
-
     def may_recur(entity: Grouping) -> bool:
         if any(names_an_id(name) or says_only(name, PEOPLE) for name in entity.columns):
             return False
-        return bool(entity.parts) or may_be_input(entity.column) or says_only(entity.column, PLACE)
+        return bool(entity.parts) or is_input(entity.column) or says_only(entity.column, PLACE)
 
     doubted = {each.column for each in data.groups if each.origin == "inferred" and may_recur(each)}
     time = data.time

@@ -55,11 +55,11 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
         if "windows" not in first:  # which has the same cure
             first["pieces"] = pooled._replace(kind="pieces")
     yield from first.values()
-    if mixes_rows:
+    if mixes_rows and not tests_others:
         entities = (each for each in groupings if _is_ignored_entity(each, evaluation, fit))
         if entity := next(entities, None):
-            yield Tie("entity", entity.column, entity.place)
-        elif "subjects" not in first and (person := _person_with_repeats(fit)) and not tests_others:
+            yield Tie(entity.kind, entity.column, entity.place)
+        elif "subjects" not in first and (person := _person_with_repeats(fit)):
             yield Tie("repeats", person, fit.place)
     if not _may_pick_columns(evaluation.model):
         counters = sorted(only(RowNumber, marks), key=lambda mark: mark.column)
@@ -112,7 +112,7 @@ def _names_a_row(column: str) -> bool:
 def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: ScriptFit) -> bool:
     """It is named like an entity, its rows reach the model without being summed up, and it is not an input."""
     column, inputs = grouping.column, fit.inputs
-    is_person = names.says_only(column, names.PEOPLE)
+    is_person = names.says_only(column, names.PEOPLE) or grouping.kind == "preview"
     is_id = names.names_an_id(column) and not names.mentions(column, names.CATEGORY | names.PLACE)
     later = (inputs.parts & evaluation.tested.parts) - grouping.rows.parts  # the split itself may be a slice
     if not grouping.rows.include(inputs.rows) or not all(map(_keeps_repeats, later)):

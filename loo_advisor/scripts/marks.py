@@ -86,6 +86,13 @@ class Bounded(NamedTuple):
     variable: object
 
 
+@dataclass(frozen=True, slots=True)
+class Scrambled:
+    """This variable was permuted on its own."""
+
+    variable: object
+
+
 class RowNumber(NamedTuple):
     column: str
     place: Place
@@ -114,11 +121,12 @@ class Thresholds:
 
 
 class GroupBy(NamedTuple):
-    """The script groups these rows by a column."""
+    """The script groups these rows by a column, or a notebook's saved output shows it to repeat."""
 
     column: str
     rows: Rows
     place: Place
+    kind: Literal["entity", "preview"] = "entity"
 
 
 @dataclass(frozen=True, slots=True)

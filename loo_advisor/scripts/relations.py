@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from loo_advisor.concepts.names import words
+from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.scripts import leaks
 from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Learned, Varies
+from loo_advisor.scripts.marks import Choice, Learned, Scrambled, Varies
 from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.validation import predictor
@@ -28,6 +29,7 @@ class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
+        found = [each for each in found if not _is_control(each)]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows
@@ -60,9 +62,6 @@ class Relations:
         is_of_one_fold = any(isinstance(of, ScriptSplit) and not of.is_holdout for of, _ in left_out)
         is_after_folds = is_of_one_fold and not evaluation.loops
         is_set_aside |= bool(evaluation.inputs and cuts_across(evaluation.inputs.rows, tested))
-        is_mixed = any(isinstance(of, ScriptSplit) and of.training for of, _ in left_out)
-        import os
-        if os.environ.get("MIX") and is_mixed and _is_claimed(evaluation): return True
         return _is_claimed(evaluation) and (is_after_folds or (is_set_aside and "test" in said and "train" not in said))
 
     def _is_only_score(self, evaluation: ScriptEvaluation) -> bool:
@@ -103,10 +102,13 @@ class Relations:
         return any(_tests_beyond(other, evaluation) for other in self._scored)
 
     def tests_others(self, evaluation: ScriptEvaluation) -> bool:
-        """Whether its model is also scored on rows that no shuffle drew, such as other subjects'."""
+        """Whether its model is also scored on rows that no shuffle drew, or its rows are also split by group."""
         fitted = evaluation.inputs and evaluation.inputs.rows
         others = (each for each in self._scored if each.split.implicit and not each.split.shuffles)
-        return any(each.inputs and each.inputs.rows == fitted for each in others)
+        by_group = (each for each in self._scored if each.shown and SCHEMES[each.split.scheme or "custom"].by_group)
+        return any(each.inputs and each.inputs.rows == fitted for each in others) or any(
+            each.all_tested == evaluation.all_tested for each in by_group
+        )
 
     def best_claimed_at(self, evaluation: ScriptEvaluation) -> Place | None:
         """Where its winning score is shown as a result. Naming the winner of shown test scores does the same."""
@@ -203,6 +205,13 @@ def _is_claimed(evaluation: ScriptEvaluation) -> bool:
     return evaluation.scored and evaluation.shown and not evaluation.is_training_loss
 
 
+def _is_control(evaluation: ScriptEvaluation) -> bool:
+    """Its target is permuted and its inputs are not. Whatever it scores is what chance gives under this design."""
+    target = evaluation.target
+    is_scrambled = target is not None and Scrambled(target.variable) in target.marks
+    return is_scrambled and not only(Scrambled, all_marks(evaluation.inputs))
+
+
 def _reconstructs(evaluation: ScriptEvaluation) -> bool:
     """An autoencoder's error describes its rows, and claims no prediction."""
     inputs, target = evaluation.inputs, evaluation.target
@@ -251,10 +260,10 @@ def _is_pasted(search: ScriptEvaluation, tried: dict[str, Value], evaluation: Sc
 
 
 def _rests_on_its_rows(choice: ScriptEvaluation, tested: Rows) -> bool:
-    if choice.tested.are_apart_from(tested):
+    if choice.confirmed or choice.tested.are_apart_from(tested):
         return False
     if choice.tested.include(tested) or (choice.split.test not in tested.parts and choice.all_tested.include(tested)):
-        return not choice.confirmed
+        return True
     # It was made on a holdout's training rows, and the whole table is now scored.
     narrower = choice.tested.parts - tested.parts
     return tested.include(choice.tested) and all(isinstance(of, ScriptSplit) and of.is_holdout for of, _ in narrower)

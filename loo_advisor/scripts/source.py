@@ -22,6 +22,7 @@ MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
 MOST_BROKEN = 5
 """Statements that are left out so that the rest of a script or cell parses. Each takes further parses of the whole."""
+_MOST_RESULT_LINES = 5_000
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
 
 
@@ -31,6 +32,8 @@ class Cell(NamedTuple):
     number: int | None
     text: str
     tree: ast.Module
+    result: str = ""
+    """The saved HTML of its last expression."""
 
 
 class ParsedFile(NamedTuple):
@@ -61,13 +64,13 @@ def read_source(path: Path) -> ParsedFile:
         cell, fault = _what_parses(path, None, _decode(path, content))
         return ParsedFile([cell], fault=fault)
     texts = list(_code_cells(path, content))
-    if sum(len(text) for _, text in texts) > MOST_CODE:
+    if sum(len(text) for _, text, _ in texts) > MOST_CODE:
         raise _too_large(path, f"{MOST_CODE:,} characters of code")
     cells, notices = [], []
-    for number, text in texts:
+    for number, text, result in texts:
         try:
             cell, fault = _what_parses(path, number, text)
-            cells.append(cell)
+            cells.append(cell._replace(result=result))
         except UnreadableScriptError as error:
             fault = str(error)
         if fault:
@@ -122,20 +125,27 @@ def _decode(path: Path, content: bytes) -> str:
         raise UnreadableScriptError(message) from error
 
 
-def _code_cells(path: Path, content: bytes) -> Iterator[tuple[int, str]]:
+def _code_cells(path: Path, content: bytes) -> Iterator[tuple[int, str, str]]:
     try:
         notebook = json.loads(content)
         if not _is_python(notebook.get("metadata", {})):
             return
         for number, cell in enumerate(notebook["cells"], 1):
             if cell["cell_type"] == "code":
-                yield number, re.sub(r"\r\n?", "\n", "".join(cell["source"]))
+                yield number, re.sub(r"\r\n?", "\n", "".join(cell["source"])), _result(cell)
     except (ValueError, RecursionError) as error:
         message = f"{path}: this notebook is not valid JSON ({error}). Repair or restore it."
         raise UnreadableScriptError(message) from error
     except (AttributeError, KeyError, TypeError) as error:
         message = f"{path}: not a notebook in format 4. Open it in Jupyter and save it again."
         raise UnreadableScriptError(message) from error
+
+
+def _result(cell: dict[str, Any]) -> str:
+    match cell.get("outputs"):
+        case [*_, {"output_type": "execute_result", "data": {"text/html": html}}]:
+            return "".join(map(str, html[:_MOST_RESULT_LINES])) if isinstance(html, list) else str(html)
+    return ""
 
 
 def _is_python(metadata: dict[str, Any]) -> bool:

@@ -12,9 +12,10 @@ from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch, objects
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
-from loo_advisor.scripts.flow.syntax import is_unit_test, returned_name
-from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
+from loo_advisor.scripts.flow.syntax import is_unit_test, previewed_name, returned_name
+from loo_advisor.scripts.marks import Choice, GroupBy, ScoreStage, Varies
 from loo_advisor.scripts.operations import containers, estimators, iteration, masks, scores, series
+from loo_advisor.scripts.previews import repeated_entity
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import (
@@ -82,8 +83,16 @@ class Interpreter(Modules):
                 # A script's bare figure is left for a console to show.
                 if is_output or (isinstance(value, Data) and value.kind in ("number", "summary")):
                     scores.show(self, value)
+                if is_output and cell.result:
+                    self._note_preview(node.value, cell.result)
             else:
                 self.run([node])
+
+    def _note_preview(self, shown: ast.expr, html: str) -> None:
+        name = previewed_name(shown)
+        table = self.find(name) if name else None
+        if isinstance(table, Data) and table.kind == "rows" and (column := repeated_entity(html)):
+            self.groupings.append(GroupBy(column, table.rows, self.place, "preview"))
 
     def run_uncalled(self) -> None:
         """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""

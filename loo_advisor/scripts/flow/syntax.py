@@ -89,6 +89,14 @@ def exits(statement: ast.Expr) -> bool:
     return isinstance(statement.value, ast.Call) and _variable(statement.value.func) in ("exit", "quit")
 
 
+def previewed_name(shown: ast.expr) -> str | None:
+    """The variable whose neighbouring rows a cell's last expression shows."""
+    match shown:
+        case ast.Name(id=name) | ast.Call(ast.Attribute(ast.Name(id=name), "head" | "tail")):
+            return name
+    return None
+
+
 def returned_name(function: ast.AST) -> str | None:
     """The variable that a function ends by returning."""
     match function:

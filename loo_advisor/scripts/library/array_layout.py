@@ -5,7 +5,7 @@ import re
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
-from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Statistic
+from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Scrambled, Statistic
 from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics, storing
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
@@ -275,7 +275,7 @@ def _sample(call: Call, data: Data) -> Value:
     if call.name in ("shuffle", "permutation") or (
         is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
     ):
-        return retabled(data, in_file_order=False).but(shuffled=data.rows)
+        return retabled(data, in_file_order=False).but(shuffled=data.rows, marks=data.marks | {Scrambled(data.variable)})
     subset = some_rows(data).but(shuffled=data.rows)
     if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
         name = f"{call.name.removesuffix('_rows')}()"

@@ -5,7 +5,7 @@ from loo_advisor.scripts.context import Call, Names
 from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.library.registry import handles, handles_method
-from loo_advisor.scripts.marks import Learned, Statistic, Varies
+from loo_advisor.scripts.marks import Learned, Scrambled, Statistic, Varies
 from loo_advisor.scripts.operations import arrays, files, iteration, series, stacking
 from loo_advisor.scripts.values import Const, Imported, Items, constant, is_constant, only, without
 
@@ -71,13 +71,14 @@ def _random(call: Call) -> Value:
         for value in call.args:
             value.marks |= context.varying
             if isinstance(value, Data):
-                value.shuffled = value.rows
+                value.shuffled, value.marks = value.rows, value.marks | {Scrambled(value.variable)}
             elif isinstance(value, Items):
                 value.is_shuffled = True
         return Const(None)
     marks = call.marks | context.varying
     if call.name in ("permutation", "randperm"):
         kind = "positions" if first.kind == "size" else first.kind
+        marks |= {Scrambled(first.variable)} if kind == "rows" else set()
         return first.but(kind=kind, marks=marks, table=None, shuffled=first.rows)
     if (
         call.name == "choice"
