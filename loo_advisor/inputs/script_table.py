@@ -151,7 +151,8 @@ class ScriptTables:
                 return Inspection(None, notices)
             from loo_advisor.tables.profiling import build_dataset
 
-            return Inspection(build_dataset(self._read(path, _reading(roles)), roles).profile, notices)
+            table = self._read(path, _reading(roles))
+            return Inspection(build_dataset(table, _dropping_what_is_there(roles, table)).profile, notices)
         except AdvisorError as error:  # the script may make the very column that is missing
             return Inspection(None, (f"{path.name} was not inspected: {error}",))
 
@@ -170,6 +171,15 @@ def _read(path: Path, options: Options) -> "Table":
     from loo_advisor.tables.reading import read_table
 
     return read_table(path, options)
+
+
+def _dropping_what_is_there(roles: Options, table: "Table") -> Options:
+    """A script may leave out names that this file does not have."""
+    from loo_advisor.tables.columns import is_named
+
+    header = table.frame.columns
+    there = (name for name in roles.drop if name in header or any(is_named(column, [name]) for column in header))
+    return roles.replace(drop=tuple(there))
 
 
 def _audit(train: Path, test: Path, roles: Options) -> Design | None:

@@ -199,6 +199,11 @@ def either(first: Value, second: Value, depth: int = 2) -> Value:
             return OneOf(tuple(chain.from_iterable(options))[:MOST_FUNCTIONS], marks=marks)
         case Data(), Data():
             return _either_data(first, second)
+        case (Data(kind="number") as number, Const(value=int() | float())) | (
+            Const(value=int() | float()),
+            Data(kind="number") as number,
+        ) if only(ScoreStage, number.marks):  # a penalty in place of a score
+            return number.but(marks=marks)
     given = [value for value in (first, second) if is_given(value) and getattr(value, "kind", "") != "carried"]
     if len(given) == 1 and not isinstance(given[0], Const):
         return given[0].but(marks=marks)
@@ -219,6 +224,7 @@ def _either_data(first: Data, second: Data) -> Data:
         sources=union([first.sources, second.sources]),
         parts=union([first.parts, second.parts]),
         column=first.column if first.column == second.column else None,
+        header=first.header if first.header == second.header else None,
         reads=first.reads if first.reads == second.reads else None,
         columns=first.columns
         | {name: union([own, first.columns.get(name, own)]) for name, own in second.columns.items()},

@@ -47,6 +47,18 @@ class Position(NamedTuple):
     """What both are multiples of, as in a `Length`."""
 
 
+class Header(NamedTuple):
+    """The names of all a table's columns, but for some that are spelled out."""
+
+    sources: frozenset[object]
+    left_out: tuple[str, ...]
+    made: frozenset[str]
+    """The columns that the script had stored by then."""
+
+    def without(self, names: tuple[str, ...] | None) -> "Header | None":
+        return None if names is None else self._replace(left_out=(*self.left_out, *names))
+
+
 class TableView(NamedTuple):
     """Which of a file's columns a value holds. With no path, it is a table that cannot be traced to a file."""
 
@@ -135,6 +147,8 @@ class Data(Value):
     columns: dict[str, Marks] = field(default_factory=dict)
     """The marks of single columns, beyond those of the whole. Replaced, never changed in place."""
     table: TableView | None = None
+    header: Header | None = None
+    """Of column names, or of a mask over them."""
     ranked_by: Marks | None = None
     """If it is sorted, the marks of what it is sorted by."""
     estimator: Value | None = None

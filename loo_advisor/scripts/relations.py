@@ -260,10 +260,10 @@ def _is_pasted(search: ScriptEvaluation, tried: dict[str, Value], evaluation: Sc
 
 
 def _rests_on_its_rows(choice: ScriptEvaluation, tested: Rows) -> bool:
-    if choice.confirmed or choice.tested.are_apart_from(tested):
+    if choice.tested.are_apart_from(tested):
         return False
     if choice.tested.include(tested) or (choice.split.test not in tested.parts and choice.all_tested.include(tested)):
-        return True
+        return not choice.confirmed
     # It was made on a holdout's training rows, and the whole table is now scored.
     narrower = choice.tested.parts - tested.parts
     return tested.include(choice.tested) and all(isinstance(of, ScriptSplit) and of.is_holdout for of, _ in narrower)

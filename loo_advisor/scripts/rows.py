@@ -16,6 +16,10 @@ class Blank:
     """The source of a table that was made empty. The first column that is stored gives it its rows."""
 
 
+class Sampled:
+    """Selects rows at random, whichever were taken before."""
+
+
 class Part(NamedTuple):
     of: object
     """A `ScriptSplit`, or whatever else selected the rows."""

@@ -48,6 +48,7 @@ from loo_advisor.scripts.values import (
     contents,
     marked,
     only,
+    strings,
     union,
     without,
 )
@@ -237,6 +238,8 @@ def _data_method(call: Call, data: Data) -> Value | None:
     if name == "remove" and data.kind == "positions" and call.args:
         vars(data).update(vars(indexing.drop_rows(call.context, data, call.args[0])))
         return Const(None)
+    if name in ("append", "_append", "extend", "insert", "remove", "pop"):
+        data.header = data.header.without(strings(first)) if data.header and name == "remove" else None
     if name in ("append", "_append", "extend", "insert", "remove"):
         data.marks = union([data.marks, call.marks, frozenset(only(Statistic, call.context.control))])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))

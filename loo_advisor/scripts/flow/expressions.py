@@ -45,6 +45,7 @@ from loo_advisor.scripts.values import (
     constant,
     is_constant,
     marked,
+    strings,
     union,
 )
 
@@ -278,6 +279,8 @@ class Expressions(Context):
         if isinstance(op, ast.In | ast.NotIn) and isinstance(left, Const) and (known := _members(right)) is not None:
             return Const((left.value in known) == isinstance(op, ast.In), marks=left.marks)
         result = masks.compare(self, as_data(left), type(op).__name__, as_data(right))
+        if isinstance(left, Data) and left.header and isinstance(op, ast.NotEq):
+            result.header = left.header.without(strings(right))
         return statistics.beyond_constant(result) if is_constant(right, 0) else result
 
     def _boolean(self, node: ast.BoolOp) -> Value:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Call
-from loo_advisor.scripts.data import Data, Value
+from loo_advisor.scripts.data import Data, Header, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow import dispatch, objects
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER, Modules
 from loo_advisor.scripts.flow.statements import Frame, Statements
-from loo_advisor.scripts.flow.syntax import is_unit_test, previewed_name, returned_name
+from loo_advisor.scripts.flow.syntax import exclusions, is_unit_test, previewed_name, returned_name
 from loo_advisor.scripts.marks import Choice, GroupBy, ScoreStage, Varies
 from loo_advisor.scripts.operations import containers, estimators, iteration, masks, scores, series
 from loo_advisor.scripts.previews import repeated_entity
@@ -37,6 +37,7 @@ from loo_advisor.scripts.values import (
     contents,
     marked,
     only,
+    strings,
 )
 
 MOST_CALL_DEPTH = 60
@@ -158,6 +159,8 @@ class Interpreter(Modules):
                 return self._call_expression(node)
             case ast.Lambda():
                 return self._function(node)
+            case ast.ListComp() if header := self._header_without(node):
+                return header
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 result = self.new_dict({}) if isinstance(node, ast.DictComp) else self.new_list([])
                 self.scope = Scope(outer := self.scope)
@@ -172,6 +175,18 @@ class Interpreter(Modules):
                 add = containers.extend if isinstance(node, ast.YieldFrom) else Statements.add
                 add(self, self.frame.yielded, self.evaluate(given))
         return Data()
+
+    def _header_without(self, node: ast.ListComp) -> Data | None:
+        """`[name for name in table.columns if name not in (...)]`."""
+        if (excluded := exclusions(node)) is None:
+            return None
+        names = self.evaluate(node.generators[0].iter)
+        if not (isinstance(names, Data) and names.header):
+            return None
+        header: Header | None = names.header
+        for each in excluded:
+            header = header and header.without(strings(self.evaluate(each)))
+        return header and names.but(header=header)
 
     def _comprehend(self, node: Comprehension, level: int, result: Items | Entries, tests: list[Value]) -> None:
         if level == len(node.generators):

@@ -119,6 +119,27 @@ def fields_read(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -
     return frozenset(fields) if fields and uses == len(fields) else None
 
 
+def exclusions(comprehension: ast.ListComp) -> list[ast.expr] | None:
+    """What it leaves out of a table's columns, if that is all that it does."""
+    match comprehension:
+        case ast.ListComp(ast.Name(id=kept), [ast.comprehension(ast.Name(id=item), ast.Attribute(ast.Name()), ifs)]):
+            tests = [each for test in ifs for each in _conjuncts(test)]
+            excluded = [found for test in tests if (found := _excluded_by(test, item))]
+            return excluded if kept == item and len(excluded) == len(tests) else None
+    return None
+
+
+def _conjuncts(test: ast.expr) -> list[ast.expr]:
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+
+
+def _excluded_by(test: ast.expr, item: str) -> ast.expr | None:
+    match test:
+        case ast.Compare(ast.Name(id=name), [ast.NotIn() | ast.NotEq()], [excluded]) if name == item:
+            return excluded if not any(_variable(node) == item for node in ast.walk(excluded)) else None
+    return None
+
+
 def keeps_the_best(branch: ast.If, guarded: Sequence[ast.stmt] | None) -> bool:
     """Whether it has the form `if score > best: best = score`: what it compares with is what it assigns."""
     assigned = _assigned_in([*branch.body, *branch.orelse, *(guarded or ())])

@@ -10,6 +10,7 @@ from loo_advisor.scripts.operations import choices, indexing, scores, series, st
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import compare, folds_in
+from loo_advisor.scripts.rows import Sampled
 from loo_advisor.scripts.values import (
     Const,
     Entries,
@@ -276,7 +277,7 @@ def _sample(call: Call, data: Data) -> Value:
         is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
     ):
         return retabled(data, in_file_order=False).but(shuffled=data.rows, marks=data.marks | {Scrambled(data.variable)})
-    subset = some_rows(data).but(shuffled=data.rows)
+    subset = some_rows(data, Sampled() if call.name == "sample" else None).but(shuffled=data.rows)
     if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
         name = f"{call.name.removesuffix('_rows')}()"
         subset.marks |= {context.learned(name, "oversampling", subset.rows)}

@@ -10,7 +10,7 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import MOST_STEPS, Loop, ScriptModel
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import ScoreStage, Statistic, Varies
-from loo_advisor.scripts.operations import arrays, choices, containers, estimators, files, iteration, scores
+from loo_advisor.scripts.operations import arrays, choices, containers, estimators, files, indexing, iteration, scores
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.values import (
     Const,
@@ -219,7 +219,7 @@ def _copy(call: Call) -> Value:
     if isinstance(value, Entries) and "copy" not in call.name:
         value = containers.method(Call(call.context, "keys", [], {}), value) or value
     if isinstance(value, Data) and value.table and value.table.is_frame and "copy" not in call.name:
-        return Data("labels", frozenset())
+        return Data("labels", frozenset(), header=indexing.labels_of(value).header)
     copied = containers.duplicate(call.context, value) if isinstance(value, Items | Entries) else value.but()
     if call.name != "sorted" or not isinstance(copied, Items | Data):
         return copied

@@ -39,6 +39,7 @@ _RECODINGS = words(
 )
 _KEEP_OWN_ROW = _RECODINGS.union(_SAME_VALUES, _AS_ARRAY, OPERATORS, words("rolling ewm diff pct_change fillna"))
 """Their result for a row rests on that row's own value."""
+_KEEP_NAMES = _SAME_VALUES.union(_AS_ARRAY, words("drop difference"))
 
 
 def handles(*names: str) -> Callable[[Handler], Handler]:
@@ -57,6 +58,8 @@ def apply(call: Call, data: Data) -> Value:
     result = _HANDLERS.get(call.name, elementwise)(call, data)
     if isinstance(result, Data) and data.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
         result = result.but(reads=None)
+    if isinstance(result, Data) and result.header and call.name not in _KEEP_NAMES:
+        result = result.but(header=None)
     if isinstance(result, Data) and (changing := frozenset(only(Varies, call.marks)) - result.marks):
         result = result.but(marks=result.marks | changing)
     if isinstance(result, Data) and data.kind == "grouped" and data.repeated:

@@ -8,7 +8,7 @@ from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptEvaluation, ScriptFit, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, ScoreStage, Thresholds, Varies
+from loo_advisor.scripts.marks import Choice, ScoreStage, Stage, Thresholds, Varies
 from loo_advisor.scripts.rows import Rows
 from loo_advisor.scripts.values import Items, all_marks, constant, contents, marked, only
 
@@ -33,7 +33,7 @@ def choose(context: Context, value: Value) -> Marks:
             evaluation.steers_training |= any(loop in context.loops for loop in evaluation.epochs)
             evaluation.fit.checkpoint_on = (Data("rows", *evaluation.tested),)
             evaluation.epochs[0].watched_fit = evaluation.fit
-        elif stage == "fold" and evaluation.split.test in as_data(value).parts:
+        elif _is_a_folds_own(evaluation, stage) and evaluation.split.test in as_data(value).parts:
             if not (by_threshold or _tries_candidates_in_each_fold(evaluation)):
                 continue
             evaluation.chooses_by_fold = True
@@ -55,6 +55,10 @@ def choose(context: Context, value: Value) -> Marks:
         evaluation.picks_threshold |= by_threshold
         rivals.append(evaluation)
     return frozenset(map(Choice, rivals))
+
+
+def _is_a_folds_own(evaluation: ScriptEvaluation, stage: Stage) -> bool:
+    return stage == "fold" or (stage == "loss" and evaluation.split.one_row)
 
 
 def _mix_two_sets(evaluations: list[ScriptEvaluation]) -> bool:

@@ -9,7 +9,7 @@ from loo_advisor.scripts.marks import (
     Learned,
 )
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
-from loo_advisor.scripts.rows import Rows, Stacked, Unfollowed
+from loo_advisor.scripts.rows import Rows, Sampled, Stacked, Unfollowed
 from loo_advisor.scripts.values import (
     all_marks,
     only,
@@ -74,8 +74,13 @@ def _are_trained_on(rows: Rows, fit: ScriptFit) -> bool:
 
 
 def cuts_across(fitted: Rows, rows: Rows) -> bool:
-    """Whether the rows are a typed slice of a table whose random training side was fitted."""
-    match [*(fitted.parts - rows.parts)], [*(rows.parts - fitted.parts)]:
-        case [(ScriptSplit(shuffles=True), "train")], [((int() | None, int() | None, None), "some")]:
-            return fitted.sources == rows.sources
+    """Whether both were taken from one table with no regard for each other, so that they share many rows."""
+    own, others = fitted.parts - rows.parts, rows.parts - fitted.parts
+    if fitted.sources != rows.sources or len(own) != 1 or len(others) != 1:
+        return False
+    match *own, *others:
+        case (ScriptSplit(shuffles=True), "train") | (Sampled(), _), (Sampled() | (int() | None, int() | None, None), _):
+            return True
+        case ((None | 0, int(stop), None), _), ((int() | None as start, int(end), None), _):
+            return 0 <= (start or 0) < end <= stop
     return False

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
-from loo_advisor.scripts.data import Data, Mark, Marks, Picked, TableView, Value
+from loo_advisor.scripts.data import Data, Header, Mark, Marks, Picked, TableView, Value
 from loo_advisor.scripts.marks import (
     Choice,
     Derived,
@@ -48,6 +48,8 @@ Index = Value | Span
 
 def select(context: Context, data: Data, indices: list[Index]) -> Value:
     first, *others = indices or [Span(None, None)]
+    if data.header:
+        data = data.but(header=first.header if isinstance(first, Data) else None)
     if data.kind == "shape":
         is_length = isinstance(first, Const) and first.value == 0
         return data.but(kind="size" if is_length else "number")
@@ -184,6 +186,8 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
     marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
     marks = statistics.picked(context, marks) if data.has_rows else marks
     data = as_data(marked(data, without(marks, ScoreStage)))
+    if isinstance(index, Data) and index.header and index.header.sources == data.sources and _is_frame(data):
+        return _with_header(context, data, index.header)
     data = _keeping_derived(data, lambda column: column in (names or ()))
     if not names:
         # Components that were added to a table are as often for a plot as for the model.
@@ -264,7 +268,16 @@ def named_in_order(data: Data, header: Value) -> Data:
 def labels_of(data: Data) -> Data:
     """Column names tell which columns were picked, and nothing of how their values were changed."""
     steps = {mark for mark in only(Learned, data.marks) if mark.kind not in ("selection", "filtering")}
-    return Data("labels", frozenset(), marks=data.marks - steps, ranked_by=data.ranked_by)
+    table = data.table
+    is_whole = table and table.all_columns and table.inputs_known and table.kept is None
+    header = Header(data.sources, table.removed, frozenset(data.columns)) if table and is_whole else None
+    return Data("labels", frozenset(), marks=data.marks - steps, ranked_by=data.ranked_by, header=header)
+
+
+def _with_header(context: Context, data: Data, header: Header) -> Data:
+    later = (name for name in data.columns if name not in header.made)
+    gone = data.table.removed if data.table else ()
+    return drop_columns(context, data, Items([Const(name) for name in (*header.left_out, *later) if name not in gone]))
 
 
 def named_piece(data: Data, name: object) -> Data:
@@ -276,8 +289,10 @@ def named_piece(data: Data, name: object) -> Data:
 
 def drop_columns(context: Context, data: Data, index: Value) -> Data:
     names = strings(index)
+    if data.header:
+        data = data.but(header=data.header.without(names))
     if names is None:
-        return select_columns(context, data, index)
+        return select_columns(context, data, index.but(header=None) if isinstance(index, Data) else index)
     data = _keeping_derived(data, lambda column: column not in names)
     table = data.table or TableView()
     of_file = (name for name in names if name not in data.columns or name in table.dropped)

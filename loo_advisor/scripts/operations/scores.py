@@ -85,6 +85,7 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     whole = side_by_side(arrays)
     marks = all_marks(whole)
     confirm(marks)
+    _note_reconstruction(arrays)
     evaluations = [mark.evaluation for mark in only(ScoreStage, marks) if mark.stage == "prediction"]
     if metric not in (None, "correlation", "spearman") and not evaluations:
         presume_tested(context, arrays)
@@ -104,6 +105,13 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
             evaluation.is_rescored = True
             outcomes.append(ScoreStage(evaluation, "best", metric))
     return Data("number", frozenset(), whole.parts, marks=frozenset(outcomes))
+
+
+def _note_reconstruction(arrays: list[Data]) -> None:
+    """A network's output that is held against its own inputs has those for its target."""
+    for output in only(NetworkOutput, all_marks(*arrays)):
+        if any(each is output.inputs for each in arrays):
+            output.inputs.labels = output.inputs.but()
 
 
 def _is_recoded(truth: Data, target: Data | None) -> bool:

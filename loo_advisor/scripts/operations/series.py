@@ -193,7 +193,7 @@ def note_subject(context: Context, name: str, value: Value) -> None:
 def note_subject_in_path(context: Context, before: str, value: Value) -> None:
     """So it does if that completes the name of a file or folder, as in `data/subject_{number}.csv`."""
     if context.loops and (name := _LAST_NAME.search(before)):
-        note_subject(context, name[1], value)
+        note_subject(context, "subject" if name[1].lower() in ("s", "sub") else name[1], value)
 
 
 def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], item: Value) -> Marks:
