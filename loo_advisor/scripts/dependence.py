@@ -35,7 +35,8 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
     series = [mark for mark in series if mark.kind != "subjects"]
     # A loop round the fit gives each subject a model or holds it out.
     if not (tests_others or any(loop.subject or loop.has_recordings for loop in fit.loops)):
-        series += [mark for mark in only(Ordered, all_marks(fit.target)) if mark.kind == "subjects"]
+        own = all_marks(fit.target)
+        series += [mark for mark in only(Ordered, own) if mark.kind == "subjects" and Nested(mark) not in own]
     first: dict[DependenceKind, Tie] = {}
     for mark in sorted(series, key=lambda mark: (mark.place.order(), mark.name)):
         if mark.kind == "look-ahead" or (mixes_rows and _precedes(mark, evaluation)):

@@ -72,11 +72,13 @@ class _Writer:
         best_shown_at = relations.best_claimed_at(evaluation)
         # Shuffling a series in order to tune does no harm to a test set, which is judged on its own.
         only_tunes = (evaluation.chooses or evaluation.is_curve) and relations.has_test_set(evaluation)
-        found = dependences(evaluation, self.script.groupings[:MOST_COMPARED], relations.tests_others(evaluation))
+        tests_others = relations.tests_others(evaluation)
+        only_validates = only_tunes or (tests_others and relations.is_for_tuning(evaluation))
+        found = dependences(evaluation, self.script.groupings[:MOST_COMPARED], tests_others)
         ties = [
             Dependence(kind=kind, subject=subject, location=self._at(place))
             for kind, subject, place in found
-            if not (only_tunes and kind in ("lags", "windows", "label-horizon"))
+            if not (only_validates and kind in ("lags", "windows", "label-horizon"))
         ]
         choice = tuner or evaluation
         is_counted = choice.chooses and not (choice.sweeps or choice.chooses_by_fold)

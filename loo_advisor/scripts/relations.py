@@ -29,7 +29,8 @@ class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
-        found = [each for each in found if not _is_control(each)]
+        has_control = any(map(_is_control, found))  # a training score is then what the controls are held against
+        found = [each for each in found if not (_is_control(each) or (has_control and each.on_training_rows))]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows
@@ -158,6 +159,7 @@ class Relations:
         if seeds := [choice.evaluation for choice in only(Choice, evaluation.split.marks)]:
             return next((each for each in seeds if each.picks_split), None)
         earlier = leaks.choices_behind(evaluation)
+        earlier = [each for each in earlier if not (each.tested == evaluation.tested and self.is_for_tuning(each))]
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
         earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
@@ -206,10 +208,11 @@ def _is_claimed(evaluation: ScriptEvaluation) -> bool:
 
 
 def _is_control(evaluation: ScriptEvaluation) -> bool:
-    """Its target is permuted and its inputs are not. Whatever it scores is what chance gives under this design."""
+    """A loop permutes its target and not its inputs. Whatever it scores is what chance gives under this design."""
     target = evaluation.target
     is_scrambled = target is not None and Scrambled(target.variable) in target.marks
-    return is_scrambled and not only(Scrambled, all_marks(evaluation.inputs))
+    is_redrawn = is_scrambled and bool(only(Varies, all_marks(target)))
+    return is_redrawn and not only(Scrambled, all_marks(evaluation.inputs))
 
 
 def _reconstructs(evaluation: ScriptEvaluation) -> bool:

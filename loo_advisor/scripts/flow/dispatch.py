@@ -73,14 +73,21 @@ def registered_member(call: Call, key: str, receiver: Value) -> Value | None:
     return next(filter(None, (handler(call, receiver) for handler in registry.member_handlers(key))), None)
 
 
-def unknown(call: Call, *receiver: Value) -> Data:
-    """It may show its arguments, learn from them, return any of their rows, and give something else each time."""
-    context = call.context
+def named_metric(call: Call) -> Data | None:
+    """The score, if a function is named like a metric and is given predictions beside the true values."""
     for pair in pairwise(call.args[:3]) if _METRIC.search(call.name) else ():
         if scores.are_predictions_and_truth(*pair):
             cut = side_by_side([each for each in call.values if each not in pair])
             swept = choices.thresholded(side_by_side(pair), cut)
-            return scores.score(context, None, [marked(each, swept) for each in pair])
+            return scores.score(call.context, None, [marked(each, swept) for each in pair])
+    return None
+
+
+def unknown(call: Call, *receiver: Value) -> Data:
+    """It may show its arguments, learn from them, return any of their rows, and give something else each time."""
+    context = call.context
+    if score := named_metric(call):
+        return score
     if call.name in ("print", "info"):
         scores.announce(context, *call.values)
     if call.name == "text":  # the other arguments are its position

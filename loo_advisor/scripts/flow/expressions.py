@@ -16,6 +16,7 @@ from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.flow.syntax import takes_the_better
+from loo_advisor.scripts.marks import ScoreStage
 from loo_advisor.scripts.operations import (
     choices,
     containers,
@@ -45,6 +46,7 @@ from loo_advisor.scripts.values import (
     constant,
     is_constant,
     marked,
+    only,
     strings,
     union,
 )
@@ -302,8 +304,8 @@ class Expressions(Context):
         value = either(self.evaluate(node.body), self.evaluate(node.orelse))
         if takes_the_better(node) and (chosen := choices.choose(self, test)):
             return marked(test, chosen)
-        if isinstance(value, Data) and value.kind == "number":  # such as `1 if risk > 0.5 else 0`
-            return side_by_side([test, value])
+        if isinstance(value, Data) and value.kind == "number" and not only(ScoreStage, value.marks):
+            return side_by_side([test, value])  # such as `1 if risk > 0.5 else 0`
         return marked(value, masks.steering(test))
 
     def _text(self, pieces: list[Value]) -> Value:

@@ -292,6 +292,7 @@ class Interpreter(Modules):
                 return self.call(function.function, function.args + args, function.kwargs | kwargs)
             case Function() if self._may_enter(function):
                 result = marked(self._enter(function, args, kwargs), function.marks)
+                result = self._as_metric(Call(self, getattr(function.node, "name", ""), args, kwargs), result)
                 return self._as_estimator(function, [*args, *kwargs.values()], result)
             case OneOf():
                 return reduce(either, (self.call(each, args, kwargs) for each in function.functions))
@@ -319,11 +320,19 @@ class Interpreter(Modules):
                 return dispatch.unknown(Call(self, name, args, kwargs))
         return dispatch.unknown(Call(self, "", args, kwargs))
 
+    def _as_metric(self, call: Call, result: Value) -> Value:
+        """A function that is named like a metric gives a score, even if its arithmetic was not followed."""
+        is_lost = isinstance(result, Data) and all(
+            mark.stage == "prediction" for mark in only(ScoreStage, result.marks)
+        )
+        return (is_lost and not as_data(result).has_rows and dispatch.named_metric(call)) or result
+
     def _as_estimator(self, method: Function, given: list[Value], result: Value) -> Value:
         """A class with `fit` and `predict` is a model, even if it is written in plain arithmetic."""
         match getattr(method.node, "name", ""), given:
             case "fit", [Instance() as instance, Data() as inputs, Data() as target, *_]:
-                instance.learner = ScriptModel(born=self.loops, marks=instance.marks)
+                chosen = only(Choice, all_marks(*instance.given))
+                instance.learner = ScriptModel(born=self.loops, marks=instance.marks.union(chosen))
                 estimators.fit(Call(self, "fit", [], {}), instance.learner, inputs, target)
             case name, [Instance(learner=ScriptModel() as model), Data() as inputs, *_] if (
                 name in estimators.PREDICTING

@@ -155,7 +155,9 @@ def with_condition_written_out(branch: ast.If, earlier: Sequence[ast.stmt]) -> a
     """`if is_best:` as `if score > best:`, where one of the earlier statements assigns that, and none undoes it."""
     for position, statement in enumerate(earlier if isinstance(branch.test, ast.Name) else (), 1):
         match statement:
-            case ast.Assign([ast.Name(id=name)], ast.Compare() | ast.BoolOp() as test) if name == _variable(branch.test):
+            case ast.Assign([ast.Name(id=name)], ast.Compare() | ast.BoolOp() as test) if name == _variable(
+                branch.test
+            ):
                 if _assigned_in(earlier[position:]).isdisjoint([name, *map(_variable, ast.walk(test))]):
                     return ast.copy_location(ast.If(test, branch.body, branch.orelse), branch)
     return branch

@@ -276,7 +276,9 @@ def _sample(call: Call, data: Data) -> Value:
     if call.name in ("shuffle", "permutation") or (
         is_constant(call.arg(None, "frac"), 1) and "replace" not in call.kwargs
     ):
-        return retabled(data, in_file_order=False).but(shuffled=data.rows, marks=data.marks | {Scrambled(data.variable)})
+        return retabled(data, in_file_order=False).but(
+            shuffled=data.rows, marks=data.marks | {Scrambled(data.variable)}
+        )
     subset = some_rows(data, Sampled() if call.name == "sample" else None).but(shuffled=data.rows)
     if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
         name = f"{call.name.removesuffix('_rows')}()"

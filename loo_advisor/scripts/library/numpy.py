@@ -46,7 +46,9 @@ def _blank(call: Call) -> Value:
     like = like.items[0] if isinstance(like, Items) and like.items else like
     if isinstance(like, Data) and like.sources and like.kind in ("size", "shape", "rows"):  # a row for each of those
         blank.sources, blank.parts = like.rows
-    blank.marks |= series.spread_over_file(call.context, call.arg(1, "fill_value") if call.name == "full" else None, like)
+    blank.marks |= series.spread_over_file(
+        call.context, call.arg(1, "fill_value") if call.name == "full" else None, like
+    )
     return blank
 
 

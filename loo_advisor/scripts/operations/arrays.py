@@ -87,7 +87,9 @@ def size_of(data: Data) -> Data:
     is_groups = data.kind in ("unique", "grouped")
     kind: Kind = "group-count" if is_groups else "size" if data.has_rows else "number"
     varies = frozenset(only(Varies, data.marks))
-    return Data(kind, data.sources, data.parts, variable=("size", data.variable), marks=varies, lists_files=data.lists_files)
+    return Data(
+        kind, data.sources, data.parts, variable=("size", data.variable), marks=varies, lists_files=data.lists_files
+    )
 
 
 def retabled(data: Data, **changes: bool) -> Data:

@@ -137,8 +137,6 @@ def extend(context: Context, items: Items, more: Value) -> None:
 
 
 def _append(context: Context, items: Items, item: Value) -> None:
-    if context.loops and any(split.groups for split in context.loops[-1].splits) and isinstance(item, Data):
-        item = series.of_one_group(context, item)
     data = as_data(item)
     items.marks |= labels.repeated(context, items, item) | labels.jittered(context, items, data)
     series.note_nesting(context.loops_since(items), data)

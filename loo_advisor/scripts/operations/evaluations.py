@@ -79,7 +79,10 @@ def cuts_across(fitted: Rows, rows: Rows) -> bool:
     if fitted.sources != rows.sources or len(own) != 1 or len(others) != 1:
         return False
     match *own, *others:
-        case (ScriptSplit(shuffles=True), "train") | (Sampled(), _), (Sampled() | (int() | None, int() | None, None), _):
+        case (ScriptSplit(shuffles=True), "train") | (Sampled(), _), (
+            Sampled() | (int() | None, int() | None, None),
+            _,
+        ):
             return True
         case ((None | 0, int(stop), None), _), ((int() | None as start, int(end), None), _):
             return 0 <= (start or 0) < end <= stop

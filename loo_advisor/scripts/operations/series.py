@@ -266,16 +266,11 @@ def one_for_each_group(data: Data) -> Data:
     return data.but(marks=data.marks - ended, columns={name: own - ended for name, own in data.columns.items()})
 
 
-def of_one_group(context: Context, item: Data) -> Data:
-    """One value of a group's rows, or a summary of them. However they were pooled, they are now one row."""
-    is_one = not item.has_rows or any(type(of) is tuple and of[0] == "item" for of, _ in item.parts)
-    pooling = {mark for mark in only(Ordered, item.marks) if mark.kind == "subjects" and mark.loop not in context.loops}
-    return item.but(marks=item.marks - pooling) if is_one else item
-
-
 def as_one_item(context: Context, item: Value) -> Value:
     """A value as it is appended to a list. A finished series is then a single row, until the list is concatenated."""
     finished = [mark for mark in only(Ordered, all_marks(item)) if mark.loop not in context.loops]
+    if not any(split.groups for loop in context.loops[-1:] for split in loop.splits):  # or a subject becomes one row
+        finished = [mark for mark in finished if mark.kind != "subjects"]
     return marked(item, map(Nested, finished)) if context.loops else item
 
 

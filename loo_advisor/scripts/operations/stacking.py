@@ -47,6 +47,8 @@ def _stacked(call: Call) -> Data:
     if call.name == "hstack" and len({frozenset(folds_in(array)) for array in arrays}) == 1:
         return side_by_side(blocks)
     whole = end_to_end(arrays)
+    if _are_of_one_row(arrays[0]):
+        return whole
     if _repeats_rows(arrays) and is_constant(_axis(call), 0):
         context = call.context
         whole.marks |= {context.learned(f"{call.name}()", "oversampling", whole.rows)}
@@ -68,12 +70,15 @@ def _adds_many_rows(call: Call, block: Value) -> bool:
     return is_file or (call.name in ("concatenate", "hstack") and not (isinstance(block, Items) and block.exact))
 
 
+def _are_of_one_row(values: Data) -> bool:
+    """As in a loop over rows."""
+    return any(not (split.real or split.groups) for split, _ in folds_in(values))
+
+
 def _repeats_rows(blocks: list[Data]) -> bool:
     """A table is stacked with some of its own rows, or with altered copies of them."""
     first, *others = blocks
-    if any(not (split.real or split.groups) for split, _ in folds_in(first)):  # pieces of one row, in a loop over rows
-        return False
-    return any(
+    return not _are_of_one_row(first) and any(
         first.kind == other.kind == "rows"
         and _may_have_same_columns(first, other)
         and first.sources <= other.sources

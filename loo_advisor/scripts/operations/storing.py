@@ -9,6 +9,7 @@ from loo_advisor.scripts.marks import (
     Learned,
     RowNumber,
     ScoreStage,
+    Statistic,
     Thresholds,
     Varies,
 )
@@ -49,6 +50,8 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     marks = series.within_rows(marks, {each.loop for each in along_columns})
     is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
     marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
+    if is_column and data.table and data.table.is_frame and data.table.kept is None:
+        marks = _beside_the_rest(marks, as_data(first))  # type: ignore[arg-type]
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
     if is_column and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
@@ -75,6 +78,17 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
         data.kind = "rows"
     if not (data.table and data.table.all_columns):  # a file's rows stay its own, whatever fills a column
         data.sources = union([data.sources, stored.sources])
+
+
+def _beside_the_rest(marks: Marks, name: Data) -> Marks:
+    """Columns that were picked only to be recoded, or to gain a square, leave out none of the others."""
+    picked_at = {mark.place for mark in name.marks if isinstance(mark, Statistic | Learned)}
+    return frozenset(
+        mark._replace(kind="filtering")
+        if isinstance(mark, Learned) and mark.kind == "selection" and mark.place in picked_at
+        else mark
+        for mark in marks
+    )
 
 
 def _columns_read(data: Data, name: str, rows: list[Index], value: Value) -> frozenset[str] | None:
