@@ -157,7 +157,7 @@ def _copies_spread(marks: Marks, parts: frozenset[Part]) -> Marks:
     """Copies of some rows, once stacked with the others, are copies within the whole."""
     return frozenset(
         mark._replace(rows=mark.rows._replace(parts=parts))
-        if isinstance(mark, Learned) and mark.kind == "oversampling"
+        if isinstance(mark, Learned) and mark.kind == "oversampling" and not mark.rows.parts <= parts
         else mark
         for mark in marks
     )

@@ -100,7 +100,8 @@ class _Writer:
             t_test_at=evaluation.t_test_at and self._at(evaluation.t_test_at),
             unpaired_at=evaluation.unpaired_at and self._at(evaluation.unpaired_at),
             permutes_within_groups=evaluation.permutes_within_groups,
-            only_tunes=(evaluation.chooses and not evaluation.shown) or (evaluation.is_curve and only_tunes),
+            only_tunes=((evaluation.chooses or evaluation.is_search) and not evaluation.shown)
+            or (evaluation.is_curve and only_tunes),
             exposures=tuple(
                 Exposure(how=how, location=self._at(place)) for how, place in relations.exposures(evaluation)
             ),

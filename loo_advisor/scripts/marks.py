@@ -111,6 +111,7 @@ class Derived(NamedTuple):
 class NetworkOutput(NamedTuple):
     model: ScriptModel
     inputs: Data
+    truth: Data | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -218,7 +218,9 @@ def _is_control(evaluation: ScriptEvaluation) -> bool:
 def _reconstructs(evaluation: ScriptEvaluation) -> bool:
     """An autoencoder's error describes its rows, and claims no prediction."""
     inputs, target = evaluation.inputs, evaluation.target
-    return bool(inputs and target and inputs.variable == target.variable and inputs.table == target.table)
+    if not (inputs and target):
+        return False
+    return (inputs.variable, inputs.table, inputs.parts) == (target.variable, target.table, target.parts)
 
 
 def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:

@@ -57,7 +57,8 @@ class Rows(NamedTuple):
         return self._span(other) or self.stack(other)
 
     def _span(self, other: "Rows") -> bool:
-        return self.parts <= other.parts and not self.sources.isdisjoint(other.sources)
+        are_untraced = not (self.sources or other.sources)  # such as lists of numbers that loops have worked out
+        return self.parts <= other.parts and (are_untraced or not self.sources.isdisjoint(other.sources))
 
     def stack(self, other: "Rows") -> bool:
         """Whether the others are one of the blocks that these were stacked from, or a split's side of it."""

@@ -118,12 +118,13 @@ class Interpreter(Modules):
                         results[name] = result
 
     def _hand_back(self, result: Value) -> None:
-        """A score that goes to an unknown caller is as good as shown, unless the chosen recipe goes with it."""
+        """An unknown caller scores a split that it gets, and shows a score, unless the chosen recipe goes with it."""
         recipes = [
             leaf for leaf, _ in contents(result) if only(Choice, leaf.marks) and not only(ScoreStage, leaf.marks)
         ]
         if not recipes:
             scores.show(self, result)
+        scores.presume_tested(self, [result], beside_training=True)
 
     def define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Value:
         if not isinstance(node, ast.ClassDef):

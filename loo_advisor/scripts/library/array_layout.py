@@ -164,7 +164,7 @@ def _windows(call: Call, data: Data) -> Value:
 def _transpose(call: Call, data: Data) -> Value:
     """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
     axes = [constant(leaf, int) for each in call.values for leaf, _ in contents(each)]
-    keeps_rows = axes[:1] == [0] if len(axes) > 2 else bool(axes) and 0 not in axes  # an order of axes, or a swap
+    keeps_rows = len(axes) > 2 or (bool(axes) and 0 not in axes)  # channels are put in order, or two others swap
     is_one_item = any(not split.real for split, _ in folds_in(data))
     if keeps_rows or is_one_item or not data.has_rows or only(ScoreStage, all_marks(data)):
         return data

@@ -99,9 +99,9 @@ def _scaled_loss(call: Call, scaler: Value) -> Value | None:
 @handles_method("backward")
 def _backward(call: Call, loss: Value) -> Value:
     context = call.context
-    for output in only(NetworkOutput, all_marks(loss, *call.args)):
-        fit = ScriptFit(output.inputs, output.inputs.labels, context.place, context.loops, continues=True)
-        output.model.fit = fit
+    for output in sorted(only(NetworkOutput, all_marks(loss, *call.args)), key=lambda each: bool(each.truth)):
+        target = output.truth or output.inputs.labels
+        output.model.fit = ScriptFit(output.inputs, target, context.place, context.loops, continues=True)
     for outcome in only(ScoreStage, loss.marks):
         outcome.evaluation.is_training_loss = True
     return Const(None)

@@ -270,6 +270,7 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
     marks = context.varying | validation.confirmations(model, inputs.rows) | set(only(Choice, model.marks))
     if evaluation := model.scored_in or evaluation_of(context, model, inputs):
         marks |= {ScoreStage(evaluation, "prediction")}
+        marks |= {step for step in only(Learned, inputs.marks) if step.kind == "oversampling"}  # for a second stage
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
         marks |= {Untraced(model.fit)} if model.fit and model.fit.inputs.sources != inputs.sources else set()

@@ -25,7 +25,8 @@ def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
     """The marks of an unknown result that was computed from several arrays, such as inputs and their labels."""
     if name[0].isupper() and name.endswith("()"):  # a class, such as a dataset that merely holds both
         return frozenset()
-    arrays = [each for each in values if isinstance(each, Data) and each.kind == "rows"]
+    given = (as_data(each) for each in values if isinstance(each, Data) or (isinstance(each, Items) and each.across))
+    arrays = [each for each in given if each.kind in ("rows", "mask")]
     if not arrays:
         return frozenset()
     variables = {other.variable for other in arrays[1:]}

@@ -85,7 +85,6 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     whole = side_by_side(arrays)
     marks = all_marks(whole)
     confirm(marks)
-    _note_reconstruction(arrays)
     evaluations = [mark.evaluation for mark in only(ScoreStage, marks) if mark.stage == "prediction"]
     if metric not in (None, "correlation", "spearman") and not evaluations:
         presume_tested(context, arrays)
@@ -94,7 +93,8 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
             mark.fit.has_untraced_score = True
     if not evaluations and metric not in ("correlation", "spearman") and len(arrays) > 1:
         evaluations = _of_lost_model(context, *arrays[:2])
-    outcomes: list[Mark] = [mark for mark in marks if isinstance(mark, Varies | NetworkOutput | Thresholds)]
+    outcomes: list[Mark] = [mark for mark in marks if isinstance(mark, Varies | Thresholds)]
+    outcomes += _with_truth(only(NetworkOutput, marks), arrays)
     for evaluation in evaluations:
         per_fold = all(_in_one_fold(context, array, evaluation) for array in arrays if array.has_rows)
         evaluation.scored = True
@@ -107,11 +107,10 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     return Data("number", frozenset(), whole.parts, marks=frozenset(outcomes))
 
 
-def _note_reconstruction(arrays: list[Data]) -> None:
-    """A network's output that is held against its own inputs has those for its target."""
-    for output in only(NetworkOutput, all_marks(*arrays)):
-        if any(each is output.inputs for each in arrays):
-            output.inputs.labels = output.inputs.but()
+def _with_truth(outputs: list[NetworkOutput], arrays: list[Data]) -> list[NetworkOutput]:
+    """What a network's output is held against is its target. For an autoencoder, that is its inputs."""
+    truths = [each for each in arrays if each.has_rows and not only(NetworkOutput, each.marks)]
+    return [output._replace(truth=output.truth or truths[0]) for output in outputs] if truths else outputs
 
 
 def _is_recoded(truth: Data, target: Data | None) -> bool:
