@@ -5,23 +5,22 @@ from itertools import pairwise
 
 from loo_advisor.concepts import names
 
-_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 _HEADING = re.compile(r"<th>([^<]+)</th>")
 _FILES = frozenset({"file", "filename", "recording"})
 _SUBJECT_AND_TAKE = re.compile(r"((?:.*[_-])?(?:s|p|sub|subj|subject|patient)-?\d+)[_-]\d{1,2}", re.IGNORECASE)
 """As in `walk_S01_3`."""
-_LONGEST_HTML = 200_000
 
 
 def repeated_entity(html: str) -> str | None:
     """A column of people or files in which neighbouring rows have one value."""
-    table = _TABLE.search(html[:_LONGEST_HTML])
-    if not table or not any(map(_may_name_entities, _HEADING.findall(table[0].partition("</thead>")[0]))):
+    table = html.partition("<table")[2].partition("</table>")[0]
+    if not any(map(_may_name_entities, _HEADING.findall(table.partition("</thead>")[0]))):
         return None
     from xml.etree.ElementTree import ParseError, fromstring
 
     try:
-        header, *rows = ([cell.text or "" for cell in row] for row in fromstring(table[0]).iter("tr"))
+        lines = fromstring(f"<table{table}</table>").iter("tr")
+        header, *rows = ([cell.text or "" for cell in line] for line in lines)
     except (ParseError, ValueError):
         return None
     columns = zip(header, *(row for row in rows if len(row) == len(header)), strict=True)

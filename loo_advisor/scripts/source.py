@@ -22,7 +22,8 @@ MOST_NOTEBOOK_BYTES = 200_000_000
 """Notebooks hold their plots. This is twice the largest file that GitHub accepts."""
 MOST_BROKEN = 5
 """Statements that are left out so that the rest of a script or cell parses. Each takes further parses of the whole."""
-_MOST_RESULT_LINES = 5_000
+_LONGEST_RESULT = 200_000
+"""Characters of a cell's saved HTML that are kept. The rows and columns that pandas shows take far fewer."""
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
 
 
@@ -144,7 +145,7 @@ def _code_cells(path: Path, content: bytes) -> Iterator[tuple[int, str, str]]:
 def _result(cell: dict[str, Any]) -> str:
     match cell.get("outputs"):
         case [*_, {"output_type": "execute_result", "data": {"text/html": html}}]:
-            return "".join(map(str, html[:_MOST_RESULT_LINES])) if isinstance(html, list) else str(html)
+            return ("".join(map(str, html)) if isinstance(html, list) else str(html))[:_LONGEST_RESULT]
     return ""
 
 

@@ -49,9 +49,10 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     along_columns = only(Varies, all_marks(*(each for each in indices[1:] if not isinstance(each, Span))))
     marks = series.within_rows(marks, {each.loop for each in along_columns})
     is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
-    marks = _as_whole_column(marks, first if is_column and "mask" not in as_data(first).kind else None)  # type: ignore[arg-type]
-    if is_column and data.table and data.table.is_frame and data.table.kept is None:
-        marks = _beside_the_rest(marks, as_data(first))  # type: ignore[arg-type]
+    column = first if is_column and not isinstance(first, Span) and "mask" not in as_data(first).kind else None
+    marks = _as_whole_column(marks, column)
+    if column and data.table and data.table.is_frame and data.table.kept is None:
+        marks = _beside_the_rest(marks, as_data(column))
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
     if is_column and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
