@@ -1,7 +1,6 @@
 from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.metric_fit import unknown_folds
-from loo_advisor.advice.optimism import SLIGHT_OPTIMISM
 from loo_advisor.advice.recommend import options_for
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.concepts.axes.copies import COPIES
@@ -16,7 +15,7 @@ def duplicate_rows(design: Design) -> Outcomes:
     A flexible model answers a test row by recalling its copy. Copies that a few discrete columns produce by chance
     are no leak, and get a note at most. Tight families with one outcome each, such as augmented samples, analogues
     or homologous sequences, count as near copies. Group schemes keep each set of copies on one side. In the table that
-    a script reads, near copies are a note, and so are copies in under 4% of the rows.
+    a script reads, near copies are a note.
 
     ## Bad
 
@@ -41,9 +40,7 @@ def duplicate_rows(design: Design) -> Outcomes:
     elif duplicates.sets.column in folds.split_groupings:
         kind = "copies" if duplicates.exact else "copies or near copies"
         evidence = f"{duplicates.copies:,} of {counted(data.rows, 'row')} are {kind} of an earlier row"
-        # A copy can at most turn a miss into a hit, and half of a poor model's answers are hits already.
-        are_few = bool(design.code) and duplicates.copies / data.rows / 2 < SLIGHT_OPTIMISM
-        if "copies" in goal.axes and COPIES.leaks(design, folds) and not are_few:
+        if "copies" in goal.axes and COPIES.leaks(design, folds):
             fix = "remove the copies, or keep them together" if duplicates.exact else "keep each set of them together"
             dismissal = "add `# loo-advisor: ignore[LOO103]`" if design.code else "say --unseen row"
             yield Problem(

@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptModel, ScriptSplit
-from loo_advisor.scripts.marks import Learned, ScoreStage, Varies
+from loo_advisor.scripts.marks import Learned, ScoreStage, Scrambled, Varies
 from loo_advisor.scripts.rows import Collected, Part, Stacked
 from loo_advisor.scripts.values import (
     MOST_CONTENTS,
@@ -164,7 +164,7 @@ def _copies_spread(marks: Marks, parts: frozenset[Part]) -> Marks:
 
 
 def either(first: Value, second: Value, depth: int = 2) -> Value:
-    """A value that is one of two. What they do not share is unknown; a mark on either stays."""
+    """A value that is one of two. What they do not share is unknown; a mark on either stays, unless it excuses."""
     if first is second:
         return first
     marks = union([first.marks, second.marks])
@@ -220,7 +220,7 @@ def _either_data(first: Data, second: Data) -> Data:
     if first.kind == "carried" or (second.has_rows and not first.has_rows):
         first, second = second, first
     merged = first.but(
-        marks=union([first.marks, second.marks]),
+        marks=union([first.marks, second.marks]) - set(only(Scrambled, first.marks ^ second.marks)),
         sources=union([first.sources, second.sources]),
         parts=union([first.parts, second.parts]),
         column=first.column if first.column == second.column else None,

@@ -52,8 +52,8 @@ class Header(NamedTuple):
 
     sources: frozenset[object]
     left_out: tuple[str, ...]
-    made: frozenset[str]
-    """The columns that the script had stored by then."""
+    state: object
+    """What the script had done to those columns by then. After any more, the names may no longer be all."""
 
     def without(self, names: tuple[str, ...] | None) -> "Header | None":
         return None if names is None else self._replace(left_out=(*self.left_out, *names))
@@ -157,8 +157,8 @@ class Data(Value):
     """How far a key lies from its loop variable: 1 for `t + 1`. Of rows that keys selected, the offset of the last
     if they are training rows, and of the first if they are test rows."""
     lists_files: bool = False
-    is_one_item: bool = False
-    """Its first axis was added, as in `picture[None]`."""
+    has_new_axis: bool = False
+    """Its first axis is not one of rows, as in `picture[None]`."""
     divisor: int | None = None
     """It is the number of rows divided by this."""
 

@@ -13,8 +13,8 @@ from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit, family
 from loo_advisor.scripts.marks import Derived, GroupBy, Nested, Ordered, RowNumber
 from loo_advisor.scripts.operations import catalog
-from loo_advisor.scripts.operations.series import names_time, person_with_repeats
-from loo_advisor.scripts.rows import Collected, Part
+from loo_advisor.scripts.operations.series import names_repeats, names_time, person_with_repeats
+from loo_advisor.scripts.rows import Part
 from loo_advisor.scripts.values import Const, all_marks, only
 
 
@@ -62,7 +62,7 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
             yield Tie(entity.kind, entity.column, entity.place)
         elif "subjects" not in first and (person := _person_with_repeats(fit)):
             yield Tie("repeats", person, fit.place)
-    if not _may_pick_columns(evaluation.model):
+    if not (_may_pick_columns(evaluation.model) or evaluation.reconstructs):
         counters = sorted(only(RowNumber, marks), key=lambda mark: mark.column)
         yield from (Tie("row-number", *each) for each in counters if _names_a_row(each.column))
         if fit.target and fit.target.column and _holds_target(fit.inputs, fit.target):
@@ -116,16 +116,22 @@ def _is_ignored_entity(grouping: GroupBy, evaluation: ScriptEvaluation, fit: Scr
     is_person = names.says_only(column, names.PEOPLE) or grouping.kind == "preview"
     is_id = names.names_an_id(column) and not names.mentions(column, names.CATEGORY | names.PLACE)
     later = (inputs.parts & evaluation.tested.parts) - grouping.rows.parts  # the split itself may be a slice
-    if not grouping.rows.include(inputs.rows) or not all(map(_keeps_repeats, later)):
+    if not grouping.rows.include(inputs.rows) or not all(_keeps_repeats(part, column) for part in later):
         return False
-    is_target = fit.target is not None and fit.target.column == column
-    return not is_target and (is_person or (is_id and not _has_column(inputs, column)))
+    target = fit.target
+    made_from = {name for mark in only(Derived, all_marks(target)) for name in mark.roots}
+    is_target = target is not None and (column == target.column or column in made_from)
+    may_be_target = is_target or (grouping.kind == "preview" and not (target and target.column))
+    return not may_be_target and (is_person or (is_id and not _has_column(inputs, column)))
 
 
-def _keeps_repeats(part: Part) -> bool:
-    """A split does, and so do a mask and a loop over the rows. Other steps may sum each entity up."""
-    is_row_by_row = isinstance(part.of, Collected) and isinstance(part.of.split, ScriptSplit) and part.of.split.one_row
-    return is_row_by_row or isinstance(part.of, ScriptSplit | Data)
+def _keeps_repeats(part: Part, entity: str) -> bool:
+    """A split, a loop or a mask does, unless it goes by the entity or by the number of the repeat."""
+    if isinstance(part.of, ScriptSplit):
+        groups = None if part.of.declared else part.of.groups
+        return not groups or entity not in (groups.column, groups.grouped_by)
+    columns = (part.of.reads or {part.of.column}) if isinstance(part.of, Data) else {None}
+    return all(column and column != entity and not names_repeats(column) for column in columns)
 
 
 def _person_with_repeats(fit: ScriptFit) -> str | None:

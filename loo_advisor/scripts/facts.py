@@ -289,6 +289,14 @@ class ScriptEvaluation:
         return self.split.implicit and self.split.shuffles and not self.on_training_rows
 
     @property
+    def reconstructs(self) -> bool:
+        """An autoencoder's error describes its rows, and claims no prediction."""
+        inputs, target = self.inputs, self.target
+        if not (inputs and target) or (inputs.variable, inputs.table) != (target.variable, target.table):
+            return False
+        return all(isinstance(of, Data) for of, _ in inputs.parts ^ target.parts)  # unlike `batch[0]` and `batch[1]`
+
+    @property
     def inputs(self) -> Data | None:
         return self.fit.inputs if self.fit else None
 

@@ -42,16 +42,10 @@ def early_steps(evaluation: ScriptEvaluation) -> list[Learned]:
             steps.append(step._replace(kind="undersampling"))  # no copy reaches training, but the balance is false
         elif step.kind in _DROPS_ROWS and not step.rows.include(fit.inputs.rows):
             steps.append(step if step.kind == "undersampling" else step._replace(kind="test-rows"))
-    leaking = [step for step in steps if _saw_test_rows(step, evaluation, fit) and not _is_moot(step, evaluation)]
+    leaking = [step for step in steps if _saw_test_rows(step, evaluation, fit)]
     if not any(step.kind == "oversampling" for step in leaking):
         leaking += _repeated_labels(evaluation, fit)
     return sorted(leaking, key=lambda step: (step.place.order(), step.name, step.kind))
-
-
-def _is_moot(step: Learned, evaluation: ScriptEvaluation) -> bool:
-    """Thinning a class at random does not move the area under a ROC curve."""
-    is_random = step.kind == "undersampling" and step.name.endswith(("()", "RandomUnderSampler"))
-    return is_random and not evaluation.by_hand and {use.name for use in evaluation.uses} == {"roc_auc"}
 
 
 def _repeated_labels(evaluation: ScriptEvaluation, fit: ScriptFit) -> list[Learned]:

@@ -1,7 +1,7 @@
 """What the first rows of a table, as a notebook has saved them, show of its entities."""
 
 import re
-from itertools import pairwise
+from itertools import groupby
 
 from loo_advisor.concepts import names
 
@@ -36,7 +36,8 @@ def _may_name_entities(column: str) -> bool:
 
 
 def _repeats(column: str, values: list[str]) -> bool:
-    whole = [value for value in values if value not in ("", "NaN") and not value.endswith("...")]
-    subjects = [found[1] for value in whole if (found := _SUBJECT_AND_TAKE.fullmatch(value))]
-    entities = subjects or (whole if _names_entities(column) else [])
-    return any(first == second for first, second in pairwise(entities))
+    """Entities are told by codes, unlike a subject such as "News", and are stored in runs, unlike a flag."""
+    codes = [value for value in values if any(map(str.isdigit, value)) and not value.endswith("...")]
+    subjects = [found[1] for code in codes if (found := _SUBJECT_AND_TAKE.fullmatch(code))]
+    entities = subjects or (codes if _names_entities(column) else [])
+    return len(set(entities)) == len([*groupby(entities)]) < len(entities)

@@ -11,6 +11,7 @@ from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptSplit
 from loo_advisor.scripts.marks import Choice, Learned, Scrambled, Varies
 from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.evaluations import cuts_across
+from loo_advisor.scripts.operations.series import names_repeats
 from loo_advisor.scripts.operations.validation import predictor
 from loo_advisor.scripts.rows import Part, Rows
 from loo_advisor.scripts.values import Const, Entries, Items, all_marks, contents, is_constant, only
@@ -69,7 +70,7 @@ class Relations:
         """A training score that is shown, of a kind of model that has no other."""
         name = predictor(evaluation.model).name
         inputs = evaluation.inputs
-        if _reconstructs(evaluation):
+        if evaluation.reconstructs:
             return False
         left_out = {part.of for part in inputs.parts - evaluation.tested.parts} if inputs else set()
         # Watching the test rows during a fit does not excuse a final score on all rows.
@@ -106,7 +107,7 @@ class Relations:
         """Whether its model is also scored on rows that no shuffle drew, or its rows are also split by group."""
         fitted = evaluation.inputs and evaluation.inputs.rows
         others = (each for each in self._scored if each.split.implicit and not each.split.shuffles)
-        by_group = (each for each in self._scored if each.shown and SCHEMES[each.split.scheme or "custom"].by_group)
+        by_group = (each for each in self._scored if each.shown and _holds_out_entities(each.split))
         return any(each.inputs and each.inputs.rows == fitted for each in others) or any(
             each.all_tested == evaluation.all_tested for each in by_group
         )
@@ -159,7 +160,8 @@ class Relations:
         if seeds := [choice.evaluation for choice in only(Choice, evaluation.split.marks)]:
             return next((each for each in seeds if each.picks_split), None)
         earlier = leaks.choices_behind(evaluation)
-        earlier = [each for each in earlier if not (each.tested == evaluation.tested and self.is_for_tuning(each))]
+        if self._roles_of(evaluation.tested) == {"validation"}:
+            earlier = [each for each in earlier if not (each.tested == evaluation.tested and self.is_for_tuning(each))]
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
         earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
@@ -177,9 +179,7 @@ class Relations:
             return
         is_test_set = self._roles_of(evaluation.tested) == {"test"}  # on a validation set, epochs are only progress
         for exposure in leaks.exposures(evaluation, is_test_set):
-            if exposure.how != "early-stopping" or not (
-                self._is_validation_set(evaluation) or _reconstructs(evaluation)
-            ):
+            if exposure.how != "early-stopping" or not (self._is_validation_set(evaluation) or evaluation.reconstructs):
                 yield exposure
 
     def _is_validation_set(self, evaluation: ScriptEvaluation) -> bool:
@@ -207,20 +207,17 @@ def _is_claimed(evaluation: ScriptEvaluation) -> bool:
     return evaluation.scored and evaluation.shown and not evaluation.is_training_loss
 
 
+def _holds_out_entities(split: ScriptSplit) -> bool:
+    column = split.groups.column if split.groups else None
+    return SCHEMES[split.scheme or "custom"].by_group and not names_repeats(column or "")
+
+
 def _is_control(evaluation: ScriptEvaluation) -> bool:
     """A loop permutes its target and not its inputs. Whatever it scores is what chance gives under this design."""
     target = evaluation.target
     is_scrambled = target is not None and Scrambled(target.variable) in target.marks
     is_redrawn = is_scrambled and bool(only(Varies, all_marks(target)))
     return is_redrawn and not only(Scrambled, all_marks(evaluation.inputs))
-
-
-def _reconstructs(evaluation: ScriptEvaluation) -> bool:
-    """An autoencoder's error describes its rows, and claims no prediction."""
-    inputs, target = evaluation.inputs, evaluation.target
-    if not (inputs and target):
-        return False
-    return (inputs.variable, inputs.table, inputs.parts) == (target.variable, target.table, target.parts)
 
 
 def _tests_beyond(other: ScriptEvaluation, evaluation: ScriptEvaluation) -> bool:

@@ -475,3 +475,12 @@ def test_an_import_in_a_later_cell_serves_an_earlier_one(project):
     assert [each["code"] for each in findings(project({"s.ipynb": notebook}, "s.ipynb", "--format", "json"))] == [
         "LOO402"
     ]
+
+
+def test_a_script_may_leave_out_names_that_its_table_lacks(project):
+    script = (
+        f"{IMPORTS}t = pd.read_csv('visits.csv')\nused = [c for c in t.columns if c not in ('patient', 'y', 'notes')]\n"
+        "print(cross_val_score(SVR(), t[used], t['y'], cv=KFold(shuffle=True)).mean())\n"
+    )
+    called = project({"study.py": script, "visits.csv": "patient,dose,y\n" + VISITS}, "study.py", "--format", "json")
+    assert "LOO101" in [finding["code"] for finding in findings(called)]

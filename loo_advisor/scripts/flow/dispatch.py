@@ -26,6 +26,7 @@ from loo_advisor.scripts.operations import (
     splitting,
     stacking,
     statistics,
+    storing,
     validation,
 )
 from loo_advisor.scripts.operations.catalog import STEP_KINDS, WRAPPERS, words
@@ -53,7 +54,7 @@ from loo_advisor.scripts.values import (
     without,
 )
 
-_VIEWS = words("loc iloc at iat str dt cat style")
+_VIEWS = words("loc iloc at iat str dt cat codes style")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
 _METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|mse|mae)(_|$)", re.IGNORECASE)
 """How a word ends in the name of a function that returns a score."""
@@ -245,9 +246,11 @@ def _data_method(call: Call, data: Data) -> Value | None:
     if name == "remove" and data.kind == "positions" and call.args:
         vars(data).update(vars(indexing.drop_rows(call.context, data, call.args[0])))
         return Const(None)
-    if name in ("append", "_append", "extend", "insert", "remove", "pop"):
-        data.header = data.header.without(strings(first)) if data.header and name == "remove" else None
+    if name == "insert" and data.table and len(call.args) == 3:
+        storing.store(call.context, data, [call.args[1]], call.args[2])
+        return Const(None)
     if name in ("append", "_append", "extend", "insert", "remove"):
+        data.header = data.header.without(strings(first)) if data.header and name == "remove" else None
         data.marks = union([data.marks, call.marks, frozenset(only(Statistic, call.context.control))])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
     if name == "update":

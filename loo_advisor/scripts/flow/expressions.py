@@ -23,6 +23,7 @@ from loo_advisor.scripts.operations import (
     estimators,
     files,
     indexing,
+    labels,
     masks,
     series,
     stacking,
@@ -229,7 +230,7 @@ class Expressions(Context):
             return left.but(items=[self.binary(left.items[0], op, right)])
         if isinstance(op, ast.Mult) and isinstance(left, Items):
             is_copied = len(left.items) == 1 and (constant(right, int) or 0) > 1
-            marks = left.marks | series.spread_over_file(self, left, right)
+            marks = left.marks | labels.spread_over_file(self, as_data(left), right)
             return left.but(items=left.items * (2 if is_copied else 1), exact=False, marks=marks)
         if isinstance(op, ast.BitOr) and isinstance(left, Entries):
             merged = self.new_dict({})

@@ -323,10 +323,10 @@ class Interpreter(Modules):
 
     def _as_metric(self, call: Call, result: Value) -> Value:
         """A function that is named like a metric gives a score, even if its arithmetic was not followed."""
-        is_lost = isinstance(result, Data) and all(
-            mark.stage == "prediction" for mark in only(ScoreStage, result.marks)
-        )
-        return (is_lost and not as_data(result).has_rows and dispatch.named_metric(call)) or result
+        if not isinstance(result, Data) or result.has_rows or only(Choice, result.marks):
+            return result
+        is_lost = all(mark.stage == "prediction" for mark in only(ScoreStage, result.marks))
+        return (is_lost and dispatch.named_metric(call)) or result
 
     def _as_estimator(self, method: Function, given: list[Value], result: Value) -> Value:
         """A class with `fit` and `predict` is a model, even if it is written in plain arithmetic."""

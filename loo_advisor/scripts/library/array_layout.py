@@ -6,7 +6,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Kind, TableView, Value
 from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Scrambled, Statistic
-from loo_advisor.scripts.operations import choices, indexing, scores, series, statistics, storing
+from loo_advisor.scripts.operations import choices, indexing, labels, scores, series, statistics, storing
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import compare, folds_in
@@ -143,9 +143,9 @@ def _repeat(call: Call, data: Data) -> Value:
     if call.name == "tile" and isinstance(count, Items) and len(count.items) > 1:
         count, *others = count.items
         is_of_rows = all(is_constant(each, 1) for each in others) and not is_constant(count, 1)
-    copies.marks |= series.spread_over_file(context, data, count)
+    copies.marks |= labels.spread_over_file(context, data, count)
     is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
-    if data.has_rows and is_of_rows and not (is_broadcast or data.is_one_item):
+    if data.has_rows and is_of_rows and not (is_broadcast or data.has_new_axis):
         copies.marks |= {context.learned(f"{call.name}()", "oversampling", copies.rows)}
     elif data.kind == "rows" and not (context.loops or isinstance(count, Items) or is_constant(count, 1)):
         # Labels that are spelled out show that several rows were made of one.
@@ -164,7 +164,7 @@ def _windows(call: Call, data: Data) -> Value:
 def _transpose(call: Call, data: Data) -> Value:
     """What was learned down the columns is now within each row. The file's columns are no longer the inputs."""
     axes = [constant(leaf, int) for each in call.values for leaf, _ in contents(each)]
-    keeps_rows = len(axes) > 2 or (bool(axes) and 0 not in axes)  # channels are put in order, or two others swap
+    keeps_rows = axes[:1] == [0] if len(axes) > 2 else bool(axes) and 0 not in axes  # an order of axes, or a swap
     is_one_item = any(not split.real for split, _ in folds_in(data))
     if keeps_rows or is_one_item or not data.has_rows or only(ScoreStage, all_marks(data)):
         return data
@@ -279,7 +279,7 @@ def _sample(call: Call, data: Data) -> Value:
         return retabled(data, in_file_order=False).but(
             shuffled=data.rows, marks=data.marks | {Scrambled(data.variable)}
         )
-    subset = some_rows(data, Sampled() if call.name == "sample" else None).but(shuffled=data.rows)
+    subset = some_rows(data, Sampled() if call.name == "sample" and data.table else None).but(shuffled=data.rows)
     if is_constant(call.arg(None, "replace") or Const(call.name != "sample"), True):
         name = f"{call.name.removesuffix('_rows')}()"
         subset.marks |= {context.learned(name, "oversampling", subset.rows)}

@@ -6,7 +6,7 @@ from loo_advisor.scripts.data import Data, TableView, Value
 from loo_advisor.scripts.facts import Loop
 from loo_advisor.scripts.library.registry import handles, handles_method
 from loo_advisor.scripts.marks import Learned, Scrambled, Statistic, Varies
-from loo_advisor.scripts.operations import arrays, files, iteration, series, stacking
+from loo_advisor.scripts.operations import arrays, files, iteration, labels, series, stacking
 from loo_advisor.scripts.values import Const, Imported, Items, constant, is_constant, only, without
 
 handles("numpy", "concatenate concat vstack hstack column_stack stack append")(stacking.stack)
@@ -17,10 +17,8 @@ handles("numpy math statistics", "*")(arrays.on_first_argument)
 
 @handles("numpy", "load loadtxt genfromtxt")
 def _load(call: Call) -> Value:
-    path, table = call.arg(0, "file", "fname"), None if call.name == "load" else TableView(is_frame=False)
-    is_whole = call.kwargs.keys().isdisjoint({"skiprows", "skip_header", "skip_footer", "max_rows"})
-    fresh = Data(sources=files.source_at(path if is_whole else None), marks=call.marks, table=table)
-    return files.loaded(call.context, path) or fresh
+    fresh = Data(marks=call.marks, table=None if call.name == "load" else TableView(is_frame=False))
+    return files.loaded(call.context, call.arg(0, "file", "fname")) or fresh
 
 
 @handles("numpy", "save savetxt savez savez_compressed")
@@ -46,9 +44,8 @@ def _blank(call: Call) -> Value:
     like = like.items[0] if isinstance(like, Items) and like.items else like
     if isinstance(like, Data) and like.sources and like.kind in ("size", "shape", "rows"):  # a row for each of those
         blank.sources, blank.parts = like.rows
-    blank.marks |= series.spread_over_file(
-        call.context, call.arg(1, "fill_value") if call.name == "full" else None, like
-    )
+    if call.name == "full":
+        blank.marks |= labels.spread_over_file(call.context, call.arg(1, "fill_value"), like)
     return blank
 
 
@@ -73,7 +70,8 @@ def _random(call: Call) -> Value:
         for value in call.args:
             value.marks |= context.varying
             if isinstance(value, Data):
-                value.shuffled, value.marks = value.rows, value.marks | {Scrambled(value.variable)}
+                value.shuffled = value.rows
+                value.marks |= {Scrambled(value.variable)} if context.journal is None else set()
             elif isinstance(value, Items):
                 value.is_shuffled = True
         return Const(None)

@@ -9,7 +9,7 @@ from loo_advisor.scripts.operations import arrays, files, indexing, labels, scor
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
-from loo_advisor.scripts.values import Items, all_marks, constant, is_constant, is_given, only, strings
+from loo_advisor.scripts.values import Const, Items, all_marks, constant, is_constant, is_given, only, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -77,8 +77,9 @@ def _function(call: Call) -> Value | None:
     is_rating = isinstance(saved, Data) and not saved.has_rows and statistics.ratings(all_marks(saved))
     if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
-    sources = files.source_at(path if table.path and not saved else None, table.reading)
-    data, index = Data(sources=sources, table=table, marks=call.marks), call.arg(None, "index_col")
+    is_one_file = table.path and isinstance(path, Const) and not saved  # if it is read twice, it is one source
+    source = (table.path, table.reading) if is_one_file else object()
+    data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
     if header := call.arg(None, "names"):
         data = indexing.named_in_order(data, header)
     is_series = series.names_time(index) or (is_given(index) and is_constant(call.arg(None, "parse_dates"), True))

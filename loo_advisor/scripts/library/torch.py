@@ -99,12 +99,21 @@ def _scaled_loss(call: Call, scaler: Value) -> Value | None:
 @handles_method("backward")
 def _backward(call: Call, loss: Value) -> Value:
     context = call.context
-    for output in sorted(only(NetworkOutput, all_marks(loss, *call.args)), key=lambda each: bool(each.truth)):
+    for output in sorted(only(NetworkOutput, all_marks(loss, *call.args)), key=_precedence):
         target = output.truth or output.inputs.labels
         output.model.fit = ScriptFit(output.inputs, target, context.place, context.loops, continues=True)
     for outcome in only(ScoreStage, loss.marks):
         outcome.evaluation.is_training_loss = True
     return Const(None)
+
+
+def _precedence(output: NetworkOutput) -> tuple[bool, bool, bool, str]:
+    """Of several losses, the target is that of the dataset's labels, or else of one that reconstructs nothing."""
+    inputs, truth = output.inputs, output.truth
+    if not truth:
+        return False, False, False, ""
+    is_label = inputs.labels is not None and truth.variable == inputs.labels.variable
+    return True, is_label, truth.variable != inputs.variable, truth.column or ""
 
 
 @handles_method("to cuda cpu eval float double half detach")

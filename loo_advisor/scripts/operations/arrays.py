@@ -87,9 +87,7 @@ def size_of(data: Data) -> Data:
     is_groups = data.kind in ("unique", "grouped")
     kind: Kind = "group-count" if is_groups else "size" if data.has_rows else "number"
     varies = frozenset(only(Varies, data.marks))
-    return Data(
-        kind, data.sources, data.parts, variable=("size", data.variable), marks=varies, lists_files=data.lists_files
-    )
+    return Data(kind, data.sources, data.parts, variable=("size", data.variable), marks=varies)
 
 
 def retabled(data: Data, **changes: bool) -> Data:
@@ -114,8 +112,8 @@ def _array(call: Call, data: Data) -> Value:
         for split, side in folds_in(data):
             if side == "train" and not split.is_holdout:  # each item along the first axis becomes many rows
                 split.holds_out_groups()
-    is_one_item = call.name in ("expand_dims", "unsqueeze") and is_constant(call.arg(0, "axis", "dim"), 0)
-    return retabled(data, is_frame=False).but(is_one_item=is_one_item)
+    has_new_axis = call.name in ("expand_dims", "unsqueeze") and is_constant(call.arg(0, "axis", "dim"), 0)
+    return retabled(data, is_frame=False).but(has_new_axis=has_new_axis)
 
 
 def _joins_axes(shape: list[Value], data: Data) -> bool:

@@ -13,7 +13,6 @@ from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, marked, only
 
 _LONGEST_PATH = 4_096
-_WAY_THERE = re.compile(r"^(?:\.\.?[/\\])+")
 
 
 def template_of(*pieces: Value | None, separator: str = "") -> str:
@@ -31,12 +30,6 @@ def known_ending(path: Value | None) -> str | None:
     if not isinstance(path, Data):
         return constant(path, str)
     return "/".join(re.split(r"[/\\]", template_of(path).rpartition("*")[2])[1:]) or None
-
-
-def source_at(path: Value | None, *reading: object) -> frozenset[object]:
-    """What stands for the rows of a file. If it is read twice, also from another folder, it is one source."""
-    written = constant(path, str)
-    return frozenset([(_WAY_THERE.sub("", written), *reading) if written else object()])
 
 
 def _file_name(path: Value | None) -> str:

@@ -112,7 +112,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         return as_data(marked(data, passed_on | frozenset(only(Statistic, selector.marks))))
     data = as_data(marked(data, passed_on))
     if is_constant(index, None) or (isinstance(index, Imported) and index.name == "newaxis"):
-        return data.but(is_one_item=True)
+        return data.but(has_new_axis=True)
     if isinstance(index, Const):
         is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
         return data if is_whole else some_rows(data, ("item", index.value))
@@ -186,8 +186,8 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
     marks = all_marks(*index) if isinstance(index, Span) else all_marks(index)
     marks = statistics.picked(context, marks) if data.has_rows else marks
     data = as_data(marked(data, without(marks, ScoreStage)))
-    if isinstance(index, Data) and index.header and index.header.sources == data.sources and _is_frame(data):
-        return _with_header(context, data, index.header)
+    if left_out := _left_out_by(data, index):
+        return drop_columns(context, data, left_out)
     data = _keeping_derived(data, lambda column: column in (names or ()))
     if not names:
         # Components that were added to a table are as often for a plot as for the model.
@@ -270,14 +270,21 @@ def labels_of(data: Data) -> Data:
     steps = {mark for mark in only(Learned, data.marks) if mark.kind not in ("selection", "filtering")}
     table = data.table
     is_whole = table and table.all_columns and table.inputs_known and table.kept is None
-    header = Header(data.sources, table.removed, frozenset(data.columns)) if table and is_whole else None
+    header = Header(data.sources, table.removed, _state_of_columns(data)) if table and is_whole else None
     return Data("labels", frozenset(), marks=data.marks - steps, ranked_by=data.ranked_by, header=header)
 
 
-def _with_header(context: Context, data: Data, header: Header) -> Data:
-    later = (name for name in data.columns if name not in header.made)
-    gone = data.table.removed if data.table else ()
-    return drop_columns(context, data, Items([Const(name) for name in (*header.left_out, *later) if name not in gone]))
+def _state_of_columns(data: Data) -> object:
+    return frozenset(data.columns), data.table and data.table.renamed
+
+
+def _left_out_by(data: Data, index: Index) -> Items | None:
+    """The further columns that the table loses, if the index is a list of all its others."""
+    header = index.header if isinstance(index, Data) else None
+    if not (header and data.table and data.table.is_frame):
+        return None
+    is_its_own = (header.sources, header.state) == (data.sources, _state_of_columns(data))
+    return Items([Const(name) for name in header.left_out if name not in data.table.removed]) if is_its_own else None
 
 
 def named_piece(data: Data, name: object) -> Data:

@@ -11,7 +11,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
-from loo_advisor.scripts.marks import Bounded, Learned, ScoreStage, Statistic, Varies
+from loo_advisor.scripts.marks import Bounded, Learned, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Collected, Part, Rows
 from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, without
 
@@ -25,8 +25,7 @@ def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
     """The marks of an unknown result that was computed from several arrays, such as inputs and their labels."""
     if name[0].isupper() and name.endswith("()"):  # a class, such as a dataset that merely holds both
         return frozenset()
-    given = (as_data(each) for each in values if isinstance(each, Data) or (isinstance(each, Items) and each.across))
-    arrays = [each for each in given if each.kind in ("rows", "mask")]
+    arrays = [each for each in values if isinstance(each, Data) and each.kind == "rows"]
     if not arrays:
         return frozenset()
     variables = {other.variable for other in arrays[1:]}
@@ -196,6 +195,15 @@ def copied(context: Context, labels: Items, item: Value, is_counted: bool) -> Ma
     return (
         _shared("extend()", context, rows, label) if is_a_rows_own or _is_shared_by_files(loops, item) else frozenset()
     )
+
+
+def spread_over_file(context: Context, label: Value | None, count: Value | None) -> Marks:
+    """The marks of a folder's label that is repeated for each row of one of its files, as in `[label] * len(rows)`."""
+    if not (label and isinstance(count, Data) and _is_shared_by_files([*context.loops], label)):
+        return frozenset()
+    files = context.loops[-1]
+    counts_its_rows = count.kind == "size" and Varies(files) in count.marks
+    return frozenset([Ordered("subjects", "", count.rows, context.place, files)] if counts_its_rows else ())
 
 
 def _shared(name: str, context: Context, rows: Rows | None, label: Data) -> Marks:

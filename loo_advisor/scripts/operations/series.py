@@ -25,7 +25,7 @@ from loo_advisor.scripts.values import (
 
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
-_REPEATS = catalog.words("trial session visit admission epoch segment window recording repetition replicate")
+_REPEATS = catalog.words("trial session visit epoch segment window recording repetition replicate")
 _LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CUTTING = frozenset({"window", "windows", "segment", "segments"})
@@ -176,9 +176,13 @@ def within_rows(marks: Marks, loops: Collection[Loop]) -> Marks:
     return marks - {mark for mark in only(Ordered, marks) if mark.kind == "windows" and mark.loop in loops}
 
 
+def names_repeats(column: str) -> bool:
+    return names.says_only(column, _REPEATS)
+
+
 def person_with_repeats(columns: Collection[str]) -> str | None:
     """The column of people among these, if another numbers each person's repeats."""
-    if not any(names.says_only(name, _REPEATS) for name in columns):
+    if not any(map(names_repeats, columns)):
         return None
     return next((name for name in columns if names.says_only(name, names.PEOPLE) or names.words(name) == ("id",)), None)
 
@@ -193,7 +197,7 @@ def note_subject(context: Context, name: str, value: Value) -> None:
 def note_subject_in_path(context: Context, before: str, value: Value) -> None:
     """So it does if that completes the name of a file or folder, as in `data/subject_{number}.csv`."""
     if context.loops and (name := _LAST_NAME.search(before)):
-        note_subject(context, "subject" if name[1].lower() in ("s", "sub") else name[1], value)
+        note_subject(context, name[1], value)
 
 
 def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], item: Value) -> Marks:
@@ -205,16 +209,6 @@ def pooled(context: Context, born: tuple[Loop, ...], loops: tuple[Loop, ...], it
             if not names_subject:  # a list of subjects may be what is predicted
                 return frozenset([Ordered("subjects", name, data.rows, context.place, loop)])
     return frozenset()
-
-
-def spread_over_file(context: Context, label: Value | None, count: Value | None) -> Marks:
-    """The marks of a label that is repeated for each row of a file, as in `[label] * len(rows)`."""
-    if not (label and isinstance(count, Data) and count.kind == "size"):
-        return frozenset()
-    loop = next((loop for loop in reversed(context.loops) if Varies(loop) in count.marks), None)
-    if not (loop and loop.lists_files) or count.lists_files:
-        return frozenset()
-    return frozenset([Ordered("subjects", loop.subject[0] if loop.subject else "", count.rows, context.place, loop)])
 
 
 def in_sequence(call: Call, data: Data) -> Marks:

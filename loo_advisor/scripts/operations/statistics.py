@@ -175,8 +175,7 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
     if isinstance(operator, ast.Mult):
         result.marks |= choices.thresholded(left, right) | choices.thresholded(right, left)
     if isinstance(operator, ast.MatMult):
-        for pair in ([left, right], [right, left]):
-            result.marks |= labels.from_pairs(context, "A matrix product", [*pair])
+        result.marks |= labels.from_pairs(context, "A matrix product", [left, right])
     if isinstance(operator, ast.Sub):
         scores.paired(context, left, right)
     if "mask" in result.kind and isinstance(operator, ast.BitOr):

@@ -51,7 +51,7 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
     column = first if is_column and not isinstance(first, Span) and "mask" not in as_data(first).kind else None
     marks = _as_whole_column(marks, column)
-    if column and data.table and data.table.is_frame and data.table.kept is None:
+    if column and data.table and data.table.is_frame and data.table.kept is None and stored.sources <= data.sources:
         marks = _beside_the_rest(marks, as_data(column))
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
