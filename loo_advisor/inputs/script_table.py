@@ -188,6 +188,7 @@ def _audit(train: Path, test: Path, roles: Options) -> Design | None:
     from loo_advisor.inputs.table import load_table
 
     try:
+        roles = _dropping_what_is_there(roles, _read(train, _reading(roles))) if roles.drop else roles
         return load_table(Request(str(train), roles.replace(test=str(test)))).design
     except AdvisorError:
         return None

@@ -484,3 +484,15 @@ def test_a_script_may_leave_out_names_that_its_table_lacks(project):
     )
     called = project({"study.py": script, "visits.csv": "patient,dose,y\n" + VISITS}, "study.py", "--format", "json")
     assert "LOO101" in [finding["code"] for finding in findings(called)]
+
+
+@pytest.mark.parametrize(("dropped", "gives_it_away"), [("['y', 'twice']", False), ("['y']", True)])
+def test_a_column_that_is_overwritten_and_dropped_is_no_input(project, dropped, gives_it_away):
+    draw = random.Random(0).random
+    rows = "".join(f"{draw():.4f},{2 * y:.4f},{y}\n" for y in (round(draw(), 4) for _ in range(60)))
+    script = (
+        f"{IMPORTS}t = pd.read_csv('t.csv')\nt['twice'] = t['twice'].fillna(0)\n"
+        f"print(cross_val_score(SVR(), t.drop(columns={dropped}), t['y']).mean())\n"
+    )
+    called = project({"study.py": script, "t.csv": "dose,twice,y\n" + rows}, "study.py", "--format", "json")
+    assert ("LOO106" in [finding["code"] for finding in findings(called)]) == gives_it_away

@@ -56,7 +56,7 @@ from loo_advisor.scripts.values import (
 
 _VIEWS = words("loc iloc at iat str dt cat codes style")
 _PRINTS = words("print display info debug format plot scatter hist imshow")
-_METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|mse|mae)(_|$)", re.IGNORECASE)
+_METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|msl?e|map?e)(_|$)", re.IGNORECASE)
 """How a word ends in the name of a function that returns a score."""
 _PREDICTORS = ("Classifier", "Regressor", "Regression")
 _MARKERS = words("plot scatter bar barh annotate")

@@ -1,5 +1,7 @@
 """Making, reading and writing tables with pandas and Polars."""
 
+from pathlib import PurePath
+
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
@@ -77,7 +79,8 @@ def _function(call: Call) -> Value | None:
     is_rating = isinstance(saved, Data) and not saved.has_rows and statistics.ratings(all_marks(saved))
     if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
-    is_one_file = table.path and isinstance(path, Const) and not saved  # if it is read twice, it is one source
+    # If it is read twice, it is one source. A placeholder such as "..." is no file.
+    is_one_file = table.path and PurePath(table.path).suffix[1:].isalnum() and isinstance(path, Const) and not saved
     source = (table.path, table.reading) if is_one_file else object()
     data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
     if header := call.arg(None, "names"):

@@ -302,9 +302,8 @@ def drop_columns(context: Context, data: Data, index: Value) -> Data:
         return select_columns(context, data, index.but(header=None) if isinstance(index, Data) else index)
     data = _keeping_derived(data, lambda column: column not in names)
     table = data.table or TableView()
-    of_file = (name for name in names if name not in data.columns or name in table.dropped)
     table = table._replace(
-        dropped=(*table.dropped, *of_file)[:MOST_MARKS],
+        dropped=(*table.dropped, *names)[:MOST_MARKS],
         removed=(*table.removed, *names)[:MOST_MARKS],
         kept=table.kept and tuple(name for name in table.kept if name not in names),
         picked=None,

@@ -7,7 +7,7 @@ from loo_advisor.scripts.combine import as_data, either
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Position, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
-from loo_advisor.scripts.marks import GroupBy, Varies
+from loo_advisor.scripts.marks import Varies
 from loo_advisor.scripts.operations import indexing, series, splitting
 from loo_advisor.scripts.values import (
     MOST_CONTENTS,
@@ -84,8 +84,6 @@ def _over_data(context: Context, data: Data, passes: int | None = None) -> Pass:
     split = ScriptSplit(_SCHEME_OF_KIND.get(data.kind), context.place, real=False, declared=False)
     split.one_row = data.kind in ("number", "positions")
     split.groups = data if data.kind == "unique" else None
-    if split.groups and data.column:
-        context.groupings.append(GroupBy(data.column, data.rows, context.place))
     loop.splits.add(split)
     loop.rows = data.rows if data.sources and data.kind in ("rows", "positions") else None
     item = data.but(kind="rows" if data.kind == "rows" else "key", parts=data.parts | {split.test}, marks=marks)

@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import side_by_side, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import ScriptSplit
-from loo_advisor.scripts.marks import Bounded, Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
+from loo_advisor.scripts.marks import Bounded, Choice, GroupBy, Learned, ScoreStage, Statistic, Thresholds, Varies
 from loo_advisor.scripts.operations import choices, scores
 from loo_advisor.scripts.rows import Collected, Part, Rows, Unfollowed
 from loo_advisor.scripts.values import Const, all_marks, marked, only, without
@@ -85,6 +85,8 @@ def compare(context: Context, left: Data, operator: str, right: Data) -> Data:
         if left.kind == right.kind == "key" and _depth(left) < _depth(right):
             left, right = right, left  # in `j != i`, the outer loop's variable is the one held out
         if mask := matching(left, right, equal) or matching(right, left, equal):
+            if left.column and any(not split.declared for split, _ in folds_in(mask)):  # a loop takes each one's rows
+                context.groupings.append(GroupBy(left.column, left.rows, context.place))
             return mask
     if operator in ("Gt", "GtE", "Lt", "LtE") and right.kind == "key" and only(ScoreStage, left.marks):
         right = right.but(kind="number")  # a threshold, not a row
