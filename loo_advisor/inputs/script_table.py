@@ -42,7 +42,7 @@ class ScriptTables:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._read = lru_cache(maxsize=2)(_read)
-        self._audit = lru_cache(maxsize=None)(_audit)
+        self._audit = lru_cache(maxsize=None)(self._audit_of)
         self._inspect = lru_cache(maxsize=None)(self._inspection)
         self._places = lru_cache(maxsize=None)(self._places_of)
 
@@ -156,6 +156,17 @@ class ScriptTables:
         except AdvisorError as error:  # the script may make the very column that is missing
             return Inspection(None, (f"{path.name} was not inspected: {error}",))
 
+    def _audit_of(self, train: Path, test: Path, roles: Options) -> Design | None:
+        """The design of a split that comes as two tables, if they can be read as one."""
+        from loo_advisor.inputs.request import Request
+        from loo_advisor.inputs.table import load_table
+
+        try:
+            roles = _dropping_what_is_there(roles, self._read(train, _reading(roles))) if roles.drop else roles
+            return load_table(Request(str(train), roles.replace(test=str(test)))).design
+        except AdvisorError:
+            return None
+
 
 def _in_the_files_names(use: TableUse, header: list[str]) -> TableUse:
     positions: dict[str | int, str] = dict(enumerate(header))
@@ -180,18 +191,6 @@ def _dropping_what_is_there(roles: Options, table: "Table") -> Options:
     header = table.frame.columns
     there = (name for name in roles.drop if name in header or any(is_named(column, [name]) for column in header))
     return roles.replace(drop=tuple(there))
-
-
-def _audit(train: Path, test: Path, roles: Options) -> Design | None:
-    """The design of a split that comes as two tables, if they can be read as one."""
-    from loo_advisor.inputs.request import Request
-    from loo_advisor.inputs.table import load_table
-
-    try:
-        roles = _dropping_what_is_there(roles, _read(train, _reading(roles))) if roles.drop else roles
-        return load_table(Request(str(train), roles.replace(test=str(test)))).design
-    except AdvisorError:
-        return None
 
 
 def _entities_of(audited: Design, training: Profile) -> Profile:

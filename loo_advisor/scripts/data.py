@@ -66,6 +66,7 @@ class TableView(NamedTuple):
     reading: tuple[tuple[str, object], ...] = ()
     kept: tuple[str, ...] | None = None
     dropped: tuple[str, ...] = ()
+    """What the inspection of the file leaves out. It starts anew where the inputs are lost track of."""
     inputs_known: bool = True
     in_file_order: bool = True
     has_all_rows: bool = True
@@ -81,7 +82,7 @@ class TableView(NamedTuple):
     all_columns: bool = False
     """It has every column that was read, but for those that `kept` and `removed` leave out."""
     removed: tuple[str, ...] = ()
-    """The names that were dropped, those of columns that the script made included."""
+    """The names that the script has dropped. Unlike `dropped`, they stay gone after a join, or once it is saved."""
     picked: Picked | None = None
     """The last thing done to its columns, if that was to take a slice of them, one position, or the numeric ones."""
     renamed: tuple[tuple[str, str | int], ...] | None = ()

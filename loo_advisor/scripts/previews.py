@@ -12,7 +12,7 @@ _SUBJECT_AND_TAKE = re.compile(r"((?:.*[_-])?(?:s|p|sub|subj|subject|patient)-?\
 
 
 def repeated_entity(html: str) -> str | None:
-    """A column of people or files in which neighbouring rows have one value."""
+    """A column of people or files whose values come in runs, of which at least one has several rows."""
     table = html.partition("<table")[2].partition("</table>")[0]
     if not any(map(_may_name_entities, _HEADING.findall(table.partition("</thead>")[0]))):
         return None

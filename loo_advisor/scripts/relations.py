@@ -30,8 +30,8 @@ class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
-        has_control = any(map(_is_control, found))  # a training score is then what the controls are held against
-        found = [each for each in found if not (_is_control(each) or (has_control and each.on_training_rows))]
+        if controls := set(filter(_is_control, found)):  # a training score is then what they are held against
+            found = [each for each in found if not (each in controls or each.on_training_rows)]
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptModel
-from loo_advisor.scripts.marks import Choice, ScoreStage, Varies
+from loo_advisor.scripts.marks import Choice, ScoreStage, Statistic, Varies
 
 MOST_MARKS = 256
 """On one value. It is far beyond a real script, and keeps time linear on a generated one."""
@@ -260,6 +260,11 @@ def _own_marks(value: Value) -> Marks:
 
 def only(kind: type[T], marks: Marks) -> list[T]:
     return [mark for mark in marks if isinstance(mark, kind)] if marks else []
+
+
+def ratings(marks: Marks) -> frozenset[Statistic]:
+    """The statistics that rate columns against the target."""
+    return frozenset(mark for mark in only(Statistic, marks) if mark.is_rating)
 
 
 def without(marks: Marks, *kinds: type) -> Marks:

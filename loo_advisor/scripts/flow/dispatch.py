@@ -49,6 +49,7 @@ from loo_advisor.scripts.values import (
     contents,
     marked,
     only,
+    ratings,
     strings,
     union,
     without,
@@ -254,7 +255,7 @@ def _data_method(call: Call, data: Data) -> Value | None:
         data.marks = union([data.marks, call.marks, frozenset(only(Statistic, call.context.control))])
         return stacking.stack(Call(call.context, "append", [data, *call.args[-1:]], {}))
     if name == "update":
-        data.marks = union([data.marks, statistics.ratings(call.marks)])
+        data.marks = union([data.marks, ratings(call.marks)])
     if name == "size":
         return arrays.size_of(data)
     if name == "plot":

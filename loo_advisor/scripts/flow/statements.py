@@ -94,7 +94,7 @@ class Statements(Expressions):
             self.line = node.lineno
             self.descend()
             if isinstance(node, ast.If):
-                branch = with_condition_written_out(node, body[max(0, position - 4) : position - 1])
+                branch = with_condition_written_out(node, body, position - 1)
                 goes_on = self._if(branch, body[position:] if skips_the_pass(node) else None)
             else:
                 goes_on = self._execute(node) is not False

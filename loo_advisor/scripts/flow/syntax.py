@@ -12,6 +12,8 @@ from loo_advisor.scripts.operations.series import SUBJECTS
 _MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
 _ALL_FILES_OF_FOLDERS = re.compile(r"\b(\w+-?\*)[/\\]\*\.\w+$")
 _FILES_OF_ONE_NAME = re.compile(r"\b(\w+-?\*)\.\w+$")
+_CONDITION_REACH = 3
+"""Statements before an `if` in which its condition is looked for. A bound keeps time linear."""
 
 
 class Changes(NamedTuple):
@@ -151,13 +153,14 @@ def keeps_the_best(branch: ast.If, guarded: Sequence[ast.stmt] | None) -> bool:
     )
 
 
-def with_condition_written_out(branch: ast.If, earlier: Sequence[ast.stmt]) -> ast.If:
-    """`if is_best:` as `if score > best:`, where one of the earlier statements assigns that, and none undoes it."""
-    for position, statement in enumerate(earlier if isinstance(branch.test, ast.Name) else (), 1):
+def with_condition_written_out(branch: ast.If, block: Sequence[ast.stmt], place: int) -> ast.If:
+    """`if is_best:` as `if score > best:`, where a statement just before its place assigns that, and none undoes it."""
+    if not isinstance(branch.test, ast.Name):
+        return branch
+    earlier = block[max(0, place - _CONDITION_REACH) : place]
+    for position, statement in enumerate(earlier, 1):
         match statement:
-            case ast.Assign([ast.Name(id=name)], ast.Compare() | ast.BoolOp() as test) if name == _variable(
-                branch.test
-            ):
+            case ast.Assign([ast.Name(id=name)], ast.Compare() | ast.BoolOp() as test) if name == branch.test.id:
                 if _assigned_in(earlier[position:]).isdisjoint([name, *map(_variable, ast.walk(test))]):
                     return ast.copy_location(ast.If(test, branch.body, branch.orelse), branch)
     return branch

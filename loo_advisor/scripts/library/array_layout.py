@@ -23,6 +23,7 @@ from loo_advisor.scripts.values import (
     is_constant,
     marked,
     only,
+    ratings,
     strings,
     union,
     without,
@@ -169,7 +170,7 @@ def _transpose(call: Call, data: Data) -> Value:
     if keeps_rows or is_one_item or not data.has_rows or only(ScoreStage, all_marks(data)):
         return data
     by_column = {mark for mark in only(Learned, all_marks(data)) if not mark.variable and mark.kind != "selection"}
-    picked = statistics.picked(call.context, statistics.ratings(data.marks))  # rows that ratings picked are now columns
+    picked = statistics.picked(call.context, ratings(data.marks))  # rows that ratings picked are now columns
     return data.but(
         marks=without(all_marks(data), Ordered) - by_column | picked,
         columns={},

@@ -11,7 +11,7 @@ from loo_advisor.scripts.operations import arrays, files, indexing, labels, scor
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
-from loo_advisor.scripts.values import Const, Items, all_marks, constant, is_constant, is_given, only, strings
+from loo_advisor.scripts.values import Const, Items, all_marks, constant, is_constant, is_given, only, ratings, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {
@@ -46,7 +46,7 @@ def _construct(call: Call) -> Value | None:
         if names := call.arg(None, "columns"):
             result.table = result.table._replace(all_columns=False)
             if is_frame:  # the names pick its columns
-                result.marks |= statistics.picked(call.context, statistics.ratings(all_marks(names)))
+                result.marks |= statistics.picked(call.context, ratings(all_marks(names)))
     return result
 
 
@@ -76,7 +76,7 @@ def _function(call: Call) -> Value | None:
         if columns or _bears_on_scores(saved.marks) or any(split.declared for split, _ in folds_in(saved)):
             table = table._replace(removed=saved.table.removed if saved.table else ())
             return saved.but(table=table, kind="rows", column=None, columns=columns)
-    is_rating = isinstance(saved, Data) and not saved.has_rows and statistics.ratings(all_marks(saved))
+    is_rating = isinstance(saved, Data) and not saved.has_rows and ratings(all_marks(saved))
     if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
     # If it is read twice, it is one source. A placeholder such as "..." is no file.

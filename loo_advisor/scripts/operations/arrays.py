@@ -56,17 +56,19 @@ def knows(name: str) -> bool:
 
 def apply(call: Call, data: Data) -> Value:
     result = _HANDLERS.get(call.name, elementwise)(call, data)
-    if isinstance(result, Data) and data.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
+    if not isinstance(result, Data):
+        return result
+    if data.reads and call.name not in _KEEP_OWN_ROW and data.kind != "window":
         result = result.but(reads=None)
-    if isinstance(result, Data) and result.header and call.name not in _KEEP_NAMES:
+    if result.header and call.name not in _KEEP_NAMES:
         result = result.but(header=None)
-    if isinstance(result, Data) and (changing := frozenset(only(Varies, call.marks)) - result.marks):
+    if changing := frozenset(only(Varies, call.marks)) - result.marks:
         result = result.but(marks=result.marks | changing)
-    if isinstance(result, Data) and data.kind == "grouped" and data.repeated:
+    if data.kind == "grouped" and data.repeated:
         call.context.groupings.append(GroupBy(data.repeated, result.rows, call.context.place))
-    if isinstance(result, Data) and call.name == "dropna":
+    if call.name == "dropna":
         result = retabled(result, has_all_rows=False)
-    if is_constant(call.arg(None, "inplace"), True) and isinstance(result, Data):
+    if is_constant(call.arg(None, "inplace"), True):
         vars(data).update(vars(result))
     return result
 

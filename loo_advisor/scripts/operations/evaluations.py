@@ -5,15 +5,10 @@ from itertools import permutations
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data
 from loo_advisor.scripts.facts import ScriptEvaluation, ScriptFit, ScriptModel, ScriptSplit
-from loo_advisor.scripts.marks import (
-    Learned,
-)
+from loo_advisor.scripts.marks import Learned
 from loo_advisor.scripts.operations.masks import as_cut, folds_in
 from loo_advisor.scripts.rows import Rows, Sampled, Stacked, Unfollowed
-from loo_advisor.scripts.values import (
-    all_marks,
-    only,
-)
+from loo_advisor.scripts.values import all_marks, only
 
 
 def without_training_side(inputs: Data, fit: ScriptFit) -> Data:
@@ -78,12 +73,10 @@ def cuts_across(fitted: Rows, rows: Rows) -> bool:
     own, others = fitted.parts - rows.parts, rows.parts - fitted.parts
     if fitted.sources != rows.sources or len(own) != 1 or len(others) != 1:
         return False
-    match *own, *others:
-        case (ScriptSplit(shuffles=True), "train") | (Sampled(), _), (
-            Sampled() | (int() | None, int() | None, None),
-            _,
-        ):
-            return True
-        case ((None | 0, int(stop), None), _), ((int() | None as start, int(end), None), _):
+    (trained,), (tested,) = own, others
+    match trained.of, tested.of:
+        case ScriptSplit(shuffles=True) | Sampled(), Sampled() | (int() | None, int() | None, None):
+            return isinstance(trained.of, Sampled) or trained.side == "train"
+        case (None | 0, int(stop), None), (int() | None as start, int(end), None):
             return 0 <= (start or 0) < end <= stop
     return False

@@ -29,6 +29,7 @@ from loo_advisor.scripts.values import (
     is_constant,
     marked,
     only,
+    ratings,
     strings,
     union,
     without,
@@ -69,9 +70,9 @@ def _names_columns(data: Data, index: Value) -> bool:
     selector = as_data(index)
     if strings(index) or selector.kind in ("labels", "summary"):
         return True
-    if statistics.ratings(selector.marks) and not any(split.declared for split, _ in folds_in(selector)):
+    if ratings(selector.marks) and not any(split.declared for split, _ in folds_in(selector)):
         marks = all_marks(data)
-        if not (statistics.ratings(marks) or only(ScoreStage, marks)):  # or its rows are about columns
+        if not (ratings(marks) or only(ScoreStage, marks)):  # or its rows are about columns
             return True
     is_ranking = any(step.variable for step in only(Learned, selector.marks - data.marks))
     may_be_names = selector.kind == "rows" or (selector.kind == "positions" and selector.sources != data.sources)
@@ -99,7 +100,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if only(ScoreStage, selector.ranked_by or frozenset()):  # as from `argsort`
         data = data.but(ranked_by=selector.ranked_by)
     passed_on: Marks = frozenset(mark for mark in selector.marks if isinstance(mark, Varies | Choice))
-    passed_on |= statistics.ratings(selector.marks)  # the rows may be those of a table about columns
+    passed_on |= ratings(selector.marks)  # the rows may be those of a table about columns
     passed_on |= {mark for mark in only(Ordered, selector.marks) if mark.kind == "subjects"}  # a label's code
     passed_on |= series.of_indices(selector, data)
     if isinstance(index, Const) and data.ranked_by is not None and index.value in (0, -1):

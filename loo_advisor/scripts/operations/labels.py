@@ -13,7 +13,7 @@ from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Bounded, Learned, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Collected, Part, Rows
-from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, without
+from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, ratings, without
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""
@@ -76,13 +76,13 @@ def accumulated(context: Context, term: Data) -> Marks:
 
 def across_folds(marks: Marks, is_pooled: Callable[[ScriptSplit], bool]) -> Marks:
     """The training sides of all folds cover every row, and so does a rating that is pooled over them."""
-    ratings = {mark for mark in only(Statistic, marks) if mark.is_rating}
+    rated = ratings(marks)
 
     def pooled(rows: Rows) -> Rows:
         folds = (of for of, _ in rows.parts if isinstance(of, ScriptSplit) and of.has_folds)
         return rows._replace(parts=rows.parts - {split.train for split in folds if is_pooled(split)})
 
-    return marks - ratings | {mark._replace(rows=pooled(mark.rows)) for mark in ratings} if ratings else marks
+    return marks - rated | {mark._replace(rows=pooled(mark.rows)) for mark in rated} if rated else marks
 
 
 def trimmed(context: Context, data: Data, mask: Data) -> Marks:

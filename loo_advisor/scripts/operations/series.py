@@ -262,10 +262,12 @@ def one_for_each_group(data: Data) -> Data:
 
 def as_one_item(context: Context, item: Value) -> Value:
     """A value as it is appended to a list. A finished series is then a single row, until the list is concatenated."""
+    if not context.loops:
+        return item
     finished = [mark for mark in only(Ordered, all_marks(item)) if mark.loop not in context.loops]
-    if not any(split.groups for loop in context.loops[-1:] for split in loop.splits):  # or a subject becomes one row
+    if not any(split.groups for split in context.loops[-1].splits):  # or a subject becomes one row
         finished = [mark for mark in finished if mark.kind != "subjects"]
-    return marked(item, map(Nested, finished)) if context.loops else item
+    return marked(item, map(Nested, finished))
 
 
 def taken_out(item: Value) -> Value:

@@ -21,7 +21,7 @@ from loo_advisor.scripts.marks import (
 from loo_advisor.scripts.operations import choices, labels, scores, series
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.rows import Collected, Part
-from loo_advisor.scripts.values import Const, all_marks, is_constant, marked, only, union, without
+from loo_advisor.scripts.values import Const, all_marks, is_constant, marked, only, ratings, union, without
 
 _CENTRES = words("mean median average mode fmean")
 _SPREADS = words("std var stdev pstdev variance")
@@ -141,11 +141,6 @@ def picked(context: Context, marks: Marks) -> Marks:
     }
 
 
-def ratings(marks: Marks) -> Marks:
-    """The statistics that rate columns against the target."""
-    return frozenset(mark for mark in only(Statistic, marks) if mark.is_rating)
-
-
 def ratings_only(marks: Marks) -> Marks:
     """The marks without the statistics, but for those that rate columns against the target."""
     return without(marks, Statistic) | ratings(marks)
@@ -197,7 +192,7 @@ def arithmetic(context: Context, left: Data, operator: ast.operator, right: Data
 
 def _as_weights(context: Context, *factors: Data) -> Marks:
     """The marks of rows that are weighed by how the columns go with the target, as in `X @ model.coef_`."""
-    weights = [mark for each in factors if not each.has_rows for mark in only(Statistic, ratings(each.marks))]
+    weights = [mark for each in factors if not each.has_rows for mark in ratings(each.marks)]
     is_applied = any(each.has_rows for each in factors)
     return frozenset(_learned(context, mark, "supervised-features") for mark in weights if is_applied)
 

@@ -23,6 +23,7 @@ from loo_advisor.scripts.values import (
     Items,
     all_marks,
     only,
+    ratings,
     strings,
     union,
     without,
@@ -48,15 +49,15 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
         marks = union([marks, frozenset(m for m in all_marks(first) if isinstance(m, Varies | Choice | Thresholds))])
     along_columns = only(Varies, all_marks(*(each for each in indices[1:] if not isinstance(each, Span))))
     marks = series.within_rows(marks, {each.loop for each in along_columns})
-    is_column = len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first))
-    column = first if is_column and not isinstance(first, Span) and "mask" not in as_data(first).kind else None
+    key = first if len(indices) == 1 and not isinstance(first, Span) and not folds_in(as_data(first)) else None
+    column = key if key and "mask" not in as_data(key).kind else None
     marks = _as_whole_column(marks, column)
     if column and data.table and data.table.is_frame and data.table.kept is None and stored.sources <= data.sources:
         marks = _beside_the_rest(marks, as_data(column))
     last = indices[-1] if indices else first
     names = None if isinstance(last, Span) else strings(last)
-    if is_column and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
-        marks |= statistics.picked(context, statistics.ratings(context.control))  # a table of the columns that pass
+    if key and stored.kind == "rows" and all(isinstance(source, Blank) for source in data.sources):
+        marks |= statistics.picked(context, ratings(context.control))  # a table of the columns that pass
         data.sources, data.parts = stored.sources or data.sources, stored.rows.whole.parts
     if names:
         series.note_subject(context, names[0], value)
