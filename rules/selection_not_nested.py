@@ -44,7 +44,7 @@ def selection_not_nested(design: Design) -> Outcomes:
     places = {"chosen here": code.tuned_at, "shown here": code.best_score_at}
     related = tuple(Related(label=label, location=place) for label, place in places.items() if place)
     is_small = is_slight(design, code.tried, code.choosing_share)
-    if is_small is None and code.only_names_winner and code.tried:
+    if is_small is None and code.shows_all_candidates and code.tried:
         is_small = code.tried <= FEW_MODELS
     slight = " Among so few, that is slight." if is_small else ""
     if code.picks_on_test:

@@ -126,8 +126,8 @@ class CodeFacts(Record):
     """Where the winning candidate's own score is shown."""
     picks_on_test: bool = False
     """The choice is made on the rows that were set aside for testing, not by a cross-validation that tunes."""
-    only_names_winner: bool = False
-    """The winner is named or saved beside all the candidates' scores, and its own is not singled out."""
+    shows_all_candidates: bool = False
+    """Each candidate's score is shown, not only the winner's."""
     tried: int | None = None
     """How many candidates that choice had."""
     choosing_share: float | None = None

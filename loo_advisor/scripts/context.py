@@ -1,6 +1,7 @@
 """The state of one pass over a file, which the interpreter and the library models share."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from loo_advisor.core.code import StepKind
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel, ScriptSplit
 from loo_advisor.scripts.marks import GroupBy, Learned, Varies
-from loo_advisor.scripts.rows import Rows
+from loo_advisor.scripts.rows import FileRead, Rows
 from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, all_marks, union
 
 Names = dict[object, Value]
@@ -35,6 +36,10 @@ class Context(ABC):
         self.caller: Place | None = None
         self.saved: dict[str, Value] = {}
         """What the script has written, by the file's name."""
+        self.script = path
+        """The file that is being run from the top: this one, or one that saves what this one loads."""
+        self.reads: dict[str, list[FileRead]] = defaultdict(list)
+        """By the file's name."""
         self.groupings: list[GroupBy] = []
         self.routes_metadata = False
         self.import_paths: tuple[str, ...] = ()

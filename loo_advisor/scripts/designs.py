@@ -90,7 +90,7 @@ class _Writer:
             dependences=tuple(ties),
             training_score=self._training_score(evaluation),
             picks_on_test=bool(tuner or evaluation.chooses) and self._picks_on_test(choice),
-            only_names_winner=bool(best_shown_at and not evaluation.best_shown_at),
+            shows_all_candidates=bool(best_shown_at) and evaluation.is_listed,
             tried=choice.candidates if is_counted else None,
             choosing_share=share_of(choice.all_tested, evaluation) if is_counted else None,
             obstacle=None

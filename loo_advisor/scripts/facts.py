@@ -37,6 +37,8 @@ class Loop:
     lists_files: bool = False
     only_repeats: bool = False
     """It runs a set number of times, and its body does not read its counter."""
+    takes_batches: bool = False
+    """Its slices are of rows that stay as they are, not pieces of a recording."""
     has_indices: bool = False
     """It goes through those of one side of a split."""
     has_recordings: bool = False
@@ -263,7 +265,11 @@ class ScriptEvaluation:
     confirmed: bool = False
     """What it chose was then scored on other rows."""
     shown: bool = False
+    is_listed: bool = False
+    """Its score is shown whether or not it wins."""
     best_shown_at: Place | None = None
+    best_returned_at: Place | None = None
+    """Where its winning score goes to an unknown caller, along with what won."""
     winner_shown_at: Place | None = None
     """Where what it chose is named or saved."""
     spread_at: Place | None = None

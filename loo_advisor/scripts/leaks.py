@@ -7,7 +7,7 @@ from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
 from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, ScriptSplit, family
-from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Varies
+from loo_advisor.scripts.marks import Choice, Derived, Learned, ScoreStage, Varies
 from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.masks import as_cut
 from loo_advisor.scripts.rows import Rows, Unfollowed
@@ -67,8 +67,16 @@ def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) 
     if step.variable is not None:
         # A function that returns the target along with the inputs may only have split or shuffled them.
         is_returned = step.is_guess and step in all_marks(fit.target)
-        return fit.target is not None and step.variable == fit.target.variable and not is_returned
+        return fit.target is not None and _is_of_target(step, fit.target) and not is_returned
     return not (step.makes_exact_copies and SCHEMES[split.scheme or "custom"].by_group)
+
+
+def _is_of_target(step: Learned, target: Data) -> bool:
+    """The target may be a recoding of the column. One that is picked by position is what a table is balanced by."""
+    made = [mark for mark in only(Derived, target.marks) if mark.column == target.variable]
+    is_recoding = any(mark.roots == {step.variable} for mark in made)
+    is_unnamed = isinstance(step.variable, str) and not isinstance(target.variable, str)
+    return step.variable == target.variable or is_recoding or (is_unnamed and step.kind == "undersampling")
 
 
 def unfollowed_step(evaluation: ScriptEvaluation) -> str | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from loo_advisor.scripts.skimming import Skimmed, skim
+from loo_advisor.scripts.skimming import NO_VARIABLE, Skimmed, skim
 from loo_advisor.scripts.source import read_source
 
 MOST_MODULES = 24
@@ -66,7 +66,7 @@ class Project:
         return found[0] if len(found) == 1 and found[0].is_file() and not found[0].is_symlink() else None
 
     def writers(self, name: str, folder: Path) -> list[Path]:
-        """The nearby scripts that may save a file of this name, spelled out or kept in a variable."""
+        """The nearby scripts that may save a file of this name, the likeliest first."""
         stem = name.rpartition(".")[0] or name
         word = max(re.findall(r"[A-Za-z_-]+", stem), key=len, default="")
         if len(word) <= 2:
@@ -74,9 +74,11 @@ class Project:
         nearby = self._neighbours(folder)
         holders = {path: script.variables_for(stem) for path, script in nearby}
         constants = {variable for variables in holders.values() for variable in variables if variable.isupper()}
-        direct = [path for path, script in nearby if word in script.saving]
-        indirect = [path for path, script in nearby if not script.words.isdisjoint(holders[path] | constants)]
-        return list(dict.fromkeys(direct + indirect))[:MOST_WRITERS]
+        in_full = [path for path, script in nearby if name in script.saving]
+        in_part = [path for path, script in nearby if word in script.saving]
+        by_variable = [path for path, script in nearby if not script.words.isdisjoint(holders[path] | constants)]
+        passed_on = [path for path, script in nearby if script.saving and NO_VARIABLE in holders[path]]
+        return list(dict.fromkeys(in_full + by_variable + in_part + passed_on))
 
     def _scripts_near(self, folder: Path) -> list[tuple[Path, Skimmed]]:
         """Those in this folder, the one above it and the folders in either, and then those nearest to the root."""

@@ -13,7 +13,7 @@ from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.series import names_repeats
 from loo_advisor.scripts.operations.validation import predictor
-from loo_advisor.scripts.rows import Part, Rows
+from loo_advisor.scripts.rows import Collected, Part, Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import Const, Entries, Items, all_marks, contents, is_constant, only
 
 MOST_COMPARED = 200
@@ -32,15 +32,19 @@ class Relations:
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         if controls := set(filter(_is_control, found)):  # a training score is then what they are held against
             found = [each for each in found if not (each in controls or each.on_training_rows)]
+        for each in found:  # a best score of the test rows is a result, even if the winner is returned with it
+            if each.best_returned_at and (each.is_rescored or self._are_test_rows(each.tested)):
+                each.shown, each.best_shown_at = True, each.best_shown_at or each.best_returned_at
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows
                 each.on_training_rows = not (_is_claimed(each) and self._are_test_rows(each.tested))
             else:
                 each.on_training_rows = each.on_training_rows and not self._passes_for_test_score(each)
+        found = [each for each in found if not self._were_not_told_apart(each)]
         held_out = [each for each in found if not each.on_training_rows]
         self.evaluations = [each for each in held_out if _is_used(each) or _stands_alone(each, with_model)]
-        self._scored = [each for each in self.evaluations if each.scored][:MOST_COMPARED]
+        self._scored = [each for each in self.evaluations if each.scored and not each.is_training_loss][:MOST_COMPARED]
         self._searches = {each: tried for each in self._scored if (tried := _settings_tried(each))}
         reached = [each for each in self.evaluations if not each.tested.are_arguments]
         self.has_held_out_score = any(each.scored and (each.shown or not each.is_search) for each in reached)
@@ -54,6 +58,16 @@ class Relations:
             for split in self.around(each) if each.chooses else ():
                 self._choosers.setdefault(split, each)
         self._purposeful = {loop for each in self.evaluations for loop in _loops_that_change(each)}
+
+    def _were_not_told_apart(self, evaluation: ScriptEvaluation) -> bool:
+        """Rows that the script calls training and test rows look alike, but how they were gathered is not known."""
+        tested, inputs = evaluation.tested, evaluation.inputs
+        if not (evaluation.on_training_rows and inputs):
+            return False
+        is_split = any(isinstance(of, ScriptSplit) and of.declared for of, _ in tested.parts)
+        is_gathered = any(isinstance(of, Collected | Stacked | Unfollowed) for of, _ in tested.parts)
+        are_named = "train" in self._words_for(inputs.rows) and "test" in self._words_for(tested)
+        return is_gathered and are_named and not is_split
 
     def _passes_for_test_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""

@@ -5,6 +5,7 @@ rows, so rows with parts A include rows with parts B when A is a subset of B.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 
@@ -14,6 +15,17 @@ class Argument:
 
 class Blank:
     """The source of a table that was made empty. The first column that is stored gives it its rows."""
+
+
+@dataclass(eq=False)
+class FileRead:
+    """The source of a file's rows."""
+
+    script: Path
+    path: str
+    """With `*` for what is not known."""
+    selection: object
+    """The sheet, or whatever else picks some of the file's rows."""
 
 
 class Sampled:

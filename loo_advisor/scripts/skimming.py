@@ -11,9 +11,11 @@ _SAVING = re.compile(
     r"|(?:open|File)\([^\n]{0,200}?\bwb?\b"
 )
 _FILE_NAME = re.compile(r"""\.(?:csv|parquet|feather|xlsx|np[yz]|pkl|pickle|joblib|mat|h5|hdf5)\\?['"]""")
-_ASSIGNMENT = re.compile(r"""[\s"]*(?:\w+\.)?(\w+)(?:: ?\w+)? *=(?!.*(?:read|load)\w*\().*['"/\\]([^'"/\\]+)$""")
+_MENTION = re.compile(r"""(?!.*(?:read|load)\w*\()(?:[\s"]*(?:\w+\.)?(\w+)(?:: ?\w+)? *=)?.*['"/\\]([^'"/\\]+)$""")
 _SLOT = re.compile(r"\{[^{}]*\}|%\d*[sd]")
 _LONGEST_LINE = 300
+NO_VARIABLE = ""
+"""Holds a file's name that is passed to a function, or is a default."""
 
 
 class Skimmed(NamedTuple):
@@ -22,7 +24,7 @@ class Skimmed(NamedTuple):
     words: frozenset[str] = frozenset()
     """The words in those calls."""
     paths: tuple[tuple[str, str], ...] = ()
-    """The variables that are assigned a file's name, each with the template of its stem."""
+    """The files that it names without reading them there: the variable that gets each, and the template of its stem."""
 
     def variables_for(self, stem: str) -> set[str]:
         return {variable for variable, template in self.paths if fnmatchcase(stem, template)}
@@ -40,6 +42,6 @@ def skim(path: Path) -> Skimmed:
         return Skimmed()
     saving = "\n".join(_SAVING.findall(text))
     before = (text[max(0, each.start() - _LONGEST_LINE) : each.start()] for each in _FILE_NAME.finditer(text))
-    assignments = filter(None, (_ASSIGNMENT.match(each.rpartition("\n")[2]) for each in before))
-    paths = ((each[1], as_template(each[2])) for each in assignments)
+    mentions = filter(None, (_MENTION.match(each.rpartition("\n")[2]) for each in before))
+    paths = ((each[1] or NO_VARIABLE, as_template(each[2])) for each in mentions)
     return Skimmed(saving, frozenset(re.findall(r"\w+", saving)), tuple(each for each in paths if each[1].strip("*_")))

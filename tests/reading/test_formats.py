@@ -255,6 +255,7 @@ def test_a_number_in_a_workbook_is_never_taken_for_thousands(read):
         (b"a,b\n", {}, "no data rows"),
         (bytes(range(256)) * 9, {}, "not delimited text"),
         (gzip.compress(b"a,b\n1,2\n" * 99)[:-12], {}, "compressed file"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", {}, "Git LFS pointer"),
         (zipped(train=b"a", test=b"b"), {}, "archive of 2 files: train, test"),
         (b'{"a": 1}\n{"a": 2,\n', {}, "Line 2 is not valid JSON"),
         (b'{"a": {"0": 1, "1": 2}}', {}, "one object for each row"),

@@ -36,3 +36,18 @@ def scan_notebook(tmp_path):
         return scan_file(notebook, Options())
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, cli):
+    """Writes files, and gives what `check` says about some of them."""
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def check(files, *arguments):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, "utf-8")
+        return cli("check", *arguments)
+
+    return check

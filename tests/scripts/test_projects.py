@@ -23,21 +23,6 @@ SELECT = IMPORTS + "def prepare(X, y):\n    return SelectKBest().fit_transform(X
 STUDY = IMPORTS + "X, y = np.load('X.npy'), np.load('y.npy')\nprint(cross_val_score(SVC(), prepare(X, y), y).mean())\n"
 
 
-@pytest.fixture
-def project(tmp_path, monkeypatch, cli):
-    """Writes files, and gives what `check` says about some of them."""
-    (tmp_path / ".git").mkdir()
-    monkeypatch.chdir(tmp_path)
-
-    def check(files, *arguments):
-        for name, text in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(text, "utf-8")
-        return cli("check", *arguments)
-
-    return check
-
-
 def findings(called):
     return [finding for report in called.json["reports"] for finding in report["findings"]]
 
@@ -87,16 +72,6 @@ def test_a_ring_of_imports_is_followed_only_so_far(tmp_path):
     shared = Project()
     scan_file(tmp_path / "m0.py", Options(), shared)
     assert 1 < shared.read.cache_info().misses <= MOST_MODULES
-
-
-def test_a_split_is_followed_through_the_files_that_another_script_saves(project):
-    prepare = IMPORTS + (
-        "rows = np.array([trace[s : s + 99] for s in range(0, 900, 9)])\n"
-        "Xa, Xb, ya, yb = train_test_split(rows, y)\nnp.savez(folder / 'parts.npz', Xa=Xa, Xb=Xb, ya=ya, yb=yb)\n"
-    )
-    score = IMPORTS + "d = np.load('out/parts.npz')\nprint(SVC().fit(d['Xa'], d['ya']).score(d['Xb'], d['yb']))\n"
-    called = project({"prepare.py": prepare, "score.py": score}, "score.py", "--format", "json")
-    assert [finding["code"] for finding in findings(called)] == ["LOO104"]
 
 
 def test_what_cannot_be_read_is_a_notice_unless_it_is_named(project):
@@ -385,28 +360,6 @@ def test_a_row_number_may_be_a_trend_in_a_backtest(project, cv, severity):
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO105"] == [severity]
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"make.py": "path = folder / 'picked.npy'\nnp.save(path, prepare(X, y))"},
-        {"make.py": "for start in ('pi', 'lo'):\n    path = f'{start}cked.npy'\n    np.save(path, prepare(X, y))"},
-        {"make.py": "import settings\nnp.save(settings.PICKED, prepare(X, y))", "settings.py": "PICKED = 'picked.npy'"},
-    ],
-)
-def test_saved_data_is_traced_through_a_variable_that_holds_its_name(project, files):
-    files = files | {"make.py": f"{SELECT}X, y = np.load('X.npy'), np.load('y.npy')\n{files['make.py']}\n"}
-    study = f"{IMPORTS}print(cross_val_score(SVC(), np.load('picked.npy'), np.load('y.npy')).mean())\n"
-    called = project(files | {"study.py": study}, "study.py", "--format", "json")
-    assert [each["code"] for each in findings(called)] == ["LOO402"]
-
-
-def test_a_module_that_is_imported_may_also_have_saved_the_data(project):
-    make = f"{SELECT}PATH = 'picked.npy'\nif __name__ == '__main__':\n    np.save(PATH, prepare(X, y))\n"
-    study = f"{IMPORTS}import make\nprint(cross_val_score(SVC(), np.load(make.PATH), np.load('y.npy')).mean())\n"
-    called = project({"make.py": make, "study.py": study}, "study.py", "--format", "json")
-    assert [each["code"] for each in findings(called)] == ["LOO402"]
-
-
 def test_the_table_is_found_by_its_target_where_the_inputs_are_not_followed(project):
     scoring = "print(cross_val_score(SVR(), embed(t['dose']), t['outcome'], cv=KFold(shuffle=True)).mean())"
     script = f"{IMPORTS}from elsewhere import embed\nt = pd.read_csv('t.csv')\n{scoring}\n"
@@ -421,25 +374,6 @@ def test_selectors_that_feed_one_evaluation_are_one_finding(project):
     )
     (finding,) = findings(project({"s.py": script}, "s.py", "--format", "json"))
     assert [each["location"]["line"] for each in finding["related"]] == [7, 8]
-
-
-def test_saved_data_is_traced_to_a_far_folder(project):
-    make = f"{SELECT}np.save('data/picked.npy', prepare(X, y))\n"
-    study = f"{IMPORTS}print(cross_val_score(SVC(), np.load('data/picked.npy'), np.load('y.npy')).mean())\n"
-    called = project({"src/steps/make.py": make, "studies/a/study.py": study}, "studies", "--format", "json")
-    assert [each["code"] for each in findings(called)] == ["LOO402"]
-
-
-@pytest.mark.parametrize(
-    ("rows", "codes"),
-    [("t", ["LOO406"]), ("train_test_split(t, random_state=1)[1]", []), ("pd.read_csv('new.csv')", [])],
-)
-def test_a_saved_model_has_seen_the_rows_of_its_own_script(project, rows, codes):
-    start = f"{IMPORTS}import joblib\nt = pd.read_csv('t.csv')\n"
-    train = f"{start}a, b = train_test_split(t, random_state=1)\njoblib.dump(SVC().fit(a[['x']], a.y), 'model.pkl')\n"
-    score = f"{start}r = {rows}\nprint(joblib.load('model.pkl').score(r[['x']], r.y))\n"
-    called = project({"train.py": train, "score.py": score}, "score.py", "--format", "json")
-    assert [each["code"] for each in findings(called)] == codes
 
 
 def test_a_format_in_python_2_is_no_magic(scan):

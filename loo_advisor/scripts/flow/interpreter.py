@@ -1,20 +1,20 @@
 """Following a whole file: its cells in order, and then the functions that nothing calls."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.flow import objects
 from loo_advisor.scripts.flow.calls import Calls
 from loo_advisor.scripts.flow.modules import STEPS_PER_CHARACTER
-from loo_advisor.scripts.flow.syntax import previewed_name, returned_name
+from loo_advisor.scripts.flow.syntax import previewed_name, returned_name, switched_off
 from loo_advisor.scripts.marks import Choice, GroupBy, ScoreStage
 from loo_advisor.scripts.operations import scores
 from loo_advisor.scripts.previews import repeated_entity
 from loo_advisor.scripts.project import Project
 from loo_advisor.scripts.source import Cell
-from loo_advisor.scripts.values import Class, Instance, Partial, all_marks, contents, only
+from loo_advisor.scripts.values import Class, Function, Instance, Partial, all_marks, contents, only
 
 SPARE_STEPS = 20_000
 """Each step is one statement, expression or call, and each takes several characters. Past this allowance calls
@@ -30,7 +30,7 @@ def interpret(path: Path, cells: Sequence[Cell], project: Project) -> "Interpret
             interpreter.run([node for node in cell.tree.body if isinstance(node, ast.Import | ast.ImportFrom)])
         for cell in cells:
             interpreter.run_cell(cell)
-        interpreter.run_uncalled()
+        interpreter.run_uncalled(switched_off(cell.text for cell in cells))
     except RecursionError:  # the caller's own stack was already deep
         raise interpreter.refusal("nested too deeply") from None
     return interpreter
@@ -59,10 +59,11 @@ class Interpreter(Calls):
         if isinstance(table, Data) and table.kind == "rows" and (column := repeated_entity(html)):
             self.groupings.append(GroupBy(column, table.rows, self.place, "preview"))
 
-    def run_uncalled(self) -> None:
+    def run_uncalled(self, commented_out: Collection[str]) -> None:
         """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""
         instances: dict[Class, Value] = {}
         results: dict[str, Value] = {}  # scores that one returns are taken to reach a parameter of the same name
+        is_script = bool(self.entered or self.evaluations)  # in a module, such a comment is an example of use
         while pending := [function for node, function in self.defined.items() if node not in self.entered]:
             for function in objects.callers_first(pending):
                 if function.node in self.entered:
@@ -76,16 +77,27 @@ class Interpreter(Calls):
                 if function.node not in self.entered:
                     args = callee.args if isinstance(callee, Partial) else []
                     parameters = {each.arg for each in function.node.args.args}
+                    if is_script and getattr(function.node, "name", "") in commented_out:
+                        self._pass_over(function, args)
+                        continue
                     result = self.enter(function, args, {name: results[name] for name in parameters & results.keys()})
                     self._hand_back(result)
                     if only(ScoreStage, all_marks(result)) and (name := returned_name(function.node)):
                         results[name] = result
+
+    def _pass_over(self, function: Function, args: list[Value]) -> None:
+        """It reports nothing, and nor do the helpers that only it calls."""
+        live, self.evaluations = self.evaluations, {}
+        self.enter(function, args, {})
+        self.evaluations = live
 
     def _hand_back(self, result: Value) -> None:
         """An unknown caller scores a split that it gets, and shows a score, unless the chosen recipe goes with it."""
         recipes = [
             leaf for leaf, _ in contents(result) if only(Choice, leaf.marks) and not only(ScoreStage, leaf.marks)
         ]
-        if not recipes:
+        if recipes:
+            scores.return_best(self, result)
+        else:
             scores.show(self, result)
         scores.presume_tested(self, [result], beside_training=True)

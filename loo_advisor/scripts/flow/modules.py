@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from loo_advisor.core.errors import AdvisorError
@@ -10,7 +11,7 @@ from loo_advisor.scripts.flow import dispatch
 from loo_advisor.scripts.flow.statements import Frame, Statements
 from loo_advisor.scripts.library.registry import known_packages
 from loo_advisor.scripts.operations import files
-from loo_advisor.scripts.project import MOST_BORROWED_CODE, MOST_MODULES, Project
+from loo_advisor.scripts.project import MOST_BORROWED_CODE, MOST_MODULES, MOST_WRITERS, Project
 from loo_advisor.scripts.source import Cell
 from loo_advisor.scripts.values import Const, Imported, Instance, Module, ModuleMember, Scope
 
@@ -27,7 +28,7 @@ class Modules(Statements):
         self.followed: dict[Path, list[Cell]] = {}
         self.notices: list[str] = []
         self._borrowed = 0
-        self._run_as_scripts = {self.resolved_path}
+        self._run_as_scripts: set[Path] = set()
 
     def imported(self, name: str, level: int = 0) -> Imported | Module:
         """A library that has handlers is never looked for in the project, where a script may share its name."""
@@ -102,10 +103,13 @@ class Modules(Statements):
         self.evaluations, self.loops, self.control, self.journal = outer
 
     def saved_elsewhere(self, name: str) -> Value | None:
-        for path in self.project.writers(name, self.resolved_path.parent):
+        writers = (path for path in self.project.writers(name, self.resolved_path.parent) if path != self.resolved_path)
+        for path in islice(writers, MOST_WRITERS):
             if path not in self._run_as_scripts and not files.saved_as(self.saved, name):
                 self._run_as_scripts.add(path)  # one that was imported has not yet run its main block
+                reader, self.script = self.script, path
                 self.follow(path, "__main__")
+                self.script = reader
         value = files.saved_as(self.saved, name)
         return None if isinstance(value, Instance) else value
 

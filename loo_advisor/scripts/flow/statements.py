@@ -26,6 +26,7 @@ from loo_advisor.scripts.flow.syntax import (
     stops_at_a_bound,
     subject_folders,
     subject_of,
+    takes_batches,
     with_condition_written_out,
 )
 from loo_advisor.scripts.marks import Choice, Learned, ScoreStage, Statistic, Thresholds, Varies
@@ -335,6 +336,8 @@ class Statements(Expressions):
         self.line, name = loop.target.lineno, subject_of(loop)
         passes = iteration.passes(self, iterable, unroll=not (name or self.is_over_allowance))
         for each in passes:
+            if each.loops and takes_batches(loop):
+                each.loops[-1].takes_batches = True
             if each.loops and name:
                 each.loops[-1].subject = name, as_data(each.item).variable
             if each.loops and (each.loops[-1].passes or 0) > 1 and isinstance(loop, ast.For):

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from loo_advisor.concepts import names
@@ -12,6 +12,7 @@ from loo_advisor.scripts.operations.series import SUBJECTS
 _MUTATING = {"append", "extend", "insert", "pop", "remove", "update", "set_params", "shuffle", "add", "fill", "sort"}
 _ALL_FILES_OF_FOLDERS = re.compile(r"\b(\w+-?\*)[/\\]\*\.\w+$")
 _FILES_OF_ONE_NAME = re.compile(r"\b(\w+-?\*)\.\w+$")
+_COMMENTED_CALL = re.compile(r"^[ \t]*#+[ \t]*(?:\w[\w, ]{0,200}= *)?(?:print\()?(\w+)\(", re.MULTILINE)
 _CONDITION_REACH = 3
 """Statements before an `if` in which its condition is looked for. A bound keeps time linear."""
 
@@ -64,6 +65,12 @@ def subject_of(loop: ast.For | ast.AsyncFor | ast.comprehension) -> str | None:
     return next(named, None) or _named_for_subjects(loop.iter, _FILES_OF_ONE_NAME)
 
 
+def takes_batches(loop: ast.For | ast.AsyncFor | ast.comprehension) -> bool:
+    """As in `range(0, n, batch_size)`."""
+    calls = (node for node in ast.walk(loop.iter) if isinstance(node, ast.Call) and _variable(node.func) == "range")
+    return any("batch" in names.words(_variable(step) or "") for call in calls for step in call.args[2:])
+
+
 def reads_its_variable(loop: ast.For) -> bool:
     read = (node for statement in loop.body for node in ast.walk(statement) if isinstance(node, ast.Name))
     return any(node.id == _variable(loop.target) for node in read)
@@ -85,6 +92,11 @@ def is_unit_test(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     return function.name.startswith("test") and any(
         isinstance(node, ast.Assert) or (_variable(node) or "").startswith("assert") for node in ast.walk(function)
     )
+
+
+def switched_off(texts: Iterable[str]) -> frozenset[str]:
+    """The functions whose calls are commented out."""
+    return frozenset(name for text in texts for name in _COMMENTED_CALL.findall(text))
 
 
 def exits(statement: ast.Expr) -> bool:

@@ -8,9 +8,8 @@ from loo_advisor.scripts.data import Data, Kind, TableView, Value
 from loo_advisor.scripts.marks import GroupBy, Learned, Ordered, ScoreStage, Scrambled, Statistic
 from loo_advisor.scripts.operations import choices, indexing, labels, scores, series, statistics, storing
 from loo_advisor.scripts.operations.arrays import elementwise, handles, retabled
-from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import compare, folds_in
-from loo_advisor.scripts.rows import Sampled
+from loo_advisor.scripts.rows import Sampled, Unfollowed
 from loo_advisor.scripts.values import (
     Const,
     Entries,
@@ -29,10 +28,7 @@ from loo_advisor.scripts.values import (
     without,
 )
 
-_SUBSETS = words(
-    "head tail first last drop_duplicates nlargest nsmallest choice compress extract split array_split "
-    "pivot melt crosstab wide_to_long merge_asof"
-)
+_SUBSETS = "head tail first last drop_duplicates nlargest nsmallest choice compress extract split array_split"
 _HEAD = 5
 _SIMPLE_QUERY = re.compile(r"\s*(\w+)\s*([=!]=|[<>]=?)\s*[-\w.'\"]+\s*")
 _KINDS: dict[str, Kind] = {
@@ -78,7 +74,7 @@ def _shift(call: Call, data: Data) -> Value:
     return series.shifted(call, as_data(elementwise(call, data)))
 
 
-@handles(*_SUBSETS)
+@handles(*_SUBSETS.split())
 def _subset(call: Call, data: Data) -> Value:
     if call.name in ("nlargest", "nsmallest"):
         data = _ranked(call, data)
@@ -103,6 +99,11 @@ def _subset(call: Call, data: Data) -> Value:
     return some_rows(data) if data.has_rows else data.but(marks=data.marks | call.marks)
 
 
+@handles("pivot", "melt", "crosstab", "wide_to_long", "merge_asof")
+def _reshape_rows(call: Call, data: Data) -> Value:
+    return some_rows(data, Unfollowed(data.parts)) if data.has_rows else data.but(marks=data.marks | call.marks)
+
+
 @handles("query")
 def _query(call: Call, data: Data) -> Value:
     """One that holds a column against a typed value is the mask that says the same."""
@@ -124,7 +125,7 @@ def _explode(call: Call, data: Data) -> Value:
 def _pivot_table(call: Call, data: Data) -> Value:
     values, keys = call.arg(0, "values"), call.arg(1, "index")
     if not (strings(values) and keys and values) or call.arg(2, "columns"):
-        return _subset(call, data)
+        return _reshape_rows(call, data)
     groups = as_data(_regarded(Call(call.context, "groupby", [keys], {}), data))
     return statistics.reduce(
         Call(call.context, "mean", [], {}), indexing.select_columns(call.context, groups, values), None

@@ -1,7 +1,5 @@
 """Making, reading and writing tables with pandas and Polars."""
 
-from pathlib import PurePath
-
 from loo_advisor.scripts.combine import as_data
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Data, Marks, TableView, Value
@@ -27,6 +25,7 @@ _HARMLESS = words(
     "names delim_whitespace"
 )
 """Arguments that leave the rows and the columns as the file has them."""
+_PICKING_ROWS = words("sheet_name key skiprows skipfooter nrows n_rows filters where **")
 
 handles("pandas polars", "concat")(stacking.stack)
 
@@ -79,9 +78,9 @@ def _function(call: Call) -> Value | None:
     is_rating = isinstance(saved, Data) and not saved.has_rows and ratings(all_marks(saved))
     if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
-    # If it is read twice, it is one source. A placeholder such as "..." is no file.
-    is_one_file = table.path and PurePath(table.path).suffix[1:].isalnum() and isinstance(path, Const) and not saved
-    source = (table.path, table.reading) if is_one_file else object()
+    picks = [(key, value) for key, value in call.kwargs.items() if key in _PICKING_ROWS]
+    picks += [("", value) for value in call.args[1:]]
+    source = files.source_of(call.context, path, [(key, getattr(value, "value", value)) for key, value in picks])
     data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
     if header := call.arg(None, "names"):
         data = indexing.named_in_order(data, header)

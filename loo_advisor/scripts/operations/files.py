@@ -3,6 +3,7 @@
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from pathlib import PureWindowsPath
 
 from loo_advisor.scripts.context import Call, Context
 from loo_advisor.scripts.data import Data, Value
@@ -10,9 +11,13 @@ from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.marks import Choice, ScoreStage
 from loo_advisor.scripts.operations import scores
 from loo_advisor.scripts.operations.masks import folds_in
+from loo_advisor.scripts.rows import FileRead
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, marked, only
 
 _LONGEST_PATH = 4_096
+_FILE = re.compile(r"\w\**\.\w+$")
+_MOST_NAMESAKES = 32
+"""Files of one name that are told apart when they are read again. A bound keeps time linear."""
 
 
 def template_of(*pieces: Value | None, separator: str = "") -> str:
@@ -37,9 +42,42 @@ def _file_name(path: Value | None) -> str:
     return re.sub(r"(?<=.)\.np[yz]$", "", re.split(r"[/\\]", template_of(path))[-1])
 
 
+def source_of(context: Context, path: Value | None, selection: object = None) -> FileRead:
+    """A file that is read twice is one source, also where two scripts spell the way to it differently."""
+    read = FileRead(context.script, template_of(path), selection)
+    if not _FILE.search(read.path):  # a placeholder such as "..." is no file
+        return read
+    reads = context.reads[_file_name(path)]
+    if earlier := next((each for each in reads if _are_of_one_file(each, read)), None):
+        return earlier
+    if len(reads) < _MOST_NAMESAKES:
+        reads.append(read)
+    return read
+
+
+def _are_of_one_file(first: FileRead, second: FileRead) -> bool:
+    """Their files have the same name."""
+    if first.selection != second.selection:
+        return False
+    if first.path == second.path and "*" not in first.path:
+        return True
+    return first.script != second.script and not _are_in_two_folders(first.path, second.path)
+
+
+def _folder(path: str) -> str | None:
+    name = PureWindowsPath(path).parent.name
+    return name if name.strip(".") and "*" not in name else None
+
+
+def _are_in_two_folders(first: str, second: str) -> bool:
+    return len({_folder(first), _folder(second)} - {None}) == 2
+
+
 def save(context: Context, path: Value | None, content: Value, shows: bool = True) -> Value:
     """Write a value to a file. A holdout whose test rows are saved is scored by some other script."""
-    context.saved[_file_name(path)] = marked(content.but(), only(Choice, context.control))
+    name = _file_name(path)
+    context.saved[name] = marked(content.but(), only(Choice, context.control))
+    context.reads[name] = [each for each in context.reads[name] if _are_in_two_folders(each.path, template_of(path))]
     if shows:
         scores.show(context, content)
         scores.announce(context, content)
@@ -57,7 +95,10 @@ def loaded(context: Context, path: Value | None) -> Value | None:
     if not re.search(r"\w", name.partition(".")[0]):  # only a model is likely to be the one that was just saved
         return value.but() if isinstance(value, ScriptModel | Instance) else None
     value = value or context.saved_elsewhere(name)
-    return value and value.but()
+    # Files get moved, so a name is enough, unless it is also that of an original: `raw/train.csv`, `clean/train.csv`.
+    folder = _folder(template_of(path))
+    is_original = folder and any(_folder(each.path) == folder for each in context.reads[name])
+    return value.but() if value and not is_original else None
 
 
 def saved_as(saved: dict[str, Value], name: str) -> Value | None:

@@ -12,7 +12,7 @@ from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Bounded, Learned, Ordered, ScoreStage, Statistic, Varies
-from loo_advisor.scripts.rows import Collected, Part, Rows
+from loo_advisor.scripts.rows import Collected, Part, Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, ratings, without
 
 MANY_LISTED_ROWS = 10
@@ -157,12 +157,18 @@ def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> 
     shared = frozenset.intersection(*(block.parts for block in blocks))
     own = [block.parts - shared for block in blocks]
     variables = [{variable for part in parts if (variable := _selected_by(part))} for parts in own]
-    is_cut = any(sum(part.side == "some" and not _selected_by(part) for part in parts) for parts in own)
+    is_cut = any(_may_be_a_sample(part) for parts in own for part in parts)
     slices = [{part.of for part in parts if type(part.of) is tuple} for parts in own]
     is_split = all(slices) and not set.intersection(*slices)  # each class has a cut of its own
     if not is_cut or is_split or any(step.kind == "oversampling" for step in only(Learned, whole.marks)):
         return frozenset()
     return frozenset(context.learned(name, "undersampling", whole.rows, each) for each in set.intersection(*variables))
+
+
+def _may_be_a_sample(part: Part) -> bool:
+    """Unlike rows that were only gathered, stacked or passed through a function."""
+    is_whole = isinstance(part.of, Collected | Stacked | Unfollowed)
+    return part.side == "some" and not (is_whole or _selected_by(part))
 
 
 def repeated(context: Context, labels: Items, item: Value) -> Marks:

@@ -26,6 +26,7 @@ from loo_advisor.scripts.values import (
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
 _REPEATS = catalog.words("trial session visit epoch segment window recording repetition replicate")
+_PLACES_IT = catalog.words("start end onset date time")
 _LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CUTTING = frozenset({"window", "windows", "segment", "segments"})
@@ -131,7 +132,7 @@ def cut(context: Context, data: Data, start: Value | None, stop: Value | None) -
         return None
     # A window belongs to the loop that moves its start. Those inside that one go through channels.
     moving = next((loop for loop in reversed(context.loops) if Varies(loop) in start.marks), context.loops[-1])
-    if start.position.unit or start.position.stride > 1:
+    if (start.position.unit or start.position.stride > 1) and not moving.takes_batches:
         note_recordings(context.loops[: context.loops.index(moving)], data)
     return as_windows(context, data, moving) if _overlap(start.position, stop.position) else None
 
@@ -177,7 +178,9 @@ def within_rows(marks: Marks, loops: Collection[Loop]) -> Marks:
 
 
 def names_repeats(column: str) -> bool:
-    return names.says_only(column, _REPEATS)
+    """Such as `trial_no` or `window_start`."""
+    first, *rest = names.words(column) or ("",)
+    return names.says_only(column, _REPEATS) or (first in _REPEATS and not _PLACES_IT.isdisjoint(rest))
 
 
 def person_with_repeats(columns: Collection[str]) -> str | None:

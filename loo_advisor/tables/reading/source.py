@@ -19,6 +19,7 @@ from loo_advisor.tables.reading import limits
 BLOCK_BYTES = 2**20
 ZIP_SIGNATURE = b"PK\x03\x04"
 _ZSTD_SIGNATURE = b"\x28\xb5\x2f\xfd"
+_LFS_SIGNATURE = b"version https://"
 _COMPRESSION_MODULES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\x00": "lzma"}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -66,6 +67,8 @@ def opened(path: str | Path) -> Iterator[PlainFile]:
         elif not source.path.is_file():  # a pipe, as from <(command)
             source = _copied(cleanup.enter_context(source.path.open("rb")), source)
         limits.check_size(source.path.stat().st_size)
+        if source.signature().startswith(_LFS_SIGNATURE):
+            raise AdvisorError("It is a Git LFS pointer, not the table itself. Fetch that with `git lfs pull`.")
         with source.path.open("rb") as packed, parsing("a compressed file"):
             if stream := _unpacking(packed, source):
                 source = _copied(stream, source, packed)
