@@ -18,7 +18,7 @@ def selection_not_nested(design: Design) -> Outcomes:
     In a script, picking a model, a threshold or a seed on the test set is an error, and so is scoring the winner
     again on the rows that chose it. A cross-validation that only logs or plots its best score is a note. So is a
     choice between two models, one in which an inspected table shows that luck adds less than 0.02 and, with no table,
-    naming the best of up to five beside all their scores.
+    the best of up to five whose scores are all shown.
 
     ## Bad
 

@@ -28,6 +28,11 @@ def is_slight(design: Design, candidates: int | None, share: float | None) -> bo
     return luck(candidates) * spread / sqrt(share * rows) < SLIGHT_OPTIMISM
 
 
+def are_few_rows(share: float) -> bool:
+    """Whether knowing the answer for this share of the rows gains little over tossing a coin for them."""
+    return share / 2 < SLIGHT_OPTIMISM
+
+
 def luck(candidates: int) -> float:
     """What the best of equally good candidates gains, in standard errors: Blom's mean of the largest normal."""
     return -NormalDist().inv_cdf(0.625 / (candidates + 0.25)) * _OWN_NOISE

@@ -61,7 +61,7 @@ class TableUse(Record):
     has_all_rows: bool = True
     """False where the script drops the rows with gaps, repeated rows or a few that it lists."""
     has_copies: bool = True
-    """False where it drops repeated rows."""
+    """False where it drops repeated rows, or adds inputs in which they may differ."""
     inputs_known: bool = True
     """False where the script picks columns in a way that was not followed, so a column may not be an input."""
     input_span: tuple[int | None, int | None] | None = None

@@ -71,7 +71,7 @@ class TableView(NamedTuple):
     in_file_order: bool = True
     has_all_rows: bool = True
     has_copies: bool = True
-    """False once repeated rows are dropped."""
+    """False once repeated rows are dropped, or may differ in a column that is added to some of the file's."""
     cut_from: str | None = None
     """The file, where it has no path because its rows were taken from the file's in one step."""
     widened: bool = False

@@ -45,8 +45,8 @@ class Loop:
     """Each pass cuts another recording into pieces."""
     splits: set["ScriptSplit"] = field(default_factory=set)
     """The splits whose folds it runs through."""
-    watched_fit: "ScriptFit | None" = None
-    """The fit whose epochs it runs through and compares. Leaving it early is then early stopping."""
+    watched: "ScriptEvaluation | None" = None
+    """The evaluation whose epochs it runs through and compares. Leaving it early is then early stopping."""
     in_step: set["Loop"] = field(default_factory=set)
     """The loops that `zip` runs beside it, not round it."""
     rows: Rows | None = None
@@ -90,6 +90,8 @@ class ScriptSplit:
     obstacle: Obstacle | None = None
     training: tuple[Data, ...] = ()
     """The training sides of the arrays that `train_test_split` was given."""
+    script: Path | None = None
+    """The one that called `train_test_split`, if only through a helper."""
     seed: int | None = None
     repeats: int = 1
     reshuffled: bool = False
@@ -259,7 +261,7 @@ class ScriptEvaluation:
     """What is taken of its scores, such as "mean" or "max"."""
     picks_epoch: bool = False
     steers_training: bool = False
-    """It picks an epoch while they still run, not afterwards from their list of scores."""
+    """The epoch that it picks ends the training, or has its weights kept."""
     chooses_by_fold: bool = False
     """Each fold's test rows pick that fold's candidate."""
     confirmed: bool = False

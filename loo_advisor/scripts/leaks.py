@@ -94,8 +94,9 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         earlier = member.steps[0].fit if member.name == "FrozenEstimator" and member.steps else None
         if earlier and earlier.target and earlier.inputs.rows.include(evaluation.tested):
             yield SeenInFit("frozen", earlier.place)
+    is_claimed = evaluation.best_shown_at and not {"min", "max"} <= evaluation.summaries
     is_acted_on = evaluation.steers_training or evaluation.winner_shown_at
-    if evaluation.picks_epoch and (evaluation.best_shown_at or (is_test_set and evaluation.shown and is_acted_on)):
+    if evaluation.picks_epoch and (is_claimed or (is_test_set and evaluation.shown and is_acted_on)):
         yield SeenInFit("early-stopping", fit.place)
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:

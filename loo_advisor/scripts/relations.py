@@ -1,6 +1,6 @@
 """How a file's evaluations stand to each other: which is nested in which, and which has a test set."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from loo_advisor.concepts.names import words
@@ -164,7 +164,11 @@ class Relations:
         return self._roles_of(rows) == {"test"} and "train" not in self._words_for(rows)
 
     def _words_for(self, rows: Rows) -> list[str]:
-        return [word for name in dict.fromkeys(self._names_of_rows.get(rows.whole, ())) for word in words(name)]
+        """A piece goes by its own names if the whole holds training rows too, as `parts["val"]` does."""
+        keys = sorted(str(of) for of, side in rows.parts if side == "named" and type(of) is tuple)
+        whole = _words_in(self._names_of_rows.get(rows.whole, ()))
+        own = _words_in([*keys, *self._names_of_rows.get(rows, ())])
+        return own if "train" in whole and not _ROLES.keys().isdisjoint(own) else whole
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""
@@ -215,6 +219,10 @@ class Relations:
             if loop.passes and loop not in self._purposeful and not any(split.real for split in loop.splits):
                 repeats *= loop.passes
         return repeats
+
+
+def _words_in(names: Iterable[str]) -> list[str]:
+    return [word for name in dict.fromkeys(names) for word in words(name)]
 
 
 def _is_claimed(evaluation: ScriptEvaluation) -> bool:

@@ -352,6 +352,19 @@ def test_only_exact_copies_that_the_script_keeps_fail(project, jitter, cleaning,
     assert [each["severity"] for each in findings(called) if each["code"] == "LOO103"] == severities
 
 
+@pytest.mark.parametrize(
+    ("copies", "added", "severities"), [(40, "", ["warning"]), (6, "", ["note"]), (40, "X['site'] = sites", [])]
+)
+def test_copies_fail_if_there_are_enough_among_the_scripts_inputs(project, copies, added, severities):
+    draw = random.Random(0)
+    rows = [",".join(f"{draw.gauss():.6f}" for _ in range(5)) + "\n" for _ in range(200)]
+    scoring = "print(cross_val_score(SVR(), X, t['outcome'], cv=KFold(shuffle=True)).mean())"
+    script = f"{IMPORTS}t = pd.read_csv('t.csv')\nX = t[['a', 'b', 'c', 'd']]\n{added}\n{scoring}\n"
+    files = {"t.csv": "a,b,c,d,outcome\n" + "".join(rows + rows[:copies]), "s.py": script}
+    called = project(files, "s.py", "--format", "json")
+    assert [each["severity"] for each in findings(called) if each["code"] == "LOO103"] == severities
+
+
 @pytest.mark.parametrize(("cv", "severity"), [("KFold(shuffle=True)", "warning"), ("TimeSeriesSplit()", "note")])
 def test_a_row_number_may_be_a_trend_in_a_backtest(project, cv, severity):
     rows = "".join(f"{row},{row * 7 % 13}.5\n" for row in range(80))

@@ -89,6 +89,13 @@ def test_an_original_is_not_the_file_that_is_saved_under_its_name(project, folde
     assert codes_in(project({"make.py": make, "study.py": study}, "study.py", "--format", "json")) == codes
 
 
+def test_a_script_that_only_passes_a_split_on_is_no_evaluation(project):
+    make = f"{SELECT}a, b, c, d = train_test_split(prepare(X, y), y)\nnp.save('test_rows.npy', b)\n"
+    scale = f"{IMPORTS}np.save('scaled_test.npy', np.load('test_rows.npy') / 255)\n"
+    called = project({"make.py": make, "scale.py": scale}, "scale.py", "--format", "json")
+    assert codes_in(called) == []
+
+
 def test_the_writer_is_found_among_scripts_that_save_similar_names(project):
     files = {f"part{step}.py": f"{IMPORTS}np.save('compounds_{step}.npy', X)\n" for step in range(3)}
     files["part3.py"] = f"{SELECT}np.save('compounds_3.npy', prepare(X, y))\n"

@@ -128,8 +128,8 @@ class Statements(Expressions):
                 )
                 return False
             case ast.Break():
-                if self.loops and (fit := self.loops[-1].watched_fit):
-                    fit.stops_on = fit.checkpoint_on
+                if self.loops and (watched := self.loops[-1].watched) and watched.fit:
+                    watched.fit.stops_on, watched.steers_training = watched.fit.checkpoint_on, True
                 return False
             case ast.Raise() | ast.Continue():
                 return False
@@ -163,7 +163,8 @@ class Statements(Expressions):
         self.write(scope.names, name, value)
         note_subject(self, name, value)
         if isinstance(value, Data) and value.has_rows:
-            self.names_of_rows[value.rows.whole].append(name)
+            for rows in {value.rows, value.rows.whole}:
+                self.names_of_rows[rows].append(name)
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if not self.control <= value.marks:

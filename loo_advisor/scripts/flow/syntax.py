@@ -90,7 +90,8 @@ def _named_for_subjects(listing: ast.expr, form: re.Pattern[str]) -> str | None:
 def is_unit_test(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """Its scores are held to a bound, and claim nothing about new data."""
     return function.name.startswith("test") and any(
-        isinstance(node, ast.Assert) or (_variable(node) or "").startswith("assert") for node in ast.walk(function)
+        isinstance(node, ast.Assert) or (_variable(node) or "").startswith(("assert", "raises"))
+        for node in ast.walk(function)
     )
 
 

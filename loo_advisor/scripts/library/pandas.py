@@ -9,7 +9,7 @@ from loo_advisor.scripts.operations import arrays, files, indexing, labels, scor
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import Blank
-from loo_advisor.scripts.values import Const, Items, all_marks, constant, is_constant, is_given, only, ratings, strings
+from loo_advisor.scripts.values import Items, all_marks, constant, is_constant, is_given, only, ratings, strings
 
 _READERS = "read_csv read_table read_excel read_parquet read_feather"
 _OPTION_OF_ARGUMENT = {

@@ -76,6 +76,7 @@ def _are_in_two_folders(first: str, second: str) -> bool:
 def save(context: Context, path: Value | None, content: Value, shows: bool = True) -> Value:
     """Write a value to a file. A holdout whose test rows are saved is scored by some other script."""
     name = _file_name(path)
+    context.keep_epoch()
     context.saved[name] = marked(content.but(), only(Choice, context.control))
     context.reads[name] = [each for each in context.reads[name] if _are_in_two_folders(each.path, template_of(path))]
     if shows:
@@ -83,7 +84,7 @@ def save(context: Context, path: Value | None, content: Value, shows: bool = Tru
         scores.announce(context, content)
     for leaf, _ in contents(content):
         for split, side in folds_in(leaf) if isinstance(leaf, Data) and not only(ScoreStage, leaf.marks) else ():
-            if side == "test" and split.training:
+            if side == "test" and split.training and split.script == context.script:
                 context.presumed_evaluation(split).shown = True
     return Const(None)
 

@@ -116,7 +116,7 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         return data.but(has_new_axis=True)
     if isinstance(index, Const):
         is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
-        return data if is_whole else some_rows(data, ("item", index.value))
+        return data if is_whole else some_rows(data, ("item", index.value, len(data.parts)))  # `a[0][0]` is not `a[0]`
     if folds := folds_in(selector):
         for split, side in folds:
             split.indexed |= data.sources

@@ -55,6 +55,11 @@ def confirm(marks: Marks) -> None:
         mark.evaluation.confirmed = True
 
 
+def _note_untraced(marks: Marks) -> None:
+    for mark in only(Untraced, marks):
+        mark.fit.has_untraced_score = True
+
+
 def known_name(scorer: str | None) -> str | None:
     """A scorer's name as the metric table has it. Any other is kept, to be reported as not checked."""
     metric = find_metric(scorer) if scorer else None
@@ -89,8 +94,7 @@ def score(context: Context, metric: str | None, operands: list[Value], **details
     if metric not in (None, "correlation", "spearman") and not evaluations:
         presume_tested(context, arrays)
         evaluations = _of_unknown_model(context, arrays)
-        for mark in only(Untraced, marks):
-            mark.fit.has_untraced_score = True
+        _note_untraced(marks)
     if not evaluations and metric not in ("correlation", "spearman") and len(arrays) > 1:
         evaluations = _of_lost_model(context, *arrays[:2])
     outcomes: list[Mark] = [mark for mark in marks if isinstance(mark, Varies | Thresholds)]
@@ -171,6 +175,7 @@ def pairs_with_target(first: Data, second: Data) -> bool:
 def compared(data: Data, loss: str | None = None) -> Data:
     """Predictions less the true values or, with a loss, tested against them."""
     confirm(data.marks)
+    _note_untraced(data.marks)
 
     def step(outcome: ScoreStage) -> Mark:
         if outcome.stage != "prediction":

@@ -161,7 +161,8 @@ def note_nesting(loops: list[Loop], row: Data) -> None:
     if len(loops) < 3 or row.kind != "rows" or Varies(loops[-3]) not in row.marks or only(ScoreStage, row.marks):
         return
     picked_by = [{split.test for split in loop.splits if not split.real} & row.parts for loop in loops[-2:]]
-    if all(picked_by) and not any(loop.lists_files or loop.in_step - {loop} for loop in loops[-2:]):
+    are_items = any(loop.lists_files or loop.takes_batches or loop.in_step - {loop} for loop in loops[-2:])
+    if all(picked_by) and not are_items:
         loops[-2].has_recordings = True
 
 

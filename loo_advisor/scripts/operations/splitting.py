@@ -127,6 +127,7 @@ def single_fold(folds: Items) -> None:
 def train_test_split(call: Call) -> Items:
     in_order = is_constant(call.arg(None, "shuffle"), False)
     split = ScriptSplit("holdout", call.context.place, k=1, marks=all_marks(*call.kwargs.values()))
+    split.script = call.context.script
     split.seed = constant(call.arg(None, "random_state"), int)
     split.reshuffled = not in_order and split.seed is None
     split.is_unseeded = not in_order and not is_given(call.arg(None, "random_state")) and "**" not in call.kwargs

@@ -70,11 +70,14 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     if names and isinstance(first, Data) and first.reads and names[0] in first.reads:
         others = first.reads - {names[0]}  # the value that fills a column's gaps depends on what these hold
         marks |= {context.learned("A fill by class", "supervised-features", data.rows, each) for each in others}
+    if names and data.table and data.table.kept and not (stored.reads and stored.reads <= {*data.table.kept}):
+        data.table = data.table._replace(has_copies=False)
     if names and len(data.columns) < MOST_MARKS:
         kept = frozenset() if len(indices) == 1 else union(data.columns.get(name, frozenset()) for name in names)
         data.columns = data.columns | dict.fromkeys(names, union([without(kept, Derived), marks]))
     else:
-        data.marks = union([data.marks, marks])
+        # Statistics by group would later be taken for those of whichever column is picked.
+        data.marks = union([data.marks, marks - {mark for mark in only(Statistic, marks) if mark.by_group}])
         data.table = data.table and data.table._replace(recoded=True, all_columns=False)
     if data.kind in ("number", "carried"):
         data.kind = "rows"
