@@ -1,7 +1,7 @@
 from loo_advisor.advice.folds import folds_of
 from loo_advisor.advice.goal import goal_of
 from loo_advisor.advice.metric_fit import unknown_folds
-from loo_advisor.advice.optimism import are_few_rows
+from loo_advisor.advice.optimism import are_few
 from loo_advisor.advice.recommend import options_for
 from loo_advisor.advice.rule import NotChecked, Outcomes, Problem, rule
 from loo_advisor.concepts.axes.copies import COPIES
@@ -16,7 +16,8 @@ def duplicate_rows(design: Design) -> Outcomes:
     A flexible model answers a test row by recalling its copy. Copies that a few discrete columns produce by chance
     are no leak, and get a note at most. Tight families with one outcome each, such as augmented samples, analogues
     or homologous sequences, count as near copies. Group schemes keep each set of copies on one side. In the table that
-    a script reads, near copies are a note, and so are exact ones in under 4% of the rows.
+    a script reads, near copies are a note, and so are exact ones in under 4% of the rows, with each class counted
+    as the rarest.
 
     ## Bad
 
@@ -41,7 +42,7 @@ def duplicate_rows(design: Design) -> Outcomes:
     elif duplicates.sets.column in folds.split_groupings:
         kind = "copies" if duplicates.exact else "copies or near copies"
         evidence = f"{duplicates.copies:,} of {counted(data.rows, 'row')} are {kind} of an earlier row"
-        is_slight = design.code and are_few_rows(duplicates.copies / data.rows)
+        is_slight = design.code and are_few(duplicates.copies, data)
         if "copies" in goal.axes and COPIES.leaks(design, folds) and not is_slight:
             fix = "remove the copies, or keep them together" if duplicates.exact else "keep each set of them together"
             dismissal = "add `# loo-advisor: ignore[LOO103]`" if design.code else "say --unseen row"

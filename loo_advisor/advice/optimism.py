@@ -4,6 +4,7 @@ from math import sqrt
 from statistics import NormalDist
 
 from loo_advisor.core.design import Design
+from loo_advisor.core.profile import Profile
 
 SLIGHT_OPTIMISM = 0.02
 """In accuracy or R²."""
@@ -23,14 +24,19 @@ def is_slight(design: Design, candidates: int | None, share: float | None) -> bo
         return None
     if data.entities or data.calendar or data.copies or data.row_order:  # such rows count for fewer
         return None
-    counts = data.class_counts  # every class counts as the rarest, on which recall and the like rest
-    rows, spread = (len(counts) * min(counts), _SPREAD_OF_ACCURACY) if counts else (data.rows, _SPREAD_OF_R2)
-    return luck(candidates) * spread / sqrt(share * rows) < SLIGHT_OPTIMISM
+    spread = _SPREAD_OF_ACCURACY if data.class_counts else _SPREAD_OF_R2
+    return luck(candidates) * spread / sqrt(share * _rows_that_count(data)) < SLIGHT_OPTIMISM
 
 
-def are_few_rows(share: float) -> bool:
-    """Whether knowing the answer for this share of the rows gains little over tossing a coin for them."""
-    return share / 2 < SLIGHT_OPTIMISM
+def are_few(rows: int, data: Profile) -> bool:
+    """Whether knowing the answer for so many of the rows gains little over tossing a coin for them."""
+    return rows / 2 < SLIGHT_OPTIMISM * _rows_that_count(data)
+
+
+def _rows_that_count(data: Profile) -> int:
+    """Every class counts as the rarest, on which recall and the like rest."""
+    counts = data.class_counts
+    return len(counts) * min(counts) if counts else data.rows
 
 
 def luck(candidates: int) -> float:

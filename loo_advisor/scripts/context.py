@@ -10,9 +10,9 @@ from pathlib import Path
 from loo_advisor.core.code import StepKind
 from loo_advisor.scripts.data import Data, Marks, Value
 from loo_advisor.scripts.facts import Loop, Place, ScriptEvaluation, ScriptModel, ScriptSplit
-from loo_advisor.scripts.marks import Choice, GroupBy, Learned, Varies
+from loo_advisor.scripts.marks import GroupBy, Learned, Varies
 from loo_advisor.scripts.rows import FileRead, Rows
-from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, all_marks, only, union
+from loo_advisor.scripts.values import MOST_CONTENTS, Entries, Items, all_marks, union
 
 Names = dict[object, Value]
 Journal = dict[tuple[int, object], tuple[Names, Value | None]]
@@ -69,11 +69,6 @@ class Context(ABC):
 
     def is_in_fold(self, split: ScriptSplit) -> bool:
         return any(split in loop.splits for loop in self.loops)
-
-    def keep_epoch(self) -> None:
-        """Weights are saved or copied here, under whatever condition has picked an epoch."""
-        for choice in only(Choice, self.control):
-            choice.evaluation.steers_training |= choice.evaluation.picks_epoch
 
     def bare_evaluation(self, split: ScriptSplit, tested: Rows) -> ScriptEvaluation:
         """The evaluation on this split of a model that cannot be seen."""

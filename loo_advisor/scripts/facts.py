@@ -45,8 +45,8 @@ class Loop:
     """Each pass cuts another recording into pieces."""
     splits: set["ScriptSplit"] = field(default_factory=set)
     """The splits whose folds it runs through."""
-    watched: "ScriptEvaluation | None" = None
-    """The evaluation whose epochs it runs through and compares. Leaving it early is then early stopping."""
+    watched_fit: "ScriptFit | None" = None
+    """The fit whose epochs it runs through and compares. Leaving it early is then early stopping."""
     in_step: set["Loop"] = field(default_factory=set)
     """The loops that `zip` runs beside it, not round it."""
     rows: Rows | None = None
@@ -261,7 +261,7 @@ class ScriptEvaluation:
     """What is taken of its scores, such as "mean" or "max"."""
     picks_epoch: bool = False
     steers_training: bool = False
-    """The epoch that it picks ends the training, or has its weights kept."""
+    """It picks an epoch while they still run, not afterwards from their list of scores."""
     chooses_by_fold: bool = False
     """Each fold's test rows pick that fold's candidate."""
     confirmed: bool = False
@@ -270,8 +270,6 @@ class ScriptEvaluation:
     is_listed: bool = False
     """Its score is shown whether or not it wins."""
     best_shown_at: Place | None = None
-    best_returned_at: Place | None = None
-    """Where its winning score goes to an unknown caller, along with what won."""
     winner_shown_at: Place | None = None
     """Where what it chose is named or saved."""
     spread_at: Place | None = None

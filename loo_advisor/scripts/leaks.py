@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from loo_advisor.concepts import names
 from loo_advisor.concepts.schemes import SCHEMES
 from loo_advisor.core.code import ExposureKind
 from loo_advisor.scripts.data import Data, Marks
@@ -14,6 +15,7 @@ from loo_advisor.scripts.rows import Rows, Unfollowed
 from loo_advisor.scripts.values import all_marks, only
 
 _USES_LABELS = ("selection", "target-encoding", "supervised-features")
+_CLASSES = names.CATEGORY | {"target", "outcome", "y"}
 _DROPS_ROWS = ("listed-rows", "test-rows", "trimming", "undersampling")
 
 
@@ -72,11 +74,12 @@ def _saw_test_rows(step: Learned, evaluation: ScriptEvaluation, fit: ScriptFit) 
 
 
 def _is_of_target(step: Learned, target: Data) -> bool:
-    """The target may be a recoding of the column. One that is picked by position is what a table is balanced by."""
+    """The target is that column or a recoding of it or, if picked by position, a class that rows are balanced by."""
     made = [mark for mark in only(Derived, target.marks) if mark.column == target.variable]
     is_recoding = any(mark.roots == {step.variable} for mark in made)
-    is_unnamed = isinstance(step.variable, str) and not isinstance(target.variable, str)
-    return step.variable == target.variable or is_recoding or (is_unnamed and step.kind == "undersampling")
+    is_class = isinstance(step.variable, str) and names.mentions(step.variable, _CLASSES)
+    is_balanced = is_class and step.kind == "undersampling" and not isinstance(target.variable, str)
+    return step.variable == target.variable or is_recoding or is_balanced
 
 
 def unfollowed_step(evaluation: ScriptEvaluation) -> str | None:
@@ -94,9 +97,8 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
         earlier = member.steps[0].fit if member.name == "FrozenEstimator" and member.steps else None
         if earlier and earlier.target and earlier.inputs.rows.include(evaluation.tested):
             yield SeenInFit("frozen", earlier.place)
-    is_claimed = evaluation.best_shown_at and not {"min", "max"} <= evaluation.summaries
     is_acted_on = evaluation.steers_training or evaluation.winner_shown_at
-    if evaluation.picks_epoch and (is_claimed or (is_test_set and evaluation.shown and is_acted_on)):
+    if evaluation.picks_epoch and (evaluation.best_shown_at or (is_test_set and evaluation.shown and is_acted_on)):
         yield SeenInFit("early-stopping", fit.place)
     stops_on = () if evaluation.epochs else fit.stops_on  # a score during training is only progress
     if split.implicit:

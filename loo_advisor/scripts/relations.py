@@ -1,7 +1,7 @@
 """How a file's evaluations stand to each other: which is nested in which, and which has a test set."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from loo_advisor.concepts.names import words
 from loo_advisor.concepts.schemes import SCHEMES
@@ -13,7 +13,7 @@ from loo_advisor.scripts.operations import choices
 from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.series import names_repeats
 from loo_advisor.scripts.operations.validation import predictor
-from loo_advisor.scripts.rows import Collected, Part, Rows, Stacked, Unfollowed
+from loo_advisor.scripts.rows import Collected, Part, Piece, Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import Const, Entries, Items, all_marks, contents, is_constant, only
 
 MOST_COMPARED = 200
@@ -29,12 +29,11 @@ _ROLES = {
 class Relations:
     def __init__(self, found: list[ScriptEvaluation], names_of_rows: Mapping[Rows, list[str]]) -> None:
         self._names_of_rows = names_of_rows
+        self._words_for = cache(self._find_words_for)
+        self._stems_of = cache(self._find_stems_of)
         found = [each for each in found if not each.is_lost or (each.chooses and self._are_test_rows(each.tested))]
         if controls := set(filter(_is_control, found)):  # a training score is then what they are held against
             found = [each for each in found if not (each in controls or each.on_training_rows)]
-        for each in found:  # a best score of the test rows is a result, even if the winner is returned with it
-            if each.best_returned_at and (each.is_rescored or self._are_test_rows(each.tested)):
-                each.shown, each.best_shown_at = True, each.best_shown_at or each.best_returned_at
         with_model = {each.split for each in found if not each.is_bare}
         for each in found:
             if each.inputs and each.inputs.rows.stack(each.tested):  # a final fit may well take in the validation rows
@@ -60,14 +59,19 @@ class Relations:
         self._purposeful = {loop for each in self.evaluations for loop in _loops_that_change(each)}
 
     def _were_not_told_apart(self, evaluation: ScriptEvaluation) -> bool:
-        """Rows that the script calls training and test rows look alike, but how they were gathered is not known."""
+        """`X_train` and `X_test` look alike, but were gathered in ways that may have kept them apart."""
         tested, inputs = evaluation.tested, evaluation.inputs
-        if not (evaluation.on_training_rows and inputs):
+        if not (evaluation.on_training_rows and inputs) or tested.parts > inputs.parts:
             return False
         is_split = any(isinstance(of, ScriptSplit) and of.declared for of, _ in tested.parts)
         is_gathered = any(isinstance(of, Collected | Stacked | Unfollowed) for of, _ in tested.parts)
-        are_named = "train" in self._words_for(inputs.rows) and "test" in self._words_for(tested)
-        return is_gathered and are_named and not is_split
+        twins = self._stems_of(inputs.rows, "train") & self._stems_of(tested, "test")
+        return is_gathered and not is_split and any("loader" not in stem for stem in twins)  # two may serve one dataset
+
+    def _find_stems_of(self, rows: Rows, role: str) -> set[tuple[str, ...]]:
+        """What is left of the names of these rows that have this word."""
+        named = (words(name) for name in self._names_of_rows.get(rows.whole, ()))
+        return {tuple(word for word in name if word != role) for name in named if role in name}
 
     def _passes_for_test_score(self, evaluation: ScriptEvaluation) -> bool:
         """A training score on rows that the script calls its test rows, or of one fold's model on all rows."""
@@ -163,9 +167,9 @@ class Relations:
     def _are_test_rows(self, rows: Rows) -> bool:
         return self._roles_of(rows) == {"test"} and "train" not in self._words_for(rows)
 
-    def _words_for(self, rows: Rows) -> list[str]:
+    def _find_words_for(self, rows: Rows) -> list[str]:
         """A piece goes by its own names if the whole holds training rows too, as `parts["val"]` does."""
-        keys = sorted(str(of) for of, side in rows.parts if side == "named" and type(of) is tuple)
+        keys = sorted(str(of.name) for of, _ in rows.parts if isinstance(of, Piece))
         whole = _words_in(self._names_of_rows.get(rows.whole, ()))
         own = _words_in([*keys, *self._names_of_rows.get(rows, ())])
         return own if "train" in whole and not _ROLES.keys().isdisjoint(own) else whole

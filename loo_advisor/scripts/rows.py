@@ -5,7 +5,6 @@ rows, so rows with parts A include rows with parts B when A is a subset of B.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 
@@ -21,9 +20,7 @@ class Blank:
 class FileRead:
     """The source of a file's rows."""
 
-    script: Path
     path: str
-    """With `*` for what is not known."""
     selection: object
     """The sheet, or whatever else picks some of the file's rows."""
 
@@ -45,6 +42,20 @@ class Unfollowed:
 
     given: frozenset[Part]
     function: str | None = None
+
+
+class Item(NamedTuple):
+    """The rows at a typed position. The depth tells `a[0][0]` from `a[0]`."""
+
+    position: object
+    depth: int
+
+
+class Piece(NamedTuple):
+    """What a name or key picks from something that is not known to be a table."""
+
+    name: object
+    depth: int
 
 
 class Collected(NamedTuple):

@@ -70,7 +70,10 @@ def test_a_saved_model_has_seen_the_rows_of_its_own_script(project, rows, codes)
     ("ranked", "scored", "codes"),
     [
         ("pd.read_csv('../data/t.csv')", "pd.read_csv('data/t.csv')", ["LOO402"]),
-        ("pd.read_csv(f'{name}_t.csv', header=None)", "pd.read_csv(f'{name}_t.csv', header=None)", ["LOO402"]),
+        ("pd.read_csv(f'{name}_t.csv', header=None)", "pd.read_csv(f'{name}_t.csv', header=None)", []),
+        ("pd.read_csv('data/t.csv', header=None)", "pd.read_csv('/home/lab/data/t.csv', header=None)", ["LOO402"]),
+        ("pd.read_csv('pilot/clean/t.csv')", "pd.read_csv('trial/clean/t.csv')", []),
+        ("pd.read_csv('t.csv')", "pd.read_csv('external/t.csv')", []),
         ("pd.read_csv('pilot/t.csv')", "pd.read_csv('trial/t.csv')", []),
         ("pd.read_excel('t.xlsx', sheet_name='pilot')", "pd.read_excel('t.xlsx', sheet_name='trial')", []),
         ("pd.read_csv('pilot.csv')", "pd.read_csv('trial.csv')", []),

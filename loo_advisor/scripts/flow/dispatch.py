@@ -90,8 +90,6 @@ def unknown(call: Call, *receiver: Value) -> Data:
     context = call.context
     if score := named_metric(call):
         return score
-    if any(isinstance(each, ScriptModel | Instance) for each in (*receiver, *call.values)):
-        context.keep_epoch()
     if call.name in ("print", "info"):
         scores.announce(context, *call.values)
     if call.name == "text":  # the other arguments are its position

@@ -63,7 +63,7 @@ class Interpreter(Calls):
         """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""
         instances: dict[Class, Value] = {}
         results: dict[str, Value] = {}  # scores that one returns are taken to reach a parameter of the same name
-        is_script = bool(self.entered or self.evaluations)  # in a module, such a comment is an example of use
+        is_script = bool(self.evaluations)  # in a module, such a comment is an example of use
         while pending := [function for node, function in self.defined.items() if node not in self.entered]:
             for function in objects.callers_first(pending):
                 if function.node in self.entered:
@@ -86,7 +86,7 @@ class Interpreter(Calls):
                         results[name] = result
 
     def _pass_over(self, function: Function, args: list[Value]) -> None:
-        """It reports nothing, and nor do the helpers that only it calls."""
+        """Its evaluations are dropped, with those of the helpers that only it calls."""
         live, self.evaluations = self.evaluations, {}
         self.enter(function, args, {})
         self.evaluations = live
@@ -96,8 +96,6 @@ class Interpreter(Calls):
         recipes = [
             leaf for leaf, _ in contents(result) if only(Choice, leaf.marks) and not only(ScoreStage, leaf.marks)
         ]
-        if recipes:
-            scores.return_best(self, result)
-        else:
+        if not recipes:
             scores.show(self, result)
         scores.presume_tested(self, [result], beside_training=True)

@@ -128,8 +128,8 @@ class Statements(Expressions):
                 )
                 return False
             case ast.Break():
-                if self.loops and (watched := self.loops[-1].watched) and watched.fit:
-                    watched.fit.stops_on, watched.steers_training = watched.fit.checkpoint_on, True
+                if self.loops and (fit := self.loops[-1].watched_fit):
+                    fit.stops_on = fit.checkpoint_on
                 return False
             case ast.Raise() | ast.Continue():
                 return False

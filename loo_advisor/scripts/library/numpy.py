@@ -18,10 +18,8 @@ handles("numpy math statistics", "*")(arrays.on_first_argument)
 @handles("numpy", "load loadtxt genfromtxt")
 def _load(call: Call) -> Value:
     path, table = call.arg(0, "file", "fname"), None if call.name == "load" else TableView(is_frame=False)
-    if saved := files.loaded(call.context, path):
-        return saved
-    source = files.source_of(call.context, path, call.arg(None, "skiprows", "skip_header", "max_rows"))
-    return Data(sources=frozenset([source]), marks=call.marks, table=table)
+    saved = files.loaded(call.context, path)
+    return saved or Data(sources=frozenset([files.source_of(call, path)]), marks=call.marks, table=table)
 
 
 @handles("numpy", "save savetxt savez savez_compressed")

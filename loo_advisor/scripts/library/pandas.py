@@ -25,7 +25,6 @@ _HARMLESS = words(
     "names delim_whitespace"
 )
 """Arguments that leave the rows and the columns as the file has them."""
-_PICKING_ROWS = words("sheet_name key skiprows skipfooter nrows n_rows filters where **")
 
 handles("pandas polars", "concat")(stacking.stack)
 
@@ -78,10 +77,8 @@ def _function(call: Call) -> Value | None:
     is_rating = isinstance(saved, Data) and not saved.has_rows and ratings(all_marks(saved))
     if saved and (is_rating or (call.name == "read_pickle" and not isinstance(saved, Data))):
         return saved
-    picks = [(key, value) for key, value in call.kwargs.items() if key in _PICKING_ROWS]
-    picks += [("", value) for value in call.args[1:]]
-    source = files.source_of(call.context, path, [(key, getattr(value, "value", value)) for key, value in picks])
-    data, index = Data(sources=frozenset([source]), table=table, marks=call.marks), call.arg(None, "index_col")
+    data = Data(sources=frozenset([files.source_of(call, path)]), table=table, marks=call.marks)
+    index = call.arg(None, "index_col")
     if header := call.arg(None, "names"):
         data = indexing.named_in_order(data, header)
     is_series = series.names_time(index) or (is_given(index) and is_constant(call.arg(None, "parse_dates"), True))

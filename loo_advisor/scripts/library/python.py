@@ -212,8 +212,6 @@ def _dictionary(call: Call) -> Entries:
 def _copy(call: Call) -> Value:
     if not (value := call.arg(0)):
         return call.context.new_list([])
-    if isinstance(value, Instance | ScriptModel):
-        call.context.keep_epoch()
     if isinstance(value, Instance) and value.estimator:
         return value.but(estimator=value.estimator.but(born=call.context.loops))
     if isinstance(value, ScriptModel):

@@ -124,7 +124,6 @@ def _same_object(call: Call, receiver: Value) -> Value | None:
 
 @handles_method("state_dict")
 def _state(call: Call, network: Value) -> Value:
-    call.context.keep_epoch()
     return as_model(network).but()
 
 

@@ -30,8 +30,9 @@ def choose(context: Context, value: Value) -> Marks:
         is_history = any(Varies(loop) not in marks for loop in evaluation.epochs) and "mean" not in evaluation.summaries
         if evaluation.fit and (is_history or running.intersection(evaluation.epochs)):
             evaluation.picks_epoch = True
+            evaluation.steers_training |= any(loop in context.loops for loop in evaluation.epochs)
             evaluation.fit.checkpoint_on = (Data("rows", *evaluation.tested),)
-            evaluation.epochs[0].watched = evaluation
+            evaluation.epochs[0].watched_fit = evaluation.fit
         elif _is_a_folds_own(evaluation, stage) and evaluation.split.test in as_data(value).parts:
             if not (by_threshold or _tries_candidates_in_each_fold(evaluation)):
                 continue

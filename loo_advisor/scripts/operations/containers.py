@@ -29,7 +29,8 @@ def item_of(context: Context, container: Items | Entries, index: Index) -> Value
         if constant(index, int) is not None and _has_one_for_each_pass(container):
             return _one_of(container, (container.across, constant(index, int)), inherited)
         if (name := constant(index, str)) and _has_one_for_each_pass(container) and _holds_data(container):
-            return marked(indexing.named_piece(as_data(series.taken_out(typical(container.items))), name), inherited)
+            entry = as_data(series.taken_out(typical(container.items)))
+            return marked(entry if entry.table else indexing.named_piece(entry, name), inherited)
         is_among_some = isinstance(index, Data) and any(side == "some" for _, side in index.parts)  # as `keys[:-1]` are
         if is_among_some and not masks.folds_in(as_data(index)) and _has_one_for_each_pass(container):
             return _one_of(container, index, inherited)

@@ -10,12 +10,14 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.marks import Choice, ScoreStage
 from loo_advisor.scripts.operations import scores
+from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.masks import folds_in
 from loo_advisor.scripts.rows import FileRead
 from loo_advisor.scripts.values import Const, Instance, all_marks, constant, contents, marked, only
 
 _LONGEST_PATH = 4_096
-_FILE = re.compile(r"\w\**\.\w+$")
+_SUFFIX = re.compile(r"\w\.\w+$")
+_PICKING_ROWS = words("sheet_name key skiprows skipfooter skip_header nrows n_rows max_rows filters where **")
 _MOST_NAMESAKES = 32
 """Files of one name that are told apart when they are read again. A bound keeps time linear."""
 
@@ -42,43 +44,35 @@ def _file_name(path: Value | None) -> str:
     return re.sub(r"(?<=.)\.np[yz]$", "", re.split(r"[/\\]", template_of(path))[-1])
 
 
-def source_of(context: Context, path: Value | None, selection: object = None) -> FileRead:
-    """A file that is read twice is one source, also where two scripts spell the way to it differently."""
-    read = FileRead(context.script, template_of(path), selection)
-    if not _FILE.search(read.path):  # a placeholder such as "..." is no file
+def source_of(call: Call, path: Value | None) -> FileRead:
+    """A file that is read twice is one source, also by two scripts in different folders."""
+    picks = {key: getattr(value, "value", value) for key, value in call.kwargs.items() if key in _PICKING_ROWS}
+    read = FileRead(constant(path, str) or "", (picks, call.args[1:]))
+    if not _SUFFIX.search(read.path):  # a placeholder such as "..." is no file
         return read
-    reads = context.reads[_file_name(path)]
-    if earlier := next((each for each in reads if _are_of_one_file(each, read)), None):
-        return earlier
+    reads = call.context.reads[_file_name(path)]
+    for earlier in reads:
+        if earlier.selection == read.selection and _are_one_path(earlier.path, read.path):
+            return earlier
     if len(reads) < _MOST_NAMESAKES:
         reads.append(read)
     return read
 
 
-def _are_of_one_file(first: FileRead, second: FileRead) -> bool:
-    """Their files have the same name."""
-    if first.selection != second.selection:
-        return False
-    if first.path == second.path and "*" not in first.path:
-        return True
-    return first.script != second.script and not _are_in_two_folders(first.path, second.path)
-
-
-def _folder(path: str) -> str | None:
-    name = PureWindowsPath(path).parent.name
-    return name if name.strip(".") and "*" not in name else None
-
-
-def _are_in_two_folders(first: str, second: str) -> bool:
-    return len({_folder(first), _folder(second)} - {None}) == 2
+def _are_one_path(*paths: str) -> bool:
+    """As `data/t.csv`, `../data/t.csv` and `/home/lab/data/t.csv` are."""
+    parts = (tuple(part for part in PureWindowsPath(path).parts if part != "..") for path in paths)
+    short, long = sorted(parts, key=len)
+    is_absolute = any(PureWindowsPath(path).anchor for path in paths)
+    return short == long or (is_absolute and len(short) > 1 and long[-len(short) :] == short)
 
 
 def save(context: Context, path: Value | None, content: Value, shows: bool = True) -> Value:
     """Write a value to a file. A holdout whose test rows are saved is scored by some other script."""
     name = _file_name(path)
-    context.keep_epoch()
     context.saved[name] = marked(content.but(), only(Choice, context.control))
-    context.reads[name] = [each for each in context.reads[name] if _are_in_two_folders(each.path, template_of(path))]
+    written = constant(path, str)
+    context.reads[name] = [each for each in context.reads[name] if written and not _are_one_path(each.path, written)]
     if shows:
         scores.show(context, content)
         scores.announce(context, content)
@@ -97,8 +91,7 @@ def loaded(context: Context, path: Value | None) -> Value | None:
         return value.but() if isinstance(value, ScriptModel | Instance) else None
     value = value or context.saved_elsewhere(name)
     # Files get moved, so a name is enough, unless it is also that of an original: `raw/train.csv`, `clean/train.csv`.
-    folder = _folder(template_of(path))
-    is_original = folder and any(_folder(each.path) == folder for each in context.reads[name])
+    is_original = any(_are_one_path(each.path, template_of(path)) for each in context.reads[name])
     return value.but() if value and not is_original else None
 
 

@@ -18,7 +18,7 @@ from loo_advisor.scripts.marks import (
 )
 from loo_advisor.scripts.operations import choices, labels, series, statistics
 from loo_advisor.scripts.operations.masks import after, before, complement, folds_in
-from loo_advisor.scripts.rows import Part, Unfollowed
+from loo_advisor.scripts.rows import Item, Part, Piece, Unfollowed
 from loo_advisor.scripts.values import (
     MOST_MARKS,
     Const,
@@ -116,7 +116,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         return data.but(has_new_axis=True)
     if isinstance(index, Const):
         is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
-        return data if is_whole else some_rows(data, ("item", index.value, len(data.parts)))  # `a[0][0]` is not `a[0]`
+        depth = sum(isinstance(of, Item) for of, _ in data.parts)
+        return data if is_whole else some_rows(data, Item(index.value, depth))
     if folds := folds_in(selector):
         for split, side in folds:
             split.indexed |= data.sources
@@ -291,7 +292,7 @@ def _left_out_by(data: Data, index: Index) -> Items | None:
 def named_piece(data: Data, name: object) -> Data:
     """A piece of something that is not known to be a table: it may be a column, or other rows altogether."""
     depth = sum(part.side == "named" for part in data.parts)  # `[0][1]` is not `[1][0]`
-    parts = union([data.parts, frozenset([Part((depth, name), "named")])])
+    parts = union([data.parts, frozenset([Part(Piece(name, depth), "named")])])
     return data.but(parts=parts, estimator=None, variable=(data.variable, name))
 
 

@@ -166,8 +166,8 @@ def rebalanced(context: Context, name: str, blocks: list[Data], whole: Data) -> 
 
 
 def _may_be_a_sample(part: Part) -> bool:
-    """Unlike rows that were only gathered, stacked or passed through a function."""
-    is_whole = isinstance(part.of, Collected | Stacked | Unfollowed)
+    """Unlike rows that were only gathered, stacked or reshaped."""
+    is_whole = isinstance(part.of, Collected | Stacked) or (isinstance(part.of, Unfollowed) and not part.of.function)
     return part.side == "some" and not (is_whole or _selected_by(part))
 
 

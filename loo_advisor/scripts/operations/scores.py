@@ -305,23 +305,18 @@ def announce(context: Context, *values: Value) -> None:
         choice.evaluation.winner_shown_at = context.place
 
 
-def return_best(context: Context, result: Value) -> None:
-    for outcome in only(ScoreStage, all_marks(result)):
-        if outcome.stage == "best":
-            outcome.evaluation.best_returned_at = context.place
-
-
 def show(context: Context, *values: Value, is_plot: bool = False) -> None:
     """The values leave the script: they are printed, logged, plotted or saved. A marked peak claims no score."""
     fields = [field for value in values if isinstance(value, Instance) for field in value.names.values()]
     marks = all_marks(*values, *fields)
-    winners = {each.evaluation for each in only(ScoreStage, marks) if each.stage == "best"}
+    winners = {choice.evaluation for choice in only(Choice, context.control)}
+    winners |= {each for each, stage, _ in only(ScoreStage, marks) if stage == "best" and each.is_rescored}
     for mark in marks:
         if isinstance(mark, Spread):
             mark.evaluation.spread_at = min(mark.place, mark.evaluation.spread_at or mark.place, key=Place.order)
         elif isinstance(mark, ScoreStage):
             mark.evaluation.shown = True
-            mark.evaluation.is_listed |= mark.stage != "prediction" and mark.evaluation not in winners
+            mark.evaluation.is_listed |= mark.stage in ("fold", "mean") and mark.evaluation not in winners
             is_progress = any(loop in context.loops for loop in mark.evaluation.epochs)
             if mark.stage == "best" and not (is_progress or is_plot):
                 mark.evaluation.best_shown_at = mark.evaluation.best_shown_at or context.place

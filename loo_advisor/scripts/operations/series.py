@@ -26,7 +26,7 @@ from loo_advisor.scripts.values import (
 SUBJECTS = frozenset({"subject", "subj", "patient", "participant", "actor"})
 """Not persons or speakers, who are as often the classes."""
 _REPEATS = catalog.words("trial session visit epoch segment window recording repetition replicate")
-_PLACES_IT = catalog.words("start end onset date time")
+_BOUNDS = catalog.words("start end onset")
 _LAST_NAME = re.compile(r"(?:^|[/\\_])([A-Za-z]+)[-_0]*$")
 _TIME = frozenset({"date", "datetime", "timestamp"})
 _CUTTING = frozenset({"window", "windows", "segment", "segments"})
@@ -180,8 +180,8 @@ def within_rows(marks: Marks, loops: Collection[Loop]) -> Marks:
 
 def names_repeats(column: str) -> bool:
     """Such as `trial_no` or `window_start`."""
-    first, *rest = names.words(column) or ("",)
-    return names.says_only(column, _REPEATS) or (first in _REPEATS and not _PLACES_IT.isdisjoint(rest))
+    is_bound = names.mentions(column, _CUTTING) and names.mentions(column, _BOUNDS)
+    return is_bound or names.says_only(column, _REPEATS)
 
 
 def person_with_repeats(columns: Collection[str]) -> str | None:

@@ -5,7 +5,7 @@ from loo_advisor.scripts.data import Data, Value
 from loo_advisor.scripts.facts import ScriptModel
 from loo_advisor.scripts.operations.catalog import words
 from loo_advisor.scripts.operations.datasets import rows_of_dataset
-from loo_advisor.scripts.values import Const, Items, constant, contents, is_given
+from loo_advisor.scripts.values import Const, Items, constant, contents, is_constant, is_given
 
 _WATCHED = ("eval_set", "valid_sets", "evals", "validation_data", "X_val", "eval_X", "train_split")
 """The arguments of a fit that name data to evaluate as it goes."""
@@ -42,7 +42,8 @@ def callbacks(arguments: dict[str, Value], model: ScriptModel, *names: str) -> l
         leaf
         for leaf, _ in (contents(given) if given else ())
         if isinstance(leaf, ScriptModel) and leaf.name in names
-        if (constant(leaf.settings.get("monitor"), str) or "val").startswith("val")
+        if (constant(monitor := leaf.settings.get("monitor"), str) or "val").startswith("val")
+        if not is_constant(monitor, None)
     ]
 
 

@@ -70,7 +70,7 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     if names and isinstance(first, Data) and first.reads and names[0] in first.reads:
         others = first.reads - {names[0]}  # the value that fills a column's gaps depends on what these hold
         marks |= {context.learned("A fill by class", "supervised-features", data.rows, each) for each in others}
-    if names and data.table and data.table.kept and not (stored.reads and stored.reads <= {*data.table.kept}):
+    if names and data.table and _may_part_copies({*(data.table.kept or ())}, {*data.columns}, names[0], stored):
         data.table = data.table._replace(has_copies=False)
     if names and len(data.columns) < MOST_MARKS:
         kept = frozenset() if len(indices) == 1 else union(data.columns.get(name, frozenset()) for name in names)
@@ -83,6 +83,11 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
         data.kind = "rows"
     if not (data.table and data.table.all_columns):  # a file's rows stay its own, whatever fills a column
         data.sources = union([data.sources, stored.sources])
+
+
+def _may_part_copies(kept: set[str], made: set[str], name: str, column: Data) -> bool:
+    """Whether some of a file's columns gain one that is not computed from them."""
+    return bool(kept) and name not in kept | made and not (column.reads and column.reads <= kept | made)
 
 
 def _beside_the_rest(marks: Marks, name: Data) -> Marks:
