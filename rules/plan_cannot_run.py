@@ -66,11 +66,13 @@ def plan_cannot_run(design: Design) -> Outcomes:
             "use KFold(shuffle=True).",
         )
     tests_every_row = scheme.is_known and not scheme.forward and plan.k != 1
-    if data.lone_levels and tests_every_row and any(model.strict_encoder for model in plan.models):
+    strict = [model.encoded for model in plan.models if model.strict_encoder]
+    lone = tuple(name for name in data.lone_levels if any(each is None or name in each for each in strict))
+    if lone and tests_every_row:
         yield Problem(
             "warning",
-            f"A level of {listed(data.lone_levels)} occurs only once, and the encoder rejects levels that it has not "
+            f"A level of {listed(lone)} occurs only once, and the encoder rejects levels that it has not "
             "seen. The fold that tests that row gets no score.",
             'give the encoder handle_unknown="ignore".',
-            data.lone_levels,
+            lone,
         )

@@ -46,6 +46,8 @@ class ModelFacts(Record):
     """One row more or less can change its predictions a lot, as with trees."""
     strict_encoder: bool = False
     """It holds an encoder that raises on a level which the training rows lack."""
+    encoded: tuple[str, ...] | None = None
+    """The columns that reach such an encoder, if a column transformer names them all."""
     shortcut: bool = False
     """An exact shortcut should be able to replace its leave-one-out refits."""
 

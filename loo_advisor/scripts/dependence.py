@@ -135,11 +135,11 @@ def _keeps_repeats(part: Part, entity: str) -> bool:
 
 
 def _person_with_repeats(fit: ScriptFit) -> str | None:
-    """A column of people that is dropped from all rows, along with one that numbers each person's repeats."""
+    """A column of people that is dropped along with one that numbers each person's repeats."""
     dropped = fit.inputs.table.removed if fit.inputs.table else ()
-    is_whole = all(isinstance(part.of, ScriptSplit) and part.of.declared for part in fit.inputs.parts)
     target = fit.target and fit.target.column
-    return person_with_repeats([name for name in dropped if name != target]) if is_whole else None
+    person = person_with_repeats([name for name in dropped if name != target])
+    return person if person and all(_keeps_repeats(part, person) for part in fit.inputs.parts) else None
 
 
 def _has_column(data: Data, column: str) -> bool:

@@ -182,6 +182,8 @@ class ScriptModel(Value):
     """What it wraps, with the one that predicts last."""
     born: tuple[Loop, ...] = ()
     step_names: tuple[str, ...] = ()
+    step_columns: tuple[tuple["ScriptModel", tuple[str, ...]], ...] = ()
+    """Of a column transformer: the steps whose columns are typed in, with those."""
     task: Task | None = None
     fit: ScriptFit | None = None
     search: "ScriptEvaluation | None" = None

@@ -11,7 +11,7 @@ from loo_advisor.scripts.facts import Place, ScriptEvaluation, ScriptFit, Script
 from loo_advisor.scripts.marks import Choice, Derived, Learned, ScoreStage, Varies
 from loo_advisor.scripts.operations.evaluations import cuts_across
 from loo_advisor.scripts.operations.masks import as_cut
-from loo_advisor.scripts.rows import Rows, Unfollowed
+from loo_advisor.scripts.rows import Rows, Stacked, Unfollowed
 from loo_advisor.scripts.values import all_marks, only
 
 _USES_LABELS = ("selection", "target-encoding", "supervised-features")
@@ -116,7 +116,7 @@ def exposures(evaluation: ScriptEvaluation, is_test_set: bool) -> Iterator[SeenI
     masks_rows = any(split in mark.loop.splits for mark in only(Varies, fit.weights | all_marks(fit.target)))
     sees_them = fit.inputs.rows.include(evaluation.tested) and (split.test in fit.inputs.parts or not masks_rows)
     sees_some = _overshoots(fit.inputs, evaluation) or _is_split_again(fit.inputs.rows, evaluation)
-    if evaluation.by_hand and (sees_them or sees_some):
+    if evaluation.by_hand and (sees_them or sees_some or _is_balanced_from_all(fit.inputs, evaluation)):
         yield SeenInFit("fit", fit.place)
     # The held-out rows may be cut again, into a validation set and a test set.
     stops_on = tuple(data for data in stops_on if not as_cut(data.rows).are_apart_from(as_cut(evaluation.tested)))
@@ -138,6 +138,19 @@ def _is_split_again(trained: Rows, evaluation: ScriptEvaluation) -> bool:
             whole = trained._replace(parts=trained.parts - {other.train})
             if other.train not in tested.parts:
                 return whole.include(tested) and other.test not in tested.parts
+    return False
+
+
+def _is_balanced_from_all(trained: Data, evaluation: ScriptEvaluation) -> bool:
+    """Whether a balanced sample was drawn from the table that the split divides, with no regard for the split."""
+    split, tested = evaluation.split, evaluation.tested
+    if not split.declared or split.train in trained.parts or trained.sources != tested.sources:
+        return False
+    whole = tested.parts - {split.test}
+    for step in only(Learned, trained.marks):
+        match step.kind, [*step.rows.parts - whole]:
+            case "undersampling", [(Stacked(blocks), _)]:
+                return not any(isinstance(of, ScriptSplit) for block in blocks for of, _ in block.parts - whole)
     return False
 
 

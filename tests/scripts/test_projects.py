@@ -424,6 +424,14 @@ def test_an_import_in_a_later_cell_serves_an_earlier_one(project):
     ]
 
 
+def test_the_target_is_still_known_after_gaps_are_filled(project):
+    rows = "".join(f"{row % 7},{row * row % 31},{row * row % 31 * 2}\n" for row in range(99))
+    scoring = "print(cross_val_score(SVR(), t.drop(columns='outcome'), t['outcome']).mean())"
+    script = f"{IMPORTS}t = pd.read_csv('t.csv').fillna(0)\n{scoring}\n"
+    called = project({"t.csv": f"age,dose,outcome\n{rows}", "s.py": script}, "s.py", "--format", "json")
+    assert "LOO106" in [each["code"] for each in findings(called)]
+
+
 def test_a_script_may_leave_out_names_that_its_table_lacks(project):
     script = (
         f"{IMPORTS}t = pd.read_csv('visits.csv')\nused = [c for c in t.columns if c not in ('patient', 'y', 'notes')]\n"

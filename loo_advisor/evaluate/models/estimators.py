@@ -116,9 +116,28 @@ def model_facts(estimator: Any) -> ModelFacts:
     if facts.deterministic is not None:
         draws = not facts.deterministic or may_draw(settings)
         facts = facts.replace(deterministic=not draws or settings.get("random_state") is not None)
-    encoders = [step for step in steps if getattr(step, "handle_unknown", None) == "error"]
-    is_strict = any(isinstance(getattr(step, "categories", None), str) for step in encoders)  # "auto"
-    return facts.replace(task=task_of_estimator(estimator), strict_encoder=is_strict)
+    encoders = [step for step in steps if _rejects_new_levels(step)]
+    encoded = _columns_given(encoders, steps) if encoders else None
+    return facts.replace(task=task_of_estimator(estimator), strict_encoder=bool(encoders), encoded=encoded)
+
+
+def _rejects_new_levels(step: Any) -> bool:
+    learns_levels = isinstance(getattr(step, "categories", None), str)  # "auto"
+    return learns_levels and getattr(step, "handle_unknown", None) == "error"
+
+
+def _columns_given(encoders: list[Any], steps: list[Any]) -> tuple[str, ...] | None:
+    """None unless a column transformer names the columns of each encoder."""
+    named = [
+        (part, name)
+        for step in steps
+        for _, transformer, columns in getattr(step, "transformers", ())
+        if isinstance(columns, list | tuple) and all(isinstance(name, str) for name in columns)
+        for part in parts_of(transformer)
+        for name in columns
+    ]
+    given = [[name for part, name in named if part is encoder] for encoder in encoders]
+    return tuple(name for names in given for name in names) if all(given) else None
 
 
 def cv_owners(estimator: Any, path: str = "", *, on_same_rows: bool = True) -> Iterator[tuple[str, Any]]:

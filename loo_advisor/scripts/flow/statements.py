@@ -110,6 +110,10 @@ class Statements(Expressions):
             case ast.Expr():
                 self.evaluate(node.value)
                 return not exits(node)
+            case ast.Assign(
+                [ast.Name(name) as total], ast.BinOp(ast.Name(same), ast.Add(), ast.Constant(1) as one)
+            ) if name == same:
+                self._augment(ast.AugAssign(total, ast.Add(), one))
             case ast.Assign():
                 value = self.evaluate(node.value)
                 for target in node.targets:

@@ -108,7 +108,7 @@ def _fill(call: Call, data: Data) -> Value:
     filled = statistics.filled(call.context, data, call.values, "binning" if call.name == "clip" else "imputation")
     if call.name == "fillna" and not only(ScoreStage, all_marks(data)):  # predictions that fill gaps are inputs
         filled = filled.but(marks=without(filled.marks, ScoreStage))
-    return retabled(filled, recoded=True)
+    return filled if call.name == "fillna" else retabled(filled, recoded=True)
 
 
 @handles("where", "argwhere")

@@ -1,5 +1,6 @@
 """Building, fitting and using estimators."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from loo_advisor.concepts.models import kind_of, may_draw, task_of_class
@@ -27,6 +28,7 @@ from loo_advisor.scripts.values import (
     Const,
     Function,
     Instance,
+    Items,
     ScriptScorer,
     all_marks,
     constant,
@@ -34,6 +36,7 @@ from loo_advisor.scripts.values import (
     is_constant,
     is_given,
     only,
+    strings,
     union,
     without,
 )
@@ -69,9 +72,19 @@ def build(call: Call) -> ScriptModel:
         tuple(steps[-MOST_STEPS:]),
         call.context.loops,
         tuple(names) if len(names) == len(steps) <= MOST_STEPS else (),
+        tuple(_columns_of_steps(wrapped)) if call.name in catalog.UNIONS else (),
         task_of_class(call.name),
         marks=without(all_marks(*call.args, *settings.values()), ScoreStage),
     )
+
+
+def _columns_of_steps(wrapped: Sequence[Value | None]) -> Iterator[tuple[ScriptModel, tuple[str, ...]]]:
+    """From `(step, columns)` arguments, or from a list of `(name, step, columns)`."""
+    outer = [each for each in wrapped if isinstance(each, Items)]
+    for entry in (*outer, *(item for each in outer for item in each.items[:MOST_STEPS])):
+        match entry:
+            case Items(items=[*_, ScriptModel() as step, columns]) if names := strings(columns):
+                yield step, names
 
 
 def ignores_seed(model: ScriptModel) -> bool:

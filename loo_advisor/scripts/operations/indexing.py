@@ -213,6 +213,8 @@ def select_columns(context: Context, data: Data, index: Index) -> Data:
         kept=tuple(name for name in names if name not in own), recoded=data.table.recoded or bool(own)
     )
     if isinstance(index, Items):
+        if own and table and table.kept:  # rows that are alike in the other columns may differ in these
+            table = table._replace(has_copies=False)
         return data.but(columns=own, table=table, column=None, variable=names[0] if len(names) == 1 else object())
     marks = statistics.of_column(union([data.marks, *own.values()]), names[0])
     parts = data.parts if data.table else named_piece(data, names[0]).parts

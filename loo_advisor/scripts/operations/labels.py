@@ -13,7 +13,18 @@ from loo_advisor.scripts.data import Data, Mark, Marks, Value
 from loo_advisor.scripts.facts import Loop, ScriptSplit
 from loo_advisor.scripts.marks import Bounded, Learned, Ordered, ScoreStage, Statistic, Varies
 from loo_advisor.scripts.rows import Collected, Part, Rows, Stacked, Unfollowed
-from loo_advisor.scripts.values import Append, Const, Items, all_marks, constant, is_constant, only, ratings, without
+from loo_advisor.scripts.values import (
+    Append,
+    Const,
+    Items,
+    Splitter,
+    all_marks,
+    constant,
+    is_constant,
+    only,
+    ratings,
+    without,
+)
 
 MANY_LISTED_ROWS = 10
 """A few rows that are dropped by number are known errors. This many were picked by looking at how they fit."""
@@ -26,7 +37,7 @@ def from_pairs(context: Context, name: str, values: list[Value]) -> Marks:
     if name[0].isupper() and name.endswith("()"):  # a class, such as a dataset that merely holds both
         return frozenset()
     arrays = [each for each in values if isinstance(each, Data) and each.kind == "rows"]
-    if not arrays:
+    if not arrays or any(isinstance(each, Splitter) for each in values):  # one that is given folds cross-fits
         return frozenset()
     variables = {other.variable for other in arrays[1:]}
     if arrays[0].table and arrays[0].table.is_frame:  # as in `select(table, target="y")`

@@ -40,7 +40,8 @@ def draw(context: Context, cv: Value | None, arrays: list[Value | None], stratif
     split.strata = target.variable if target and not (target.table and target.table.recoded) else None
     if isinstance(cv, Splitter):
         _describe(split, cv, [array for array in (inputs, target) if array])
-        if SCHEMES[split.scheme or "custom"].by_group and not groups:
+        is_up_to_caller = arrays[2] is not None and inputs is not None and inputs.rows.are_arguments  # `groups=None`
+        if SCHEMES[split.scheme or "custom"].by_group and not (groups or is_up_to_caller):
             split.obstacle = "no-groups"
     split.shuffles |= bool(inputs and inputs.shuffled and split.scheme and split.scheme.endswith("kfold"))
     if inputs and inputs.kind == "unique":
