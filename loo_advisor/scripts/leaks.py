@@ -150,7 +150,8 @@ def _is_balanced_from_all(trained: Data, evaluation: ScriptEvaluation) -> bool:
     for step in only(Learned, trained.marks):
         match step.kind, [*step.rows.parts - whole]:
             case "undersampling", [(Stacked(blocks), _)]:
-                return not any(isinstance(of, ScriptSplit) for block in blocks for of, _ in block.parts - whole)
+                if not any(isinstance(of, ScriptSplit) for block in blocks for of, _ in block.parts - whole):
+                    return True
     return False
 
 
