@@ -169,10 +169,10 @@ class Relations:
 
     def _find_words_for(self, rows: Rows) -> list[str]:
         """A piece goes by its own names if the whole holds training rows too, as `parts["val"]` does."""
-        keys = sorted(str(of.name) for of, _ in rows.parts if isinstance(of, Piece))
         whole = _words_in(self._names_of_rows.get(rows.whole, ()))
-        own = _words_in([*keys, *self._names_of_rows.get(rows, ())])
-        return own if "train" in whole and not _ROLES.keys().isdisjoint(own) else whole
+        keys = sorted(str(of.name) for of, _ in rows.parts if isinstance(of, Piece))
+        own = _words_in([*keys, *self._names_of_rows.get(rows, ())]) if keys and "train" in whole else []
+        return whole if _ROLES.keys().isdisjoint(own) else own
 
     def tuner(self, evaluation: ScriptEvaluation) -> ScriptEvaluation | None:
         """The evaluation that chose this one's recipe, on the rows that this one holds out and reports."""

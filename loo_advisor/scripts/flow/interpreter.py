@@ -1,7 +1,7 @@
 """Following a whole file: its cells in order, and then the functions that nothing calls."""
 
 import ast
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from loo_advisor.scripts.data import Data, Value
@@ -30,7 +30,7 @@ def interpret(path: Path, cells: Sequence[Cell], project: Project) -> "Interpret
             interpreter.run([node for node in cell.tree.body if isinstance(node, ast.Import | ast.ImportFrom)])
         for cell in cells:
             interpreter.run_cell(cell)
-        interpreter.run_uncalled(switched_off(cell.text for cell in cells))
+        interpreter.run_uncalled(cells)
     except RecursionError:  # the caller's own stack was already deep
         raise interpreter.refusal("nested too deeply") from None
     return interpreter
@@ -59,31 +59,39 @@ class Interpreter(Calls):
         if isinstance(table, Data) and table.kind == "rows" and (column := repeated_entity(html)):
             self.groupings.append(GroupBy(column, table.rows, self.place, "preview"))
 
-    def run_uncalled(self, commented_out: Collection[str]) -> None:
+    def run_uncalled(self, cells: Sequence[Cell]) -> None:
         """Follow the functions that nothing here calls. Their callers go first, for they know the arguments."""
         instances: dict[Class, Value] = {}
         results: dict[str, Value] = {}  # scores that one returns are taken to reach a parameter of the same name
-        is_script = bool(self.evaluations)  # in a module, such a comment is an example of use
+        # In a module that evaluates nothing itself, a call in a comment is an example of use.
+        commented_out = switched_off(cell.text for cell in cells) if self.evaluations else frozenset()
+        for function in self._uncalled():
+            args = self._receiver_of(function, instances)
+            if function.node in self.entered:  # making its instance has called it
+                continue
+            if getattr(function.node, "name", "") in commented_out:
+                self._pass_over(function, args)
+                continue
+            parameters = {each.arg for each in function.node.args.args}
+            result = self.enter(function, args, {name: results[name] for name in parameters & results.keys()})
+            self._hand_back(result)
+            if only(ScoreStage, all_marks(result)) and (name := returned_name(function.node)):
+                results[name] = result
+
+    def _uncalled(self) -> Iterator[Function]:
+        """Following one may call or define others, so each is looked at when its turn comes."""
         while pending := [function for node, function in self.defined.items() if node not in self.entered]:
-            for function in objects.callers_first(pending):
-                if function.node in self.entered:
-                    continue
-                callee: Value = function
-                if owner := function.owner:
-                    if owner not in instances:
-                        instances[owner] = self.instantiate(owner, [], {})
-                    if isinstance(instance := instances[owner], Instance):
-                        callee = objects.bound(function, instance)
-                if function.node not in self.entered:
-                    args = callee.args if isinstance(callee, Partial) else []
-                    parameters = {each.arg for each in function.node.args.args}
-                    if is_script and getattr(function.node, "name", "") in commented_out:
-                        self._pass_over(function, args)
-                        continue
-                    result = self.enter(function, args, {name: results[name] for name in parameters & results.keys()})
-                    self._hand_back(result)
-                    if only(ScoreStage, all_marks(result)) and (name := returned_name(function.node)):
-                        results[name] = result
+            yield from (function for function in objects.callers_first(pending) if function.node not in self.entered)
+
+    def _receiver_of(self, function: Function, instances: dict[Class, Value]) -> list[Value]:
+        """The `self` or `cls` that a method takes first. The methods of a class share one instance."""
+        if not (owner := function.owner):
+            return []
+        if owner not in instances:
+            instances[owner] = self.instantiate(owner, [], {})
+        instance = instances[owner]
+        callee = objects.bound(function, instance) if isinstance(instance, Instance) else function
+        return callee.args if isinstance(callee, Partial) else []
 
     def _pass_over(self, function: Function, args: list[Value]) -> None:
         """Its evaluations are dropped, with those of the helpers that only it calls."""

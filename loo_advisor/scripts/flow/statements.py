@@ -340,13 +340,13 @@ class Statements(Expressions):
     def passes(self, iterable: Value, loop: ast.For | ast.AsyncFor | ast.comprehension) -> list[Pass]:
         self.line, name = loop.target.lineno, subject_of(loop)
         passes = iteration.passes(self, iterable, unroll=not (name or self.is_over_allowance))
-        for each in passes:
-            if each.loops and takes_batches(loop):
-                each.loops[-1].takes_batches = True
-            if each.loops and name:
-                each.loops[-1].subject = name, as_data(each.item).variable
-            if each.loops and (each.loops[-1].passes or 0) > 1 and isinstance(loop, ast.For):
-                each.loops[-1].only_repeats = not reads_its_variable(loop)
+        for each in (each for each in passes if each.loops):
+            innermost = each.loops[-1]
+            innermost.takes_batches |= takes_batches(loop)
+            if name:
+                innermost.subject = name, as_data(each.item).variable
+            if (innermost.passes or 0) > 1 and isinstance(loop, ast.For):
+                innermost.only_repeats = not reads_its_variable(loop)
         if folders := subject_folders(loop.iter):
             return [each._replace(loops=(Loop(subject=(folders, None)), *each.loops)) for each in passes]
         return passes

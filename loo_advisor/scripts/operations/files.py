@@ -89,10 +89,11 @@ def loaded(context: Context, path: Value | None) -> Value | None:
     value = context.saved.get(name)
     if not re.search(r"\w", name.partition(".")[0]):  # only a model is likely to be the one that was just saved
         return value.but() if isinstance(value, ScriptModel | Instance) else None
-    value = value or context.saved_elsewhere(name)
+    if not (value := value or context.saved_elsewhere(name)):
+        return None
     # Files get moved, so a name is enough, unless it is also that of an original: `raw/train.csv`, `clean/train.csv`.
     is_original = any(_are_one_path(each.path, template_of(path)) for each in context.reads[name])
-    return value.but() if value and not is_original else None
+    return None if is_original else value.but()
 
 
 def saved_as(saved: dict[str, Value], name: str) -> Value | None:

@@ -70,7 +70,12 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
     if names and isinstance(first, Data) and first.reads and names[0] in first.reads:
         others = first.reads - {names[0]}  # the value that fills a column's gaps depends on what these hold
         marks |= {context.learned("A fill by class", "supervised-features", data.rows, each) for each in others}
-    if names and data.table and _may_part_copies({*(data.table.kept or ())}, {*data.columns}, names[0], stored):
+    if (
+        names
+        and data.table
+        and data.table.kept
+        and _may_part_copies({*data.table.kept, *data.columns}, names[0], stored)
+    ):
         data.table = data.table._replace(has_copies=False)
     if names and len(data.columns) < MOST_MARKS:
         kept = frozenset() if len(indices) == 1 else union(data.columns.get(name, frozenset()) for name in names)
@@ -85,9 +90,9 @@ def store(context: Context, data: Data, indices: list[Index], value: Value) -> N
         data.sources = union([data.sources, stored.sources])
 
 
-def _may_part_copies(kept: set[str], made: set[str], name: str, column: Data) -> bool:
+def _may_part_copies(held: set[str], name: str, column: Data) -> bool:
     """Whether some of a file's columns gain one that is not computed from them."""
-    return bool(kept) and name not in kept | made and not (column.reads and column.reads <= kept | made)
+    return name not in held and not (column.reads and column.reads <= held)
 
 
 def _beside_the_rest(marks: Marks, name: Data) -> Marks:
