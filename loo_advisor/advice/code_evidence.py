@@ -13,6 +13,7 @@ class _Wording(NamedTuple):
     code: str
     severity: Severity
     label: str
+    """Of the line that makes the tie, where there is one."""
     message: str
     fix: str
 
@@ -50,7 +51,7 @@ _WORDING: dict[DependenceKind, _Wording] = {
     "repeats": _Wording(
         "LOO101",
         "warning",
-        "fitted here",
+        "",
         "The script drops {} and a column that numbers each one's repeats, and then splits by row. One subject's rows "
         "fall on both sides.",
         _SPLIT_BY_COLUMN,
@@ -105,7 +106,7 @@ _WORDING: dict[DependenceKind, _Wording] = {
     "target": _Wording(
         "LOO106",
         "error",
-        "fitted here",
+        "",
         "The target {} is itself among the inputs. The score only shows that the model can copy it.",
         "leave {} out of the inputs.",
     ),
@@ -145,7 +146,7 @@ def problems_in_code(code: str, design: Design) -> list[Problem]:
                 wording.message.format(found.subject),
                 wording.fix.format(found.subject),
                 columns=(found.subject,) if found.kind in _ABOUT_A_COLUMN else (),
-                related=(Related(label=wording.label, location=found.location),),
+                related=(Related(label=wording.label, location=found.location),) if found.location else (),
             )
         )
     return problems

@@ -100,7 +100,7 @@ class Dependence(Record):
     kind: DependenceKind
     subject: str
     """A column's name, or an operation such as "rolling()"."""
-    location: Location
+    location: Location | None = None
 
 
 class CodeFacts(Record):

@@ -21,7 +21,8 @@ from loo_advisor.scripts.values import Const, all_marks, only
 class Tie(NamedTuple):
     kind: DependenceKind
     subject: str
-    place: Place
+    place: Place | None = None
+    """None where no one line makes it. It is then one finding, however many models are fitted."""
 
 
 def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_others: bool) -> Iterator[Tie]:
@@ -48,9 +49,9 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
         elif split.scheme == "time-series-split" and split.gap is not None and split.gap < (mark.steps or 0) - 1:
             first.setdefault("label-horizon", Tie("label-horizon", mark.name, mark.place))
     if mixes_rows and isinstance(date := fit.inputs.variable, str) and names_time(Const(date)):
-        first.setdefault("lags", Tie("lags", f"A model of {date} alone", fit.place))
+        first.setdefault("lags", Tie("lags", f"A model of {date} alone"))
     if mixes_rows and fit.target and _is_next_row(fit.inputs, fit.target):
-        first.setdefault("lags", Tie("lags", "A target from the next row", fit.place))
+        first.setdefault("lags", Tie("lags", "A target from the next row"))
     if (pooled := first.get("subjects")) and not pooled.subject:
         del first["subjects"]
         if "windows" not in first:  # which has the same cure
@@ -61,14 +62,14 @@ def dependences(evaluation: ScriptEvaluation, groupings: list[GroupBy], tests_ot
         if entity := next(entities, None):
             yield Tie(entity.kind, entity.column, entity.place)
         elif "subjects" not in first and (person := _person_with_repeats(fit)):
-            yield Tie("repeats", person, fit.place)
+            yield Tie("repeats", person)
     if not (_may_pick_columns(evaluation.model) or evaluation.reconstructs):
         counters = sorted(only(RowNumber, marks), key=lambda mark: mark.column)
         yield from (Tie("row-number", *each) for each in counters if _names_a_row(each.column))
         if fit.target and fit.target.column and _holds_target(fit.inputs, fit.target):
-            yield Tie("target", fit.target.column, fit.place)
+            yield Tie("target", fit.target.column)
         elif fit.target and (position := _position_held(fit.inputs, fit.target)) is not None:
-            yield Tie("target", f"at position {position}", fit.place)
+            yield Tie("target", f"at position {position}")
         elif fit.target and not any(mark.kind == "look-ahead" for mark in only(Ordered, all_marks(fit.target))):
             yield from islice(_shared_columns(fit, fit.target, marks), 1)
 
@@ -100,7 +101,7 @@ def _shared_columns(fit: ScriptFit, target: Data, marks: Marks) -> Iterator[Tie]
             Ordered, target.marks.difference(inputs.marks, *(inputs.columns.get(name, ()) for name in columns))
         )
         if columns and not (inputs.column or uses_other_rows) and all(_has_column(inputs, name) for name in columns):
-            yield Tie("source", joined(sorted(columns)), made[0].place if made else fit.place)
+            yield Tie("source", joined(sorted(columns)), made[0].place if made else None)
     for mark in sorted(only(Derived, marks), key=lambda mark: mark.column):
         if target.column in mark.reads and mark.column != target.column and sources == {target.column}:
             yield Tie("derived", mark.column, mark.place)
@@ -130,8 +131,10 @@ def _keeps_repeats(part: Part, entity: str) -> bool:
     if isinstance(part.of, ScriptSplit):
         groups = None if part.of.declared else part.of.groups
         return not groups or entity not in (groups.column, groups.grouped_by)
-    columns = (part.of.reads or {part.of.column}) if isinstance(part.of, Data) else {None}
-    return all(column and column != entity and not names_repeats(column) for column in columns)
+    if not isinstance(part.of, Data):
+        return False
+    columns = part.of.reads or {part.of.column or ""}
+    return all(column != entity and not names_repeats(column) for column in columns)
 
 
 def _person_with_repeats(fit: ScriptFit) -> str | None:

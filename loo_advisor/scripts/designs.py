@@ -76,7 +76,7 @@ class _Writer:
         only_validates = only_tunes or (tests_others and relations.is_for_tuning(evaluation))
         found = dependences(evaluation, self.script.groupings[:MOST_COMPARED], tests_others)
         ties = [
-            Dependence(kind=kind, subject=subject, location=self._at(place))
+            Dependence(kind=kind, subject=subject, location=place and self._at(place))
             for kind, subject, place in found
             if not (only_validates and kind in ("lags", "windows", "label-horizon"))
         ]

@@ -39,6 +39,8 @@ class Loop:
     """It runs a set number of times, and its body does not read its counter."""
     takes_batches: bool = False
     """Its slices are of rows that stay as they are, not pieces of a recording."""
+    makes_rows: bool = False
+    """Each pass makes one item of a dataset, so the windows that inner loops cut lie within a row."""
     has_indices: bool = False
     """It goes through those of one side of a split."""
     has_recordings: bool = False

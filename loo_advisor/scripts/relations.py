@@ -48,6 +48,7 @@ class Relations:
         reached = [each for each in self.evaluations if not each.tested.are_arguments]
         self.has_held_out_score = any(each.scored and (each.shown or not each.is_search) for each in reached)
         self._held_out = [each for each in reached if each.shown or each.is_bare][:MOST_COMPARED]
+        self._tested_fits = {each.fit for each in self.evaluations if _is_claimed(each)}
         self.training_scores = [each for each in found if each.on_training_rows and self._is_only_score(each)]
         self._tested = {each.split for each in self.evaluations if _is_used(each)}
         self._soundly_tested = {each.split for each in self.evaluations if leaks.is_followed(each)}
@@ -95,7 +96,8 @@ class Relations:
         recipes = {predictor(each.model).name for each in self._held_out if each.scored or each.split not in left_out}
         is_untraced = evaluation.fit and evaluation.fit.has_untraced_score
         has_other = is_untraced or not recipes.isdisjoint({name, ""}) or (recipes and not name)
-        may_be_others = evaluation.tested.are_arguments and not any(isinstance(of, ScriptSplit) for of in left_out)
+        is_split = any(isinstance(of, ScriptSplit) for of in left_out)
+        may_be_others = evaluation.tested.are_arguments and (evaluation.fit in self._tested_fits or not is_split)
         return _is_claimed(evaluation) and not (has_other or evaluation.epochs or may_be_others)
 
     def around(self, evaluation: ScriptEvaluation) -> list[ScriptSplit]:
@@ -122,22 +124,31 @@ class Relations:
         return any(_tests_beyond(other, evaluation) for other in self._scored)
 
     def tests_others(self, evaluation: ScriptEvaluation) -> bool:
-        """Whether its model is also scored on rows that no shuffle drew, or its rows are also split by group."""
+        """Whether its rows are also split by group, or it validates a model that rows from no shuffle then test."""
+        by_group = (each for each in self._scored if each.shown and _holds_out_entities(each.split))
+        if any(each.all_tested == evaluation.all_tested for each in by_group):
+            return True
         fitted = evaluation.inputs and evaluation.inputs.rows
         others = (each for each in self._scored if each.split.implicit and not each.split.shuffles)
-        by_group = (each for each in self._scored if each.shown and _holds_out_entities(each.split))
-        return any(each.inputs and each.inputs.rows == fitted for each in others) or any(
-            each.all_tested == evaluation.all_tested for each in by_group
-        )
+        is_tested = any(each.inputs and each.inputs.rows == fitted for each in others)
+        return is_tested and not self._are_test_rows(evaluation.tested)
 
     def best_claimed_at(self, evaluation: ScriptEvaluation) -> Place | None:
         """Where its winning score is shown as a result. Naming the winner of shown test scores does the same."""
         place = evaluation.best_shown_at
         if not place and evaluation.shown and self._roles_of(evaluation.tested) == {"test"}:
-            place = evaluation.winner_shown_at if evaluation.split.is_holdout else None
+            is_a_model = evaluation.split.is_holdout and not evaluation.picks_threshold  # a threshold has no score yet
+            place = evaluation.winner_shown_at if is_a_model else None
         has_mean, has_ends = "mean" in evaluation.summaries, {"min", "max"} <= evaluation.summaries
         is_range = (has_mean or has_ends) if evaluation.picks_split else (has_mean and has_ends)
-        return place if place and not (evaluation.picks_epoch or is_range or self.has_test_set(evaluation)) else None
+        if not place or evaluation.picks_epoch or is_range:
+            return None
+        return place if self._is_test_result(evaluation) or not self.has_test_set(evaluation) else None
+
+    def _is_test_result(self, choice: ScriptEvaluation) -> bool:
+        """Its winner is scored again on what the script calls its test rows. A second test set does not undo that."""
+        is_outermost = choice.split.is_holdout and not self.around(choice)
+        return choice.is_rescored and is_outermost and self._are_test_rows(choice.tested)
 
     def may_have_test_set(self, evaluation: ScriptEvaluation) -> bool:
         """Whether a holdout is a validation set, whose test set is scored by a caller or by another script."""
@@ -185,7 +196,8 @@ class Relations:
         if self._roles_of(evaluation.tested) == {"validation"}:
             earlier = [each for each in earlier if not (each.tested == evaluation.tested and self.is_for_tuning(each))]
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
-        earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
+        if not any(search.is_search and self.around(search) for search in pasted):  # a sound source explains them
+            earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
 
     def early_steps(self, evaluation: ScriptEvaluation) -> list[Learned]:
@@ -217,7 +229,9 @@ class Relations:
     def repeats(self, evaluation: ScriptEvaluation) -> int:
         """How often it runs with the same model and the same data."""
         fit, repeats = evaluation.fit, evaluation.split.repeats
-        for loop in fit.loops if fit and not fit.continues else ():
+        if not fit or fit.continues or (evaluation.is_search and not evaluation.shown):
+            return repeats
+        for loop in fit.loops:
             if evaluation.by_hand and loop not in evaluation.loops:  # it is scored once, afterwards
                 continue
             if loop.passes and loop not in self._purposeful and not any(split.real for split in loop.splits):

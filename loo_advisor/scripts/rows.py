@@ -5,6 +5,7 @@ rows, so rows with parts A include rows with parts B when A is a subset of B.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 
@@ -23,6 +24,9 @@ class FileRead:
     path: str
     selection: object
     """The sheet, or whatever else picks some of the file's rows."""
+    script: Path
+    folder_changes: int
+    """How often the working folder had changed by then."""
 
 
 class Sampled:

@@ -65,6 +65,15 @@ def test_one_cause_is_one_finding_with_its_evaluations(project):
     assert [each["location"]["line"] for each in finding["related"] if each["label"] == "also affects"] == [8]
 
 
+def test_a_target_among_the_inputs_is_one_finding_for_all_models(project):
+    study = (
+        "import pandas as pd\nfrom sklearn.svm import SVC, SVR\nfrom sklearn.model_selection import train_test_split\n"
+        "table = pd.read_csv('t.csv')\nA, B, a, b = train_test_split(table, table['y'])\n"
+        "print(SVC().fit(A, a).score(B, b))\nprint(SVR().fit(A, a).score(B, b))\n"
+    )
+    assert [each["code"] for each in findings(project({"a.py": study}, ".", "--format", "json"))] == ["LOO106"]
+
+
 def test_a_ring_of_imports_is_followed_only_so_far(tmp_path):
     size = 4 * MOST_MODULES
     for number in range(size):

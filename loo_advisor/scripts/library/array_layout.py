@@ -53,6 +53,8 @@ def _ranked(call: Call, data: Data) -> Data:
 def _regarded(call: Call, data: Data) -> Value:
     if data.kind in ("labels", "key"):
         return data
+    if call.name == "unique" and is_constant(call.arg(None, "axis"), 0):  # distinct rows, not a column's values
+        return some_rows(data)
     result, context = data.but(kind=_KINDS[call.name]), call.context
     if result.kind == "window":
         result.marks |= series.in_sequence(call, data)
@@ -147,9 +149,10 @@ def _repeat(call: Call, data: Data) -> Value:
         is_of_rows = all(is_constant(each, 1) for each in others) and not is_constant(count, 1)
     copies.marks |= labels.spread_over_file(context, data, count)
     is_broadcast = isinstance(count, Data) and not count.has_rows  # such as the length of another array
+    are_labels = data.kind == "rows" and data.sources  # unlike the numbers of the classes
     if data.has_rows and is_of_rows and not (is_broadcast or data.has_new_axis):
         copies.marks |= {context.learned(f"{call.name}()", "oversampling", copies.rows)}
-    elif data.kind == "rows" and not (context.loops or isinstance(count, Items) or is_constant(count, 1)):
+    elif are_labels and not (context.loops or isinstance(count, Items) or is_constant(count, 1)):
         # Labels that are spelled out show that several rows were made of one.
         copies.marks |= {context.learned(f"{call.name}()", "oversampling", data.rows, data.variable)}
     return copies

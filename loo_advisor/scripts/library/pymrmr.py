@@ -3,9 +3,11 @@
 from loo_advisor.scripts.context import Call
 from loo_advisor.scripts.data import Value
 from loo_advisor.scripts.library.registry import handles
+from loo_advisor.scripts.marks import Varies
 from loo_advisor.scripts.operations import statistics
+from loo_advisor.scripts.values import marked, only
 
 
 @handles("pymrmr", "mRMR")
 def _select(call: Call) -> Value:
-    return statistics.rating(call.context, call.name, call.args[:1])
+    return marked(statistics.rating(call.context, call.name, call.args[:1]), only(Varies, call.marks))

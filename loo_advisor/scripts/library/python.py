@@ -145,6 +145,12 @@ def _here(call: Call) -> Value:
     return Const(".")
 
 
+@handles("os", "chdir")
+def _change_folder(call: Call) -> Value:
+    call.context.folder_changes += 1
+    return Const(None)
+
+
 def _listing(call: Call, folder: Value | None = None) -> Value:
     return Data(marks=call.marks | all_marks(folder) | call.context.varying, lists_files=True)
 

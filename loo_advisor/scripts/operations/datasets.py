@@ -25,8 +25,7 @@ def rows_of_dataset(context: Context, dataset: Value | None) -> Data:
     if not isinstance(dataset, Instance):
         return as_data(dataset)
     if dataset.rows is None:
-        items = Loop()
-        with context.inside(items):
+        with context.inside(Loop(makes_rows=True)):
             index = Data("positions", frozenset(), position=Position(1, 0))
             item = context.call(context.method_of(dataset, "__getitem__"), [index], {})
         inputs, *rest = item.items if isinstance(item, Items) and item.items else [item]

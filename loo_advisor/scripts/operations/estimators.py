@@ -286,7 +286,8 @@ def predict(context: Context, model: ScriptModel, inputs: Data) -> Data:
         marks |= {step for step in only(Learned, inputs.marks) if step.kind == "oversampling"}  # for a second stage
     else:  # such as an encoder's outputs, which are the same rows in other terms
         marks |= {mark for mark in inputs.marks if isinstance(mark, Learned | Ordered | Nested)}
-        marks |= {Untraced(model.fit)} if model.fit and model.fit.inputs.sources != inputs.sources else set()
+        if (fit := model.fit) and not (fit.inputs.sources == inputs.sources and fit.inputs.parts <= inputs.parts):
+            marks |= {Untraced(fit)}
     if model.fit and model.fit.target:
         name, fitted = f"A prediction of {model.name or 'a model'}", model.fit.inputs.rows
         if fitted.include(inputs.rows) or inputs.rows.include(fitted):  # the predictions may become an input

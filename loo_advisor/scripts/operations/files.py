@@ -47,16 +47,21 @@ def _file_name(path: Value | None) -> str:
 def source_of(call: Call, path: Value | None) -> FileRead:
     """A file that is read twice is one source, also by two scripts in different folders."""
     picks = {key: getattr(value, "value", value) for key, value in call.kwargs.items() if key in _PICKING_ROWS}
-    read = FileRead(constant(path, str) or "", (picks, call.args[1:]))
+    read = FileRead(constant(path, str) or "", (picks, call.args[1:]), call.context.script, call.context.folder_changes)
     if not _SUFFIX.search(read.path):  # a placeholder such as "..." is no file
         return read
     reads = call.context.reads[_file_name(path)]
     for earlier in reads:
-        if earlier.selection == read.selection and _are_one_path(earlier.path, read.path):
+        if _are_one_read(earlier, read):
             return earlier
     if len(reads) < _MOST_NAMESAKES:
         reads.append(read)
     return read
+
+
+def _are_one_read(first: FileRead, second: FileRead) -> bool:
+    has_moved = first.script == second.script and first.folder_changes != second.folder_changes
+    return first.selection == second.selection and _are_one_path(first.path, second.path) and not has_moved
 
 
 def _are_one_path(*paths: str) -> bool:

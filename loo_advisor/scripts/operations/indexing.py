@@ -117,6 +117,8 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if isinstance(index, Const):
         is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
         depth = sum(isinstance(of, Item) for of, _ in data.parts)
+        if data.column and not is_whole:  # one cell is no series
+            data = data.but(marks=series.summarised(context, data.marks))
         return data if is_whole else some_rows(data, Item(index.value, depth))
     if folds := folds_in(selector):
         for split, side in folds:
@@ -133,6 +135,9 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         selected = data.but(parts=union([data.parts, selector.rows.whole.parts]), kind=kind, offset=offset)
         if is_new and selector.kind == "rows" and any(split.declared for split, _ in folds):
             return some_rows(selected, Unfollowed(selector.parts))  # `table.loc[names[test]]` may be many rows
+        unpacked = frozenset(of for of, _ in selector.parts if isinstance(of, Piece) and type(of.name) is int)
+        if unpacked and selector.kind == "rows":  # as in `for train, test in folds`, where the folds are not known
+            return some_rows(selected, unpacked)
         return selected if is_new else some_rows(selected, index)
     if selector.kind == "positions" and selector.parts == data.parts:  # every row, in another order
         return data.but(

@@ -132,8 +132,11 @@ def cut(context: Context, data: Data, start: Value | None, stop: Value | None) -
         return None
     # A window belongs to the loop that moves its start. Those inside that one go through channels.
     moving = next((loop for loop in reversed(context.loops) if Varies(loop) in start.marks), context.loops[-1])
+    outer = context.loops[: context.loops.index(moving)]
+    if any(loop.makes_rows for loop in outer):
+        return None
     if (start.position.unit or start.position.stride > 1) and not moving.takes_batches:
-        note_recordings(context.loops[: context.loops.index(moving)], data)
+        note_recordings(outer, data)
     return as_windows(context, data, moving) if _overlap(start.position, stop.position) else None
 
 
