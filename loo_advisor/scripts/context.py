@@ -40,10 +40,9 @@ class Context(ABC):
         """The file that is being run from the top: this one, or one that saves what this one loads."""
         self.reads: dict[str, list[FileRead]] = defaultdict(list)
         """By the file's name."""
-        self.folder_changes = 0
+        self.folder = "."
+        """The working folder, with `*` for what is not known."""
         self.groupings: list[GroupBy] = []
-        self.global_seed: int | None = None
-        """What NumPy's own generator was last seeded with, until a split draws from it."""
         self.routes_metadata = False
         self.import_paths: tuple[str, ...] = ()
 

@@ -131,10 +131,8 @@ def _keeps_repeats(part: Part, entity: str) -> bool:
     if isinstance(part.of, ScriptSplit):
         groups = None if part.of.declared else part.of.groups
         return not groups or entity not in (groups.column, groups.grouped_by)
-    if not isinstance(part.of, Data):
-        return False
-    columns = part.of.reads or {part.of.column or ""}
-    return all(column != entity and not names_repeats(column) for column in columns)
+    columns = (part.of.reads or {part.of.column}) if isinstance(part.of, Data) else {None}
+    return all(column and column != entity and not names_repeats(column) for column in columns)
 
 
 def _person_with_repeats(fit: ScriptFit) -> str | None:

@@ -40,7 +40,7 @@ class Loop:
     takes_batches: bool = False
     """Its slices are of rows that stay as they are, not pieces of a recording."""
     makes_rows: bool = False
-    """Each pass makes one item of a dataset, so the windows that inner loops cut lie within a row."""
+    """Each pass makes one item of a dataset, so windows that do not move with it lie within a row."""
     has_indices: bool = False
     """It goes through those of one side of a split."""
     has_recordings: bool = False
@@ -257,6 +257,8 @@ class ScriptEvaluation:
     sweeps: bool = False
     """It also chooses among a loop's passes or among thresholds, which are not counted."""
     picks_threshold: bool = False
+    lists_thresholds: bool = False
+    """Its score at each threshold is shown, other than in a plot."""
     is_rescored: bool = False
     """Its predictions are scored again with what they chose."""
     picks_split: bool = False

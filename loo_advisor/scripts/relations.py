@@ -137,8 +137,8 @@ class Relations:
         """Where its winning score is shown as a result. Naming the winner of shown test scores does the same."""
         place = evaluation.best_shown_at
         if not place and evaluation.shown and self._roles_of(evaluation.tested) == {"test"}:
-            is_a_model = evaluation.split.is_holdout and not evaluation.picks_threshold  # a threshold has no score yet
-            place = evaluation.winner_shown_at if is_a_model else None
+            has_score = evaluation.lists_thresholds or not evaluation.picks_threshold
+            place = evaluation.winner_shown_at if evaluation.split.is_holdout and has_score else None
         has_mean, has_ends = "mean" in evaluation.summaries, {"min", "max"} <= evaluation.summaries
         is_range = (has_mean or has_ends) if evaluation.picks_split else (has_mean and has_ends)
         if not place or evaluation.picks_epoch or is_range:
@@ -196,8 +196,10 @@ class Relations:
         if self._roles_of(evaluation.tested) == {"validation"}:
             earlier = [each for each in earlier if not (each.tested == evaluation.tested and self.is_for_tuning(each))]
         pasted = [search for search, tried in self._searches.items() if _is_pasted(search, tried, evaluation)]
-        if not any(search.is_search and self.around(search) for search in pasted):  # a sound source explains them
-            earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
+        sound = (search for search in pasted if search.is_search and self.around(search))
+        explained = {name for search in sound for name in self._searches[search]}
+        pasted = [search for search in pasted if not explained.issuperset(self._searches[search])]
+        earlier += [search for search in pasted if not (self.has_test_set(search) or self.is_for_tuning(search))]
         return next((each for each in earlier if _rests_on_its_rows(each, evaluation.tested)), None)
 
     def early_steps(self, evaluation: ScriptEvaluation) -> list[Learned]:
@@ -229,7 +231,7 @@ class Relations:
     def repeats(self, evaluation: ScriptEvaluation) -> int:
         """How often it runs with the same model and the same data."""
         fit, repeats = evaluation.fit, evaluation.split.repeats
-        if not fit or fit.continues or (evaluation.is_search and not evaluation.shown):
+        if not fit or fit.continues or (evaluation.is_search and not (evaluation.shown or evaluation.winner_shown_at)):
             return repeats
         for loop in fit.loops:
             if evaluation.by_hand and loop not in evaluation.loops:  # it is scored once, afterwards

@@ -25,8 +25,8 @@ class FileRead:
     selection: object
     """The sheet, or whatever else picks some of the file's rows."""
     script: Path
-    folder_changes: int
-    """How often the working folder had changed by then."""
+    resolved: str
+    """The path from the folder that the script started in."""
 
 
 class Sampled:

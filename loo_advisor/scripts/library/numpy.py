@@ -67,8 +67,6 @@ def _windows(call: Call) -> Value:
 @handles("torch", "randperm")
 def _random(call: Call) -> Value:
     context, first = call.context, as_data(call.arg(0, "a"))
-    if call.name == "seed":
-        context.global_seed = constant(call.arg(0, "seed"), int)
     if call.name == "shuffle":
         for value in call.args:
             value.marks |= context.varying

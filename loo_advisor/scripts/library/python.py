@@ -147,7 +147,7 @@ def _here(call: Call) -> Value:
 
 @handles("os", "chdir")
 def _change_folder(call: Call) -> Value:
-    call.context.folder_changes += 1
+    call.context.folder = files.resolved(call.context, files.template_of(call.arg(0, "path")))
     return Const(None)
 
 

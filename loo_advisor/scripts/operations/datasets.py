@@ -4,7 +4,7 @@ from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Position, Value
 from loo_advisor.scripts.facts import Loop
-from loo_advisor.scripts.marks import NetworkOutput, Ordered
+from loo_advisor.scripts.marks import NetworkOutput, Ordered, Varies
 from loo_advisor.scripts.values import Instance, Items, all_marks, constant, is_given, only, without
 
 
@@ -25,8 +25,9 @@ def rows_of_dataset(context: Context, dataset: Value | None) -> Data:
     if not isinstance(dataset, Instance):
         return as_data(dataset)
     if dataset.rows is None:
-        with context.inside(Loop(makes_rows=True)):
-            index = Data("positions", frozenset(), position=Position(1, 0))
+        items = Loop(makes_rows=True)
+        with context.inside(items):
+            index = Data("positions", frozenset(), position=Position(1, 0), marks=frozenset([Varies(items)]))
             item = context.call(context.method_of(dataset, "__getitem__"), [index], {})
         inputs, *rest = item.items if isinstance(item, Items) and item.items else [item]
         given = [each for each in dataset.given if isinstance(each, Data | Items) and as_data(each).has_rows]

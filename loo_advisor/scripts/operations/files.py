@@ -47,10 +47,11 @@ def _file_name(path: Value | None) -> str:
 def source_of(call: Call, path: Value | None) -> FileRead:
     """A file that is read twice is one source, also by two scripts in different folders."""
     picks = {key: getattr(value, "value", value) for key, value in call.kwargs.items() if key in _PICKING_ROWS}
-    read = FileRead(constant(path, str) or "", (picks, call.args[1:]), call.context.script, call.context.folder_changes)
+    context, written = call.context, constant(path, str) or ""
+    read = FileRead(written, (picks, call.args[1:]), context.script, resolved(context, written))
     if not _SUFFIX.search(read.path):  # a placeholder such as "..." is no file
         return read
-    reads = call.context.reads[_file_name(path)]
+    reads = context.reads[_file_name(path)]
     for earlier in reads:
         if _are_one_read(earlier, read):
             return earlier
@@ -59,8 +60,12 @@ def source_of(call: Call, path: Value | None) -> FileRead:
     return read
 
 
+def resolved(context: Context, path: str) -> str:
+    return posixpath.normpath(PureWindowsPath(context.folder, path).as_posix())[-_LONGEST_PATH:]
+
+
 def _are_one_read(first: FileRead, second: FileRead) -> bool:
-    has_moved = first.script == second.script and first.folder_changes != second.folder_changes
+    has_moved = first.script == second.script and not _are_one_path(first.resolved, second.resolved)
     return first.selection == second.selection and _are_one_path(first.path, second.path) and not has_moved
 
 

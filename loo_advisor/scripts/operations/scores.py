@@ -314,6 +314,8 @@ def show(context: Context, *values: Value, is_plot: bool = False) -> None:
     for mark in marks:
         if isinstance(mark, Spread):
             mark.evaluation.spread_at = min(mark.place, mark.evaluation.spread_at or mark.place, key=Place.order)
+        elif isinstance(mark, Thresholds):
+            mark.evaluation.lists_thresholds |= not is_plot
         elif isinstance(mark, ScoreStage):
             mark.evaluation.shown = True
             mark.evaluation.is_listed |= mark.stage in ("fold", "mean") and mark.evaluation not in winners

@@ -133,7 +133,7 @@ def cut(context: Context, data: Data, start: Value | None, stop: Value | None) -
     # A window belongs to the loop that moves its start. Those inside that one go through channels.
     moving = next((loop for loop in reversed(context.loops) if Varies(loop) in start.marks), context.loops[-1])
     outer = context.loops[: context.loops.index(moving)]
-    if any(loop.makes_rows for loop in outer):
+    if any(loop.makes_rows and Varies(loop) not in start.marks for loop in outer):
         return None
     if (start.position.unit or start.position.stride > 1) and not moving.takes_batches:
         note_recordings(outer, data)

@@ -132,8 +132,6 @@ def train_test_split(call: Call) -> Items:
     split.seed = constant(call.arg(None, "random_state"), int)
     split.reshuffled = not in_order and split.seed is None
     split.is_unseeded = not in_order and not is_given(call.arg(None, "random_state")) and "**" not in call.kwargs
-    if split.is_unseeded and call.context.global_seed is not None:
-        split.seed, split.is_unseeded, call.context.global_seed = call.context.global_seed, False, None
     split.is_stratified = is_given(call.arg(None, "stratify"))
     split.in_order, split.shuffles = in_order, not in_order
     if call.name == "train_test_split" and call.kwargs.keys().isdisjoint({"train_size", "**"}):
