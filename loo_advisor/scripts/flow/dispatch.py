@@ -60,7 +60,7 @@ _PRINTS = words("print display info debug format plot scatter hist imshow")
 _METRIC = re.compile(r"(score|metric|accuracy|error|loss|index|auc|r2|msl?e|map?e)(_|$)", re.IGNORECASE)
 """How a word ends in the name of a function that returns a score."""
 _PREDICTORS = ("Classifier", "Regressor", "Regression")
-_MARKERS = words("plot scatter bar barh annotate")
+_MARKERS = words("plot scatter bar barh fill fill_between annotate")
 _GUIDES = ("lim", "hline", "vline", "hlines", "vlines", "ticks", "axis")
 """A plot's limits and guide lines claim no score."""
 

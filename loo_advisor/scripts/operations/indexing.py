@@ -10,6 +10,7 @@ from loo_advisor.scripts.marks import (
     Choice,
     Derived,
     Learned,
+    NetworkOutput,
     Ordered,
     RowNumber,
     ScoreStage,
@@ -149,6 +150,9 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
         subset.shuffled = data.shuffled and subset.rows
     if selector.kind == "positions" and data.parts < selector.parts and data.sources == selector.sources:
         subset.parts = selector.parts  # `y.loc[X_train.index]` has the rows of `X_train`
+    for output in only(NetworkOutput, subset.marks):  # a loss of these outputs trains on these rows alone
+        narrowed = output._replace(inputs=some_rows(output.inputs, index))
+        subset.marks = subset.marks - {output} | {narrowed}
     marks = {mark._replace(rows=subset.rows) for mark in copies} | labels.trimmed(context, data, selector)
     if data.kind == "positions" or selector.kind == "mask":  # `table.index[[4, 17]]` matters once those are dropped
         marks |= labels.marked_for_dropping(context, data, index)
