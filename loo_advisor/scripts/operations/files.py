@@ -65,8 +65,9 @@ def resolved(context: Context, path: str) -> str:
 
 
 def _are_one_read(first: FileRead, second: FileRead) -> bool:
-    has_moved = first.script == second.script and not _are_one_path(first.resolved, second.resolved)
-    return first.selection == second.selection and _are_one_path(first.path, second.path) and not has_moved
+    if first.selection != second.selection or not _are_one_path(first.path, second.path):
+        return False
+    return first.script != second.script or _are_one_path(first.resolved, second.resolved)
 
 
 def _are_one_path(*paths: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from loo_advisor.scripts.combine import as_data, some_rows
 from loo_advisor.scripts.context import Context
 from loo_advisor.scripts.data import Data, Header, Mark, Marks, Picked, TableView, Value
+from loo_advisor.scripts.facts import ScriptSplit
 from loo_advisor.scripts.marks import (
     Choice,
     Derived,
@@ -116,30 +117,9 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if is_constant(index, None) or (isinstance(index, Imported) and index.name == "newaxis"):
         return data.but(has_new_axis=True)
     if isinstance(index, Const):
-        is_whole = index.value is Ellipsis or any(side == "test" for _, side in folds_in(data))
-        depth = sum(isinstance(of, Item) for of, _ in data.parts)
-        if data.column and not is_whole:  # one cell is no series
-            data = data.but(marks=series.summarised(context, data.marks))
-        return data if is_whole else some_rows(data, Item(index.value, depth))
+        return _item_at(context, data, index.value)
     if folds := folds_in(selector):
-        for split, side in folds:
-            split.indexed |= data.sources
-            if side == "test" and not split.declared and selector.kind == "rows" and selector.offset is None:
-                split.one_row = False  # many positions were made from the loop variable
-        for loop in context.loops:
-            is_counter = any(split in loop.splits and not split.real for split, _ in folds)
-            if is_counter or (loop.has_indices and Varies(loop) in selector.marks):
-                data = data.but(marks=series.one_window(context, data.marks, loop))
-        is_new = not selector.parts <= data.parts
-        kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
-        offset = None if kind == "key" else selector.offset  # `edges[k]` and `edges[k + 1]` may be far apart
-        selected = data.but(parts=union([data.parts, selector.rows.whole.parts]), kind=kind, offset=offset)
-        if is_new and selector.kind == "rows" and any(split.declared for split, _ in folds):
-            return some_rows(selected, Unfollowed(selector.parts))  # `table.loc[names[test]]` may be many rows
-        unpacked = frozenset(of for of, _ in selector.parts if isinstance(of, Piece) and type(of.name) is int)
-        if unpacked and selector.kind == "rows":  # as in `for train, test in folds`, where the folds are not known
-            return some_rows(selected, unpacked)
-        return selected if is_new else some_rows(selected, index)
+        return _rows_of_fold(context, data, index, selector, folds)
     if selector.kind == "positions" and selector.parts == data.parts:  # every row, in another order
         return data.but(
             table=data.table and data.table._replace(in_file_order=False), shuffled=selector.shuffled and data.rows
@@ -157,6 +137,39 @@ def select_rows(context: Context, data: Data, index: Index) -> Data:
     if data.kind == "positions" or selector.kind == "mask":  # `table.index[[4, 17]]` matters once those are dropped
         marks |= labels.marked_for_dropping(context, data, index)
     return subset.but(marks=subset.marks | marks)
+
+
+def _item_at(context: Context, data: Data, position: object) -> Data:
+    if position is Ellipsis or any(side == "test" for _, side in folds_in(data)):
+        return data
+    if data.column:  # one cell is no series
+        data = data.but(marks=series.summarised(context, data.marks))
+    depth = sum(isinstance(of, Item) for of, _ in data.parts)
+    return some_rows(data, Item(position, depth))
+
+
+def _rows_of_fold(
+    context: Context, data: Data, index: Value, selector: Data, folds: list[tuple[ScriptSplit, str]]
+) -> Data:
+    """`selector` is the index as an array, and `folds` are the sides that it lies in."""
+    for split, side in folds:
+        split.indexed |= data.sources
+        if side == "test" and not split.declared and selector.kind == "rows" and selector.offset is None:
+            split.one_row = False  # many positions were made from the loop variable
+    for loop in context.loops:
+        is_counter = any(split in loop.splits and not split.real for split, _ in folds)
+        if is_counter or (loop.has_indices and Varies(loop) in selector.marks):
+            data = data.but(marks=series.one_window(context, data.marks, loop))
+    is_new = not selector.parts <= data.parts
+    kind = "rows" if data.kind == "unique" else "key" if data.kind == "positions" else data.kind
+    offset = None if kind == "key" else selector.offset  # `edges[k]` and `edges[k + 1]` may be far apart
+    selected = data.but(parts=union([data.parts, selector.rows.whole.parts]), kind=kind, offset=offset)
+    if selector.kind == "rows":
+        if is_new and any(split.declared for split, _ in folds):
+            return some_rows(selected, Unfollowed(selector.parts))  # `table.loc[names[test]]` may be many rows
+        if unpacked := frozenset(of for of, _ in selector.parts if isinstance(of, Piece) and type(of.name) is int):
+            return some_rows(selected, unpacked)  # as in `for train, test in folds`, where the folds are not known
+    return selected if is_new else some_rows(selected, index)
 
 
 def _sliced(data: Data, span: Span) -> Data:
