@@ -104,3 +104,12 @@ def test_the_writer_is_found_among_scripts_that_save_similar_names(project):
     files["part3.py"] = f"{SELECT}np.save('compounds_3.npy', prepare(X, y))\n"
     files["study.py"] = f"{IMPORTS}print(cross_val_score(SVC(), np.load('compounds_3.npy'), y).mean())\n"
     assert codes_in(project(files, "study.py", "--format", "json")) == ["LOO402"]
+
+
+def test_a_writers_working_folder_is_its_own(project):
+    make = f"{IMPORTS}import os\nos.chdir('/content/drive')\njoblib.dump(['a', 'b'], 'columns.pkl')\n"
+    study = IMPORTS + (
+        "model = SVC().fit(np.load('X.npy'), np.load('y.npy'))\nprint(joblib.load('columns.pkl'))\n"
+        "print(model.score(np.load('X.npy'), np.load('y.npy')))\n"
+    )
+    assert codes_in(project({"make.py": make, "study.py": study}, "study.py", "--format", "json")) == ["LOO406"]

@@ -107,9 +107,10 @@ class Modules(Statements):
         for path in islice(writers, MOST_WRITERS):
             if path not in self._run_as_scripts and not files.saved_as(self.saved, name):
                 self._run_as_scripts.add(path)  # one that was imported has not yet run its main block
-                reader, self.script = self.script, path
+                reader = self.script, self.folder
+                self.script, self.folder = path, "."
                 self.follow(path, "__main__")
-                self.script = reader
+                self.script, self.folder = reader
         value = files.saved_as(self.saved, name)
         return None if isinstance(value, Instance) else value
 
